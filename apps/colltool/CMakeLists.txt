@@ -1,0 +1,8 @@
+colltool_sources(sources)
+add_executable(colltool_command ${sources})
+set_target_properties(colltool_command PROPERTIES OUTPUT_NAME colltool)
+target_link_libraries(colltool_command PRIVATE colltool_cli colltool_layers)
+target_compile_options(colltool_command PRIVATE $<$<CONFIG:Release>:-O1>)
+add_dependencies(colltool_command colltool_plugins)
+colltool_strict(colltool_command)
+install(TARGETS colltool_command RUNTIME DESTINATION bin)

@@ -1,0 +1,2 @@
+colltool_add_subdirectories(src)
+install(DIRECTORY include/ DESTINATION include)

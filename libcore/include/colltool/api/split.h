@@ -1,0 +1,7 @@
+/* Include <colltool/colltool.h> instead of this file. */
+#ifndef COLLTOOL_API_SPLIT_H
+#define COLLTOOL_API_SPLIT_H
+
+#include <colltool/api/common.h>
+
+#endif

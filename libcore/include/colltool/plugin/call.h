@@ -1,0 +1,79 @@
+/* A collective call as algorithms see it: packed bytes, with no datatypes and no addresses. */
+#ifndef COLLTOOL_PLUGIN_CALL_H
+#define COLLTOOL_PLUGIN_CALL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The numbers are those of Open MPI's rules files. */
+typedef enum colltool_collective {
+  COLLTOOL_ALLGATHER = 0,
+  COLLTOOL_ALLGATHERV = 1,
+  COLLTOOL_ALLREDUCE = 2,
+  COLLTOOL_ALLTOALL = 3,
+  COLLTOOL_ALLTOALLV = 4,
+  COLLTOOL_ALLTOALLW = 5,
+  COLLTOOL_BARRIER = 6,
+  COLLTOOL_BCAST = 7,
+  COLLTOOL_EXSCAN = 8,
+  COLLTOOL_GATHER = 9,
+  COLLTOOL_GATHERV = 10,
+  COLLTOOL_REDUCE = 11,
+  COLLTOOL_REDUCE_SCATTER = 12,
+  COLLTOOL_REDUCE_SCATTER_BLOCK = 13,
+  COLLTOOL_SCAN = 14,
+  COLLTOOL_SCATTER = 15,
+  COLLTOOL_SCATTERV = 16
+} colltool_collective;
+
+/* One rank's part of a buffer. Blocks may come in any order, with gaps, and before the buffer's start. */
+typedef struct colltool_block {
+  int64_t offset;
+  uint64_t bytes;
+} colltool_block;
+
+/* There are two buffers, "send" and "recv".
+ *
+ *   collective             `bytes` is               blocks, one for each rank
+ *   barrier                0
+ *   bcast                  the message (in recv)
+ *   reduce, allreduce,     the vector
+ *     scan, exscan
+ *   gather, scatter,       one rank's block
+ *     allgather, alltoall,
+ *     reduce_scatter_block
+ *   gatherv                this rank's block        recv_blocks, at the root only
+ *   scatterv               this rank's block        send_blocks, at the root only
+ *   allgatherv             this rank's block        recv_blocks
+ *   alltoallv, alltoallw   0                        send_blocks and recv_blocks
+ *   reduce_scatter         this rank's block        send_blocks, in rank order from 0 with no gaps
+ *
+ * `in_place` is this rank's own affair. A reduction then has its input in recv; a gather of any kind
+ * has this rank's block in its place in recv; the root of a scatter receives nothing. It is never set
+ * for the alltoall and reduce_scatter families, where the core makes a copy instead.
+ *
+ * Regular collectives with no data never reach an algorithm; single blocks of the others may be empty. */
+typedef struct colltool_call {
+  size_t size;
+  colltool_collective collective;
+  int32_t root; /* 0 where there is none */
+  int32_t in_place;
+  int32_t commutative;    /* 1 unless this is a reduction whose operands must stay in rank order */
+  uint64_t element_bytes; /* a reduction may be cut only at multiples of this; otherwise 1 */
+  uint64_t bytes;
+  const colltool_block* send_blocks;
+  const colltool_block* recv_blocks;
+} colltool_call;
+
+/* The ranks of a communicator, and where they are. */
+typedef struct colltool_shape {
+  size_t size;
+  int32_t ranks;
+  int32_t rank;
+  /* Nested ways to group the ranks, innermost first; the last is by node, so there is at least one.
+   * group_of[level][rank] numbers the groups from 0, in the order of their lowest ranks. */
+  int32_t levels;
+  const int32_t* const* group_of;
+} colltool_shape;
+
+#endif

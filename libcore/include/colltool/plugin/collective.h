@@ -1,0 +1,59 @@
+/* Collective components: named sets of algorithms that rules can choose. */
+#ifndef COLLTOOL_PLUGIN_COLLECTIVE_H
+#define COLLTOOL_PLUGIN_COLLECTIVE_H
+
+#include <colltool/plugin/direct.h>
+#include <colltool/plugin/planner.h>
+
+/* Preconditions. Dispatch, rules-check and the verifier all read them. */
+enum {
+  COLLTOOL_NEEDS_COMMUTATIVE = 1 << 0,
+  COLLTOOL_NEEDS_POWER_OF_TWO = 1 << 1, /* ranks */
+  COLLTOOL_NEEDS_ONE_NODE = 1 << 2,     /* implied for direct algorithms, as is shared memory */
+  COLLTOOL_NEEDS_SINGLE_COPY = 1 << 3,
+  /* The plan has subgroup steps, so it serves whole communicators only and never a level. */
+  COLLTOOL_USES_SUBGROUPS = 1 << 4
+};
+
+/* Inclusive bounds; a maximum of 0 means none. Bytes are the message size as rules count it. */
+typedef struct colltool_bounds {
+  uint64_t min_ranks, max_ranks;
+  uint64_t min_bytes, max_bytes;
+} colltool_bounds;
+
+typedef struct colltool_parameter {
+  size_t size;
+  const char* name;
+  const char* summary;
+  int64_t default_value, min_value, max_value;
+  int32_t is_bytes; /* written and shown with units, as in 64K */
+} colltool_parameter;
+
+/* One algorithm for one collective, in its blocking, nonblocking and persistent forms. */
+typedef struct colltool_algorithm {
+  size_t size;
+  colltool_collective collective;
+  const char* name;
+  const char* summary;
+  const colltool_parameter* const* parameters; /* NULL, or ends with NULL */
+  uint32_t needs;                              /* COLLTOOL_NEEDS_* and COLLTOOL_USES_* */
+  colltool_bounds limits;                      /* outside these it cannot run */
+  uint64_t max_element_bytes;                  /* 0: no limit */
+  /* A rule that names only the component gets the first listed algorithm that suits the call and can
+   * run, or else the first that can run. */
+  colltool_bounds suits;
+  colltool_planner plan; /* exactly one of these two */
+  const colltool_direct* direct;
+} colltool_algorithm;
+
+typedef struct colltool_component {
+  size_t size;
+  const char* name;
+  const char* summary;
+  const colltool_algorithm* const* algorithms; /* ends with NULL */
+  /* For direct algorithms: make and free the component's state for a team, which outlives it. */
+  void* (*attach)(const colltool_team* team);
+  void (*detach)(void* state);
+} colltool_component;
+
+#endif

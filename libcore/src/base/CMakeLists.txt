@@ -1,0 +1,2 @@
+colltool_layer(base fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(colltool_base PRIVATE COLLTOOL_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,138 @@
+#include "base/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+#include "base/descriptor.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace colltool {
+namespace {
+
+[[noreturn]] void fail_on_file(std::string_view action, const std::string& path) {
+  throw Error(fmt::format("cannot {} '{}': {}", action, printable(path), std::strerror(errno)));
+}
+
+// iconv's name for the encoding, or null if it is no UTF-16. Without a mark, ASCII shows by its zeros.
+const char* utf16_encoding(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
+  if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
+  if (bytes.size() < 4 || bytes.size() % 2 != 0) return nullptr;
+  if (bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0) return "UTF-16LE";
+  if (bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0) return "UTF-16BE";
+  return nullptr;
+}
+
+std::string to_utf8(std::string_view bytes, const char* encoding, const std::string& path) {
+  std::string text(bytes.size() * 2, '\0');
+  char* from = const_cast<char*>(bytes.data());
+  char* to = text.data();
+  size_t unread = bytes.size();
+  size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (converter != reinterpret_cast<iconv_t>(-1)) {
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+  }
+  if (unread != 0) {
+    throw Error(fmt::format("'{}' starts as UTF-16 but is not valid at byte {}; save it as UTF-8",
+                            printable(path), bytes.size() - unread));
+  }
+  text.resize(text.size() - room);
+  return text;
+}
+
+bool write_all(int descriptor, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(descriptor, content.data(), content.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) content.remove_prefix(written);
+  }
+  return true;
+}
+
+// Through any symbolic link, which is to stay a link.
+std::string final_target(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path, uint64_t limit_bytes) {
+  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) fail_on_file("read", path);
+  std::string content;
+  std::array<char, 65536> piece{};
+  for (ssize_t got = 0; (got = read(file.get(), piece.data(), piece.size())) != 0;) {
+    if (got < 0 && errno != EINTR) fail_on_file("read", path);
+    if (got > 0) content.append(piece.data(), got);
+    if (content.size() > limit_bytes) {
+      throw Error(fmt::format("'{}' is longer than the limit of {} bytes; is it the right file?",
+                              printable(path), format_size(limit_bytes)));
+    }
+  }
+  return content;
+}
+
+std::string normalize_text(std::string_view bytes, const std::string& path) {
+  std::string converted;
+  if (const char* encoding = utf16_encoding(bytes)) bytes = converted = to_utf8(bytes, encoding, path);
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  if (bytes.find('\0') != std::string_view::npos) {
+    throw Error(
+        fmt::format("'{}' is binary data or UTF-32, not text; give a file saved as UTF-8", printable(path)));
+  }
+  std::string text;
+  text.reserve(bytes.size());
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    if (bytes[i] == '\r' && i + 1 < bytes.size() && bytes[i + 1] == '\n') continue;
+    text += bytes[i] == '\r' ? '\n' : bytes[i];
+  }
+  return text;
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {  // A pipe or a device cannot be replaced.
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!stream || !write_all(stream.get(), content)) fail_on_file("write", path);
+    return;
+  }
+  const std::string target = final_target(path);
+  const std::string draft = fmt::format("{}.{}.part", target, getpid());
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) fail_on_file("write", path);
+  if (exists) fchmod(file.get(), old.st_mode & 0777);
+  if (write_all(file.get(), content) && fsync(file.get()) == 0 && rename(draft.c_str(), target.c_str()) == 0)
+    return;
+  const int cause = errno;
+  unlink(draft.c_str());
+  errno = cause;
+  fail_on_file("write", path);
+}
+
+void check_writable(const std::string& path) {
+  struct stat old {};
+  if (stat(path.c_str(), &old) == 0 && !S_ISREG(old.st_mode)) {
+    errno = EISDIR;
+    if (S_ISDIR(old.st_mode) || access(path.c_str(), W_OK) != 0) fail_on_file("write", path);
+    return;
+  }
+  const std::string target = final_target(path);
+  const size_t slash = target.rfind('/');
+  const std::string folder = slash == std::string::npos ? "." : target.substr(0, slash + 1);
+  if (access(folder.c_str(), W_OK | X_OK) != 0) fail_on_file("write", path);
+}
+
+}  // namespace colltool

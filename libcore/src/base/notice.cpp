@@ -1,0 +1,18 @@
+#include "base/notice.hpp"
+
+#include <cstdio>
+#include <mutex>
+#include <set>
+#include <string>
+
+namespace colltool {
+
+void notice(std::string_view message) {
+  static std::mutex mutex;
+  static auto& printed = *new std::set<std::string>;  // Never freed: exit handlers may still give notice.
+  const std::scoped_lock lock(mutex);
+  if (!printed.emplace(message).second) return;
+  std::fprintf(stderr, "colltool: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+}  // namespace colltool

@@ -1,0 +1,7 @@
+#include "base/settings/areas.hpp"
+
+namespace colltool {
+
+std::vector<Setting> rules_settings() { return {}; }
+
+}  // namespace colltool

@@ -1,0 +1,39 @@
+#include "base/collective.hpp"
+#include "base/settings/areas.hpp"
+
+namespace colltool {
+
+std::vector<Setting> runtime_settings() {
+  using enum Setting::Kind;
+  std::vector<std::string> calls = {"all", "nonblocking"};
+  for (const std::string& name : collective_names()) calls.insert(calls.end(), {name, "i" + name});
+  return {
+      {"disable", words, "", "Collectives to leave to the host MPI, or all, or nonblocking.", calls},
+      {"host_buffers", flag, "0", "Promise that no buffer is in GPU memory, so as to serve a GPU-aware MPI."},
+      {"plugin_path", text, "", "Folders, separated by colons, to search for plugins first.", {}, false},
+      {"report", flag, "0", "Print a table of all collective calls at exit."},
+      {"report_file", text, "", "Write that report to this file as JSON."},
+      {"check", flag, "0", "Compare the arguments of each blocking collective across ranks."},
+      {"verify", flag, "0", "Compare the result of each blocking collective with the host MPI's."},
+      {"timeout", integer, "0", "Seconds after which a stuck collective ends the job; 0 means never."},
+      {"progress_bar", flag, "0", "Draw progress bars although standard error is no terminal.", {}, false},
+      {"shm_limit", size, "64M", "Most shared memory for one rank, over all its communicators."},
+      {"shm_backing", word, "auto", "Where shared memory comes from.", {"auto", "memfd", "posix", "none"}},
+      {"single_copy", flag, "1", "Use cross-memory attach where the system permits it."},
+      {"oversubscribed", word, "auto", "Whether waiting ranks should yield at once.", {"auto", "yes", "no"}},
+      {"tag_limit", integer, "0", "Use at most this many message tags; 0 means all that the MPI has."},
+      {"progress",
+       word,
+       "auto",
+       "The driver of nonblocking collectives.",
+       {"auto", "manual", "thread", "grequest"}},
+      {"progress_binding",
+       word,
+       "auto",
+       "Where the progress thread runs.",
+       {"auto", "spare_core", "sibling", "same", "none"},
+       false},
+  };
+}
+
+}  // namespace colltool

@@ -1,0 +1,7 @@
+#include "base/settings/areas.hpp"
+
+namespace colltool {
+
+std::vector<Setting> topology_settings() { return {}; }
+
+}  // namespace colltool

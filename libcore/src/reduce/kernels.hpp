@@ -1,0 +1,63 @@
+#pragma once
+
+#include <colltool/plugin/direct.h>
+
+#include <cstddef>
+
+namespace colltool::reduce {
+
+// MPI's predefined reductions.
+enum class Operation {
+  sum,
+  product,
+  min,
+  max,
+  logical_and,
+  logical_or,
+  logical_xor,
+  bit_and,
+  bit_or,
+  bit_xor,
+  min_loc,
+  max_loc
+};
+inline constexpr int operation_count = 12;
+
+// Elements as packed. A pair is its value and then its index with no padding, so double_int has 12 bytes.
+enum class Element {
+  int8,
+  int16,
+  int32,
+  int64,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float32,
+  float64,
+  long_double,
+  complex_float,
+  complex_double,
+  complex_long_double,
+  boolean,  // C's _Bool: logical operations only
+  byte,     // bit operations only
+  float_int,
+  double_int,
+  long_int,
+  int_int,
+  short_int,
+  long_double_int,
+  float_float,
+  double_double
+};
+inline constexpr int element_count = 24;
+
+size_t element_bytes(Element element);
+
+// The kernel for this processor, or null where MPI does not define the operation on such elements.
+const colltool_reducer* find_kernel(Operation operation, Element element);
+
+// A copy whose stores bypass the cache, and are visible before any later store. Any alignment will do.
+void copy_streaming(void* to, const void* from, size_t bytes);
+
+}  // namespace colltool::reduce

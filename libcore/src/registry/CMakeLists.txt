@@ -1,0 +1,1 @@
+colltool_layer(registry colltool_base Boost::filesystem)

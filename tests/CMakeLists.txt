@@ -1,0 +1,44 @@
+find_package(doctest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# Tests are compiled far more often than they run.
+add_compile_options($<$<CONFIG:Release>:-O0>)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+
+add_library(colltool_test_main STATIC support/main.cpp)
+target_link_libraries(colltool_test_main PUBLIC doctest::doctest)
+target_include_directories(colltool_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(colltool_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                           COLLTOOL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Makes the *_test.cpp files of the current folder the doctest program <name>_test, which needs no launcher.
+# Further arguments are what it links.
+function(colltool_unit_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${name}_test ${sources})
+  target_link_libraries(${name}_test PRIVATE colltool_test_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS unit)
+endfunction()
+
+# An MPI program for the launched tests, as mpicc would build it. Further arguments are sources.
+function(colltool_mpi_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE MPI::MPI_C colltool_mpi_headers m)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+endfunction()
+
+# Makes each test_*.py of the current folder a test; support/harness.py finds the build for them.
+function(colltool_script_tests)
+  file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  foreach(script IN LISTS scripts)
+    get_filename_component(name ${script} NAME_WE)
+    string(REGEX REPLACE "^test_" "${folder}." name ${name})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${script})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS script WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;TEST_BUILD=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+  endforeach()
+endfunction()
+
+colltool_add_subdirectories(.)

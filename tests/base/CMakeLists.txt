@@ -1,0 +1,1 @@
+colltool_unit_test(base colltool_base)
