@@ -1,0 +1,40 @@
+// What the layers above and the tools need from the runtime, beyond the public C interface.
+#pragma once
+
+#include <colltool/api/requests.h>
+#include <colltool/plugin/direct.h>
+
+#include "dispatch/selection.hpp"
+#include "mpi/host.hpp"
+
+namespace colltool::mpi {
+
+// A reduction on raw elements. The reducer must call no MPI, and outlive the operation.
+struct RawReduction {
+  const colltool_reducer* reducer;
+  uint64_t element_bytes;
+  bool commutative;
+};
+
+// In-place allreduce through the dispatcher; nonblocking if `request` is not null. It serves any
+// intracommunicator, by the host MPI where colltool is not set up, and makes no datatype or operation in
+// the steady state. Returns an MPI error code.
+int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction, MPI_Comm comm,
+                  colltool_request* request);
+
+// The functions below are collective over `comm`, which colltool must serve, and throw Error.
+
+// What selection knows about the communicator.
+dispatch::TeamFacts facts_of(MPI_Comm comm);
+
+// Puts `choice` before all rules for this communicator and collective; null restores the rules.
+void force_choice(MPI_Comm comm, Collective collective, const rules::Choice* choice);
+
+// Replaces the rules of all communicators that share `comm`'s context. Rank 0's `gathered` counts, and
+// comes from dispatch::gather_policy. No collective may be pending or running on any of them.
+void replace_policy(MPI_Comm comm, const std::string& gathered);
+
+// Local: the rules in effect for `comm`.
+std::shared_ptr<const dispatch::Policy> policy_of(MPI_Comm comm);
+
+}  // namespace colltool::mpi
