@@ -4,6 +4,8 @@
 
 #include <cstddef>
 
+#include "reduce/instruction_set.hpp"
+
 namespace colltool::reduce {
 
 // MPI's predefined reductions.
@@ -55,7 +57,12 @@ inline constexpr int element_count = 24;
 size_t element_bytes(Element element);
 
 // The kernel for this processor, or null where MPI does not define the operation on such elements.
+// Integers wrap, and logical operations give 0 or 1. Minima and maxima depend on no order of operands: a
+// NaN wins, -0 is below +0, and of pairs with equal values the one with the lower index wins.
 const colltool_reducer* find_kernel(Operation operation, Element element);
+
+// The same for an instruction set that this processor has.
+const colltool_reducer* find_kernel(Operation operation, Element element, InstructionSet set);
 
 // A copy whose stores bypass the cache, and are visible before any later store. Any alignment will do.
 void copy_streaming(void* to, const void* from, size_t bytes);

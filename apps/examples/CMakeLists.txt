@@ -1,0 +1,1 @@
+colltool_add_subdirectories(.)

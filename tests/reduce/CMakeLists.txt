@@ -1,0 +1,1 @@
+colltool_unit_test(reduce colltool_reduce)
