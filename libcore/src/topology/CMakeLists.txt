@@ -1,0 +1,1 @@
+colltool_layer(topology colltool_base PkgConfig::HWLOC)
