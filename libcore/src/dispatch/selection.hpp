@@ -41,9 +41,14 @@ struct Candidate {
   std::string refusal;                             // why it cannot serve this team and range, or ""
   std::string origin;                              // such as "tuned.yaml:12", or "the default rules"
   bool is_default = false;                         // from the shipped rules
+  std::string component = "native";                // its name, also where there is no algorithm
+  int line = 0;                                    // of the rule in its file, or 0
+
+  bool operator==(const Candidate&) const = default;
 };
 
 // The candidates for message sizes from min_bytes up to the next range, best first. The last is native.
+// Within a level, native may also come earlier, with p2p after it for a group that has no communicator.
 struct SizeRange {
   uint64_t min_bytes = 0;
   std::vector<Candidate> chain;

@@ -1,0 +1,1 @@
+colltool_layer(dispatch colltool_rules colltool_registry)

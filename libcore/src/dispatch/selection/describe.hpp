@@ -1,0 +1,16 @@
+// Rules as tables for people.
+#pragma once
+
+#include "dispatch/selection/policy.hpp"
+
+namespace colltool::dispatch {
+
+// Such as "p2p knomial radix=4"; "default" for a choice that passes the decision on.
+std::string describe_choice(const rules::Choice& choice);
+
+// With a registry, a column shows what colltool runs for Open MPI's names.
+std::string describe_rules(const rules::RuleFile& file, const registry::Registry* registry);
+
+std::string describe_layers(const std::vector<Policy::Layer>& layers, const registry::Registry& registry);
+
+}  // namespace colltool::dispatch

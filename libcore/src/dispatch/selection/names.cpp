@@ -1,0 +1,179 @@
+#include "dispatch/selection/names.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "rules/open_mpi.hpp"
+
+namespace colltool::dispatch {
+namespace {
+
+// One of Open MPI's names, and colltool's algorithms that are nearest, best first. The first of them that
+// the collective has is taken, and the component's own choice if it has none.
+struct Nearest {
+  std::string_view name;
+  std::string_view algorithms;
+};
+
+constexpr std::array nearest_to_component = {
+    Nearest{"basic", "linear pairwise"},
+    Nearest{"libnbc", "knomial recursive_doubling dissemination"},
+    Nearest{"adapt", "binary_tree chain ring"},
+};
+
+constexpr std::array nearest_to_han = {
+    Nearest{"intra", "segmented simple"},
+    Nearest{"simple", "simple"},
+    Nearest{"reproducible", "simple"},
+};
+
+constexpr std::array nearest_to_tuned = {
+    Nearest{"linear", "linear pairwise"},
+    Nearest{"basic_linear", "linear pairwise"},
+    Nearest{"linear_nb", "linear"},
+    Nearest{"linear_sync", "linear pairwise"},
+    Nearest{"direct-messaging", "linear"},
+    Nearest{"allgather_reduce", "linear"},
+    Nearest{"nonoverlapping", "knomial linear"},
+    Nearest{"non-overlapping", "linear"},
+    Nearest{"binomial", "knomial"},
+    Nearest{"knomial", "knomial"},
+    Nearest{"tree", "knomial dissemination"},
+    Nearest{"chain", "chain"},
+    Nearest{"pipeline", "chain"},
+    Nearest{"binary", "binary_tree"},
+    Nearest{"binary_tree", "binary_tree"},
+    Nearest{"split_binary_tree", "binary_tree"},
+    Nearest{"in-order_binary", "binary_tree"},
+    Nearest{"scatter_allgather", "scatter_allgather"},
+    Nearest{"scatter_allgather_ring", "scatter_allgather"},
+    Nearest{"recursive_doubling", "recursive_doubling dissemination recursive_halving"},
+    Nearest{"two_proc", "recursive_doubling pairwise dissemination ring"},
+    Nearest{"recursive_halving", "recursive_halving"},
+    Nearest{"butterfly", "recursive_halving"},
+    Nearest{"rabenseifner", "rabenseifner"},
+    Nearest{"ring", "ring pairwise"},
+    Nearest{"segmented_ring", "ring"},
+    Nearest{"double_ring", "linear"},
+    Nearest{"neighbor", "ring"},
+    Nearest{"bruck", "bruck dissemination"},
+    Nearest{"modified_bruck", "bruck"},
+    Nearest{"sparbit", "bruck"},
+    Nearest{"pairwise", "pairwise"},
+};
+
+bool is_named(const char* name, std::string_view word) { return name == word || to_lower(name) == word; }
+
+const registry::Component* component_named(std::string_view word, const registry::Registry& registry) {
+  if (const registry::Component* exact = registry.find_component(word)) return exact;
+  for (const registry::Component& component : registry.components()) {
+    if (is_named(component.name, word)) return &component;
+  }
+  return nullptr;
+}
+
+template <size_t count>
+std::string nearest_algorithm(const std::array<Nearest, count>& table, std::string_view name,
+                              const registry::Component* component, Collective collective) {
+  for (const Nearest& entry : table) {
+    if (entry.name != name || component == nullptr) continue;
+    for (const std::string& algorithm : split(entry.algorithms, ' ')) {
+      if (component->find(collective, algorithm) != nullptr) return algorithm;
+    }
+  }
+  return "";
+}
+
+// Sets a parameter, as nearly as its bounds allow, if the algorithm has it.
+void carry_parameter(rules::Choice& choice, const registry::Algorithm* algorithm, std::string_view name,
+                     int64_t value) {
+  if (algorithm == nullptr || value <= 0) return;
+  for (const colltool_parameter& declared : algorithm->parameter_list) {
+    if (declared.name != name) continue;
+    choice.parameters.emplace_back(name, std::clamp(value, declared.min_value, declared.max_value));
+  }
+}
+
+rules::Choice from_tuned(const rules::Choice& written, Collective collective,
+                         const registry::Component* p2p) {
+  const std::string& name = written.algorithm;
+  rules::Choice choice{"p2p", nearest_algorithm(nearest_to_tuned, name, p2p, collective)};
+  const registry::Algorithm* algorithm = p2p != nullptr ? p2p->find(collective, choice.algorithm) : nullptr;
+  const int64_t fan_out = rules::parameter_of(written, "faninout");
+  const int64_t requests = rules::parameter_of(written, "reqs");
+  // Only these two take their radix from the file; tuned's knomial otherwise has 4.
+  const bool takes_fan_out = (name == "knomial" && collective == COLLTOOL_REDUCE) ||
+                             (name == "bruck" && collective == COLLTOOL_ALLGATHER);
+  carry_parameter(choice, algorithm, "radix",
+                  takes_fan_out && fan_out > 1 ? fan_out
+                  : name == "knomial"          ? 4
+                                               : 2);
+  carry_parameter(choice, algorithm, "segment", rules::parameter_of(written, "seg_size"));
+  carry_parameter(choice, algorithm, "window", name == "pairwise" ? 1 : requests);
+  return choice;
+}
+
+}  // namespace
+
+rules::Choice translate(const rules::Choice& choice, Collective collective,
+                        const registry::Registry& registry) {
+  const std::string& name = choice.component;
+  rules::Choice result = choice;
+  const registry::Component* component = component_named(name, registry);
+  if (component == nullptr) {
+    if (!rules::find_name(rules::han_components, name)) return result;
+    result.component = name == "han"                                     ? "hier"
+                       : name == "sm" || name == "xhc" || name == "self" ? "shm"
+                                                                         : "p2p";
+    component = registry.find_component(result.component);
+    const auto is_among = [&](const auto& names) {
+      return rules::find_name(names, choice.algorithm).has_value();
+    };
+    const rules::Target any = rules::Target::colltool;
+    if (name == "tuned" && !choice.algorithm.empty() && is_among(tuned_algorithms(any, collective))) {
+      return from_tuned(choice, collective, component);
+    }
+    if (name == "han" && !choice.algorithm.empty() && is_among(han_algorithms(any, collective))) {
+      result.algorithm = nearest_algorithm(nearest_to_han, choice.algorithm, component, collective);
+    } else if (choice.algorithm.empty()) {
+      result.algorithm = nearest_algorithm(nearest_to_component, name, component, collective);
+    }
+    if (name == "libnbc" && choice.parameters.empty() && component != nullptr) {
+      carry_parameter(result, component->find(collective, result.algorithm), "radix", 2);
+    }
+  }
+  if (component == nullptr) return result;
+  result.component = component->name;
+  if (result.algorithm.empty() || component->find(collective, result.algorithm) != nullptr) return result;
+  for (const registry::Algorithm* algorithm : component->algorithms_for(collective)) {
+    if (is_named(algorithm->name, result.algorithm)) result.algorithm = algorithm->name;
+  }
+  return result;
+}
+
+std::vector<const registry::Algorithm*> algorithms_of(const rules::Choice& choice, Collective collective,
+                                                      const registry::Registry& registry) {
+  const registry::Component* component = registry.find_component(choice.component);
+  if (component == nullptr) return {};
+  if (choice.algorithm.empty()) return component->algorithms_for(collective);
+  const registry::Algorithm* algorithm = component->find(collective, choice.algorithm);
+  if (algorithm == nullptr) return {};
+  return {algorithm};
+}
+
+std::vector<int64_t> parameter_values(const registry::Algorithm& algorithm, const rules::Choice& choice) {
+  std::vector<int64_t> values = algorithm.default_parameters();
+  for (size_t i = 0; i < values.size(); ++i) {
+    for (const auto& [name, value] : choice.parameters) {
+      if (is_named(algorithm.parameter_list[i].name, name)) values[i] = value;
+    }
+  }
+  return values;
+}
+
+std::string missing_plugin(std::string_view component, const registry::Registry& registry) {
+  return fmt::format("the plugin {}.so was not loaded, so its rules fall back (searched: {})", component,
+                     printable(join(registry.folders(), ", ")));
+}
+
+}  // namespace colltool::dispatch

@@ -1,0 +1,32 @@
+#include "rules/tree.hpp"
+
+#include <fmt/core.h>
+
+namespace colltool::rules {
+
+void refuse_nesting(Place place) {
+  give_up(place, "limit", fmt::format("the nesting is deeper than the limit of {}", nesting_limit),
+          "rules need at most 6 levels; look for brackets that are not closed");
+}
+
+void TreeBuilder::scalar(Node::Kind kind, Place place, std::string text) {
+  if (++nodes_ > node_limit) {
+    give_up(place, "limit", fmt::format("the file has more than the limit of {} keys and values", node_limit),
+            "merge rules that make the same choice");
+  }
+  (open_.empty() ? root_ : open_.back().children.emplace_back()) = Node{kind, place, std::move(text)};
+}
+
+void TreeBuilder::open(Node::Kind kind, Place place) {
+  if (open_.size() == nesting_limit) refuse_nesting(place);
+  scalar(kind, place, "");
+  open_.push_back({kind, place});
+}
+
+void TreeBuilder::close() {
+  Node node = std::move(open_.back());
+  open_.pop_back();
+  (open_.empty() ? root_ : open_.back().children.back()) = std::move(node);
+}
+
+}  // namespace colltool::rules
