@@ -33,6 +33,7 @@ struct Subgroup {
   std::vector<int32_t> members;
   colltool_level level;
   int32_t channel;
+  int32_t rank = 0;  // this rank's index in `members`
 };
 
 struct SubgroupCall {

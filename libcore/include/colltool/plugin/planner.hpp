@@ -1,0 +1,105 @@
+// Writing a planner in C++. <colltool/plugin/planner.h> says what each step means.
+#ifndef COLLTOOL_PLUGIN_PLANNER_HPP
+#define COLLTOOL_PLUGIN_PLANNER_HPP
+
+#include <colltool/plugin/planner.h>
+
+#include <span>
+
+namespace colltool::plugin {
+
+struct Place : colltool_place {
+  template <typename Integer>
+  constexpr Place operator+(Integer bytes) const {
+    return {{buffer, offset + static_cast<int64_t>(bytes)}};
+  }
+  constexpr bool operator==(const Place& other) const {
+    return buffer == other.buffer && offset == other.offset;
+  }
+};
+
+inline constexpr Place send_buffer{{COLLTOOL_SEND_BUFFER, 0}};
+inline constexpr Place recv_buffer{{COLLTOOL_RECV_BUFFER, 0}};
+
+// One rank's call, and the means to write down its steps.
+class Builder {
+ public:
+  Builder(colltool_builder* table, const colltool_shape* its_shape, const colltool_call* its_call,
+          const int64_t* parameters)
+      : shape(*its_shape),
+        call(*its_call),
+        ranks(shape.ranks),
+        rank(shape.rank),
+        table_(table),
+        parameters_(parameters) {}
+
+  const colltool_shape& shape;
+  const colltool_call& call;
+  const int ranks;
+  const int rank;
+
+  // In the order in which the algorithm declares them.
+  int64_t parameter(int index) const { return parameters_[index]; }
+
+  // Where this rank's own contribution lies, in a reduction or a gather of any kind.
+  Place input() const {
+    if (call.in_place == 0) return send_buffer;
+    switch (call.collective) {
+      case COLLTOOL_GATHER:
+      case COLLTOOL_ALLGATHER: return recv_buffer + call.bytes * rank;
+      case COLLTOOL_GATHERV:
+      case COLLTOOL_ALLGATHERV: return recv_buffer + call.recv_blocks[rank].offset;
+      default: return recv_buffer;
+    }
+  }
+
+  // Rounds the segment down to whole elements, but to at least one. A segment of 0 leaves the steps uncut.
+  void repeat(uint64_t segment_bytes, int64_t window) {
+    if (segment_bytes == 0) return;
+    const uint64_t whole = segment_bytes - segment_bytes % call.element_bytes;
+    table_->repeat(table_, whole != 0 ? whole : call.element_bytes, static_cast<int32_t>(window));
+  }
+
+  Place scratch(uint64_t bytes) { return {table_->scratch(table_, bytes)}; }
+  void send(int peer, Place from, uint64_t bytes) { table_->send(table_, peer, from, bytes); }
+  void recv(int peer, Place to, uint64_t bytes) { table_->recv(table_, peer, to, bytes); }
+  void reduce(Place to, Place left, Place right, uint64_t bytes) {
+    table_->reduce(table_, to, left, right, bytes);
+  }
+  // Does nothing if the places are the same.
+  void copy(Place to, Place from, uint64_t bytes) { table_->copy(table_, to, from, bytes); }
+  void fence() { table_->fence(table_); }
+
+  int group(std::span<const int32_t> members, colltool_level level, int channel = 0) {
+    return table_->group(table_, members.data(), static_cast<int32_t>(members.size()), level, channel);
+  }
+
+  // Fills in the sizes of the structs and the operation.
+  void collective(colltool_subgroup_step step) {
+    step.size = sizeof step;
+    step.call.size = sizeof step.call;
+    step.call.commutative = call.commutative;
+    step.call.element_bytes = call.element_bytes;
+    table_->collective(table_, &step);
+  }
+
+ private:
+  colltool_builder* table_;
+  const int64_t* parameters_;
+};
+
+// planner<f> is the colltool_planner for `void f(Builder&)`. If f throws, the plan fails.
+template <void (*Write)(Builder&)>
+int planner(colltool_builder* table, const colltool_shape* shape, const colltool_call* call,
+            const int64_t* parameters) noexcept {
+  try {
+    Builder builder(table, shape, call, parameters);
+    Write(builder);
+    return 0;
+  } catch (...) {
+    return 1;
+  }
+}
+
+}  // namespace colltool::plugin
+#endif

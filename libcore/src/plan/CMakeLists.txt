@@ -1,0 +1,1 @@
+colltool_layer(plan colltool_base)

@@ -1,0 +1,236 @@
+#include "plan/builder.hpp"
+
+#include <fmt/core.h>
+
+#include "base/collective.hpp"
+#include "base/error.hpp"
+#include "plan/describe.hpp"
+
+namespace colltool::plan {
+namespace {
+
+// Far beyond any memory, and small enough that sums of offsets and sizes cannot overflow.
+constexpr uint64_t most_bytes = uint64_t{1} << 60;
+constexpr int32_t widest_window = 1024;
+constexpr uint64_t scratch_alignment = 64;
+
+void require(bool condition, const char* otherwise) {
+  if (!condition) throw Error(otherwise);
+}
+
+void check_place(colltool_place place, uint64_t bytes) {
+  constexpr auto farthest = static_cast<int64_t>(most_bytes);
+  require(static_cast<unsigned>(place.buffer) < buffer_count, "a place names no buffer");
+  require(bytes <= most_bytes && place.offset <= farthest && place.offset >= -farthest,
+          "a size or an offset is beyond 2^60");
+}
+
+bool same_place(colltool_place a, colltool_place b) { return a.buffer == b.buffer && a.offset == b.offset; }
+
+std::vector<colltool_block> copy_blocks(bool needed, const colltool_block* blocks, size_t count) {
+  if (!needed) return {};
+  require(blocks != nullptr, "the call lacks its blocks");
+  for (size_t i = 0; i < count; ++i) check_place({COLLTOOL_RECV_BUFFER, blocks[i].offset}, blocks[i].bytes);
+  return {blocks, blocks + count};
+}
+
+}  // namespace
+
+void Builder::Extent::include(const Region& region) {
+  const bool empty = begin == end;
+  begin = empty ? region.place.offset : std::min(begin, region.place.offset);
+  end = empty ? region.end() : std::max(end, region.end());
+}
+
+bool Builder::Extent::holds(const Region& region) const {
+  return region.place.offset >= begin && region.end() <= end;
+}
+
+Builder::Builder(const colltool_shape& shape, const colltool_call& call) : shape_(shape), call_(call) {
+  for (const Region& region : footprint(call, shape.ranks, shape.rank)) {
+    readable_[region.place.buffer].include(region);
+    if (region.writes) writable_.include(region);
+  }
+}
+
+void Builder::repeat(uint64_t segment_bytes, int32_t window) {
+  require(plan().steps.empty() && plan().scratch_bytes == 0 && plan().segment_bytes == 0,
+          "it must come once, before all steps and scratch");
+  require(segment_bytes != 0 && segment_bytes <= most_bytes && segment_bytes % call_.element_bytes == 0,
+          "the segment must be a positive multiple of the element size");
+  require(window >= 1 && window <= widest_window, "the window must be from 1 to 1024");
+  plan().segment_bytes = segment_bytes;
+  plan().window = window;
+}
+
+colltool_place Builder::scratch(uint64_t bytes) {
+  const bool repeats = plan().segment_bytes != 0;
+  uint64_t& used = repeats ? plan().segment_scratch_bytes : plan().scratch_bytes;
+  const colltool_place place{repeats ? COLLTOOL_SEGMENT_SCRATCH : COLLTOOL_SCRATCH,
+                             static_cast<int64_t>(used)};
+  check_place(place, bytes);
+  if (repeats) segment_scratch_[place.offset] = bytes;
+  const uint64_t held = repeats ? std::min(bytes, plan().segment_bytes) : bytes;
+  used += (held + scratch_alignment - 1) / scratch_alignment * scratch_alignment;
+  return place;
+}
+
+void Builder::message(const Step& step) {
+  if (step.peer < 0 || step.peer >= shape_.ranks) {
+    throw Error(fmt::format("there is no rank {} among {}", step.peer, shape_.ranks));
+  }
+  require(step.peer != shape_.rank, "the peer is this rank itself; use copy");
+  append(step);
+}
+
+void Builder::local(const Step& step) {
+  const bool reduces = step.kind == StepKind::reduce;
+  if (reduces) {
+    require(is_reduction(call_.collective), "this collective has no operation");
+    require(step.bytes % call_.element_bytes == 0, "the size is no multiple of the element size");
+  }
+  if (step.bytes != 0 && (reduces || !same_place(step.to, step.from))) append(step);
+}
+
+int32_t Builder::group(const int32_t* members, int32_t count, colltool_level level, int32_t channel) {
+  require(members != nullptr && count > 0, "the group has no members");
+  require(static_cast<unsigned>(level) <= COLLTOOL_INTER_NODE, "the level is unknown");
+  require(channel >= 0, "the channel is negative");
+  std::vector<int32_t> list(members, members + count);
+  std::vector<Subgroup>& groups = plan().groups;
+  for (size_t index = 0; index < groups.size(); ++index) {
+    const Subgroup& known = groups[index];
+    if (known.level == level && known.channel == channel && known.members == list)
+      return static_cast<int32_t>(index);
+  }
+  std::vector<int32_t> sorted = list;
+  std::sort(sorted.begin(), sorted.end());
+  require(sorted.front() >= 0 && sorted.back() < shape_.ranks, "a member is no rank of the communicator");
+  require(std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end(), "a member is listed twice");
+  const auto own = static_cast<int32_t>(std::find(list.begin(), list.end(), shape_.rank) - list.begin());
+  require(own < count, "the group does not hold this rank");
+  groups.push_back({std::move(list), level, channel, own});
+  return static_cast<int32_t>(groups.size() - 1);
+}
+
+void Builder::check_subgroup_call(const colltool_call& call, const Subgroup& group) {
+  const Collective c = call.collective;
+  require(static_cast<unsigned>(c) < collective_count, "the collective is unknown");
+  require(!has_root(c) || static_cast<size_t>(call.root) < group.members.size(),
+          "the root must be an index within the group");
+  require(call.bytes <= most_bytes / group.members.size(), "the size is beyond 2^60");
+  if (is_reduction(c)) {
+    require(is_reduction(call_.collective), "this collective has no operation");
+    require(call.bytes % call_.element_bytes == 0, "the size is no multiple of the element size");
+  }
+  const bool is_vector =
+      c == COLLTOOL_ALLREDUCE || c == COLLTOOL_REDUCE || c == COLLTOOL_SCAN || c == COLLTOOL_EXSCAN;
+  require(plan().segment_bytes == 0 || is_vector || c == COLLTOOL_BCAST,
+          "a plan that repeats may hold only bcast, reduce, allreduce, scan and exscan");
+  if (call.in_place != 0 && c != COLLTOOL_BCAST && c != COLLTOOL_BARRIER) {
+    require(has_root(c) || is_vector || c == COLLTOOL_ALLGATHER || c == COLLTOOL_ALLGATHERV,
+            "the alltoall and reduce_scatter families cannot run in place");
+    require(!has_root(c) || call.root == group.rank, "only the root may work in place");
+  }
+}
+
+void Builder::collective(const colltool_subgroup_step* given) {
+  require(given != nullptr && given->size >= sizeof *given, "the step must have its `size` set");
+  require(static_cast<size_t>(given->group) < plan().groups.size(), "the group is unknown");
+  const Subgroup& group = plan().groups[given->group];
+  const colltool_call& call = given->call;
+  check_subgroup_call(call, group);
+  const bool alone = given->alone != 0;
+  require(!alone || plan().segment_bytes == 0, "a step of a plan that repeats cannot run alone");
+  const Collective c = call.collective;
+  if (call.bytes == 0 && !is_irregular(c) && c != COLLTOOL_BARRIER) return;
+
+  const bool in_place = call.in_place != 0 && c != COLLTOOL_BCAST && c != COLLTOOL_BARRIER;
+  plan().subgroup_calls.push_back(
+      {given->group, c, has_root(c) ? call.root : 0, in_place, alone,
+       copy_blocks(has_send_blocks(call, group.rank), call.send_blocks, group.members.size()),
+       copy_blocks(has_recv_blocks(call, group.rank), call.recv_blocks, group.members.size())});
+  if (alone) fence();
+  append({StepKind::collective,
+          static_cast<int32_t>(plan().subgroup_calls.size() - 1),
+          given->recv,
+          given->send,
+          {},
+          c == COLLTOOL_BARRIER ? 0 : call.bytes});
+  if (alone) fence();
+}
+
+void Builder::check_bounds(const Region& region) {
+  bool inside = false;
+  switch (region.place.buffer) {
+    case COLLTOOL_SEND_BUFFER:
+      require(!region.writes, "the send buffer is read-only");
+      inside = readable_[COLLTOOL_SEND_BUFFER].holds(region);
+      break;
+    case COLLTOOL_RECV_BUFFER:
+      inside = (region.writes ? writable_ : readable_[COLLTOOL_RECV_BUFFER]).holds(region);
+      break;
+    case COLLTOOL_SCRATCH:
+      inside = Extent{0, static_cast<int64_t>(plan().scratch_bytes)}.holds(region);
+      break;
+    case COLLTOOL_SEGMENT_SCRATCH: {
+      const auto piece = segment_scratch_.find(region.place.offset);
+      require(piece != segment_scratch_.end(), "in a plan that repeats, scratch must be used from its start");
+      inside = region.bytes <= piece->second;
+    }
+  }
+  if (inside) return;
+  throw Error(fmt::format("{} B at {} lie outside what this rank may {}", region.bytes,
+                          describe(region.place), region.writes ? "write" : "read"));
+}
+
+// A reduction and a call in place may write exactly over an input; no step may do so in part.
+void Builder::check_overlaps(const Step& step) {
+  const bool is_collective = step.kind == StepKind::collective;
+  if (is_collective && plan().subgroup_calls[step.peer].in_place) return;
+  const auto outputs =
+      std::find_if(regions_.begin(), regions_.end(), [](const Region& r) { return r.writes; });
+  for (auto input = regions_.begin(); input != outputs; ++input) {
+    for (auto output = outputs; output != regions_.end() && output->place.buffer == input->place.buffer;
+         ++output) {
+      if (step.kind == StepKind::reduce && same_place(input->place, output->place)) continue;
+      require(input->end() <= output->place.offset || output->end() <= input->place.offset,
+              "its input and its output overlap");
+    }
+  }
+}
+
+// Otherwise one segment would touch the bytes of another, which runs at the same time.
+void Builder::check_same_start(const Region& region) {
+  starts_.visit(region.place.offset, region.end(), [&](int64_t, int64_t, Start& start) {
+    start.mixed |= start.used && start.offset != region.place.offset;
+    start.written |= region.writes;
+    start.used = true;
+    start.offset = region.place.offset;
+    require(!start.mixed || !start.written,
+            "in a plan that repeats, steps that share bytes must share them from the same start");
+  });
+}
+
+void Builder::append(const Step& step) {
+  for (colltool_place place : {step.to, step.from, step.right}) check_place(place, step.bytes);
+  list_regions(plan(), step, regions_);
+  const uint64_t segment_bytes = plan().segment_bytes;
+  for (Region& region : regions_) {
+    check_bounds(region);
+    if (segment_bytes == 0) continue;
+    if (region.place.buffer == COLLTOOL_RECV_BUFFER) check_same_start(region);
+    if (region.place.buffer == COLLTOOL_SEGMENT_SCRATCH) region.bytes = std::min(region.bytes, segment_bytes);
+  }
+  check_overlaps(step);
+  if (segment_bytes != 0)
+    plan().segments = std::max(plan().segments, (step.bytes + segment_bytes - 1) / segment_bytes);
+  steps_.append(step, regions_);
+}
+
+Plan Builder::finish() {
+  plan().window = static_cast<uint32_t>(std::min<uint64_t>(plan().window, plan().segments));
+  return steps_.finish();
+}
+
+}  // namespace colltool::plan

@@ -1,0 +1,43 @@
+// Linear: every message goes straight from its source to its destination, and all are posted at once.
+// Allreduce and barrier meet at rank 0.
+// Preconditions: none.
+// Cost: (p - 1) a at the root, or at every rank of an allgather or alltoall, and each byte moves once
+// for each rank that needs it.
+#include "algorithms.hpp"
+#include "tree.hpp"
+
+namespace colltool::p2p {
+namespace {
+
+Tree star_around_root(const Builder& b) { return star_tree(b.rank, {b.call.root, 0, b.ranks}); }
+
+}  // namespace
+
+void linear_barrier(Builder& b) { barrier_along(b, star_around_root(b)); }
+void linear_bcast(Builder& b) { bcast_down(b, star_around_root(b)); }
+void linear_reduce(Builder& b) { reduce_along(b, star_around_root(b)); }
+void linear_allreduce(Builder& b) { allreduce_along(b, star_around_root(b)); }
+void linear_allgather(Builder& b) { allgather_in_windows(b, b.ranks); }
+void linear_alltoall(Builder& b) { alltoall_in_windows(b, b.ranks); }
+
+void linear_gather(Builder& b) {
+  if (b.rank != b.call.root) return send_data(b, b.call.root, send_buffer, b.call.bytes);
+  const Pieces blocks = Pieces::received(b);
+  for (int distance = 1; distance < b.ranks; ++distance) {
+    const int peer = neighbour(b, distance);
+    recv_data(b, peer, recv_buffer + blocks.offset(peer), blocks.bytes(peer));
+  }
+  b.copy(recv_buffer + blocks.offset(b.rank), b.input(), blocks.bytes(b.rank));
+}
+
+void linear_scatter(Builder& b) {
+  if (b.rank != b.call.root) return recv_data(b, b.call.root, recv_buffer, b.call.bytes);
+  const Pieces blocks = Pieces::sent(b);
+  for (int distance = 1; distance < b.ranks; ++distance) {
+    const int peer = neighbour(b, distance);
+    send_data(b, peer, send_buffer + blocks.offset(peer), blocks.bytes(peer));
+  }
+  if (b.call.in_place == 0) b.copy(recv_buffer, send_buffer + blocks.offset(b.rank), blocks.bytes(b.rank));
+}
+
+}  // namespace colltool::p2p
