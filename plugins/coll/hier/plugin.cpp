@@ -1,0 +1,63 @@
+// What hier offers. Each list is in order of preference, and every algorithm can serve every call.
+#include <colltool/plugin.hpp>
+
+#include "algorithms.hpp"
+
+namespace colltool::hier {
+namespace {
+
+using plugin::Algorithm;
+using plugin::planner;
+
+constexpr int64_t KiB = 1024;
+
+Algorithm simple(colltool_planner plan, uint64_t suits_up_to = 0) {
+  return {"simple",
+          "One level after another, through leaders",
+          plan,
+          {},
+          {0, 0, 0, suits_up_to},
+          COLLTOOL_USES_SUBGROUPS};
+}
+
+Algorithm pipelined(colltool_planner plan) {
+  return {"pipelined",
+          "Segments through leaders, with all levels busy at once",
+          plan,
+          {plugin::bytes_parameter("segment", "Bytes in one step of a level; 0 leaves the message uncut",
+                                   256 * KiB, 0, int64_t{1} << 40),
+           plugin::number_parameter("window", "Segments in flight", 4, 1, 64)},
+          {},
+          COLLTOOL_USES_SUBGROUPS};
+}
+
+Algorithm sliced(colltool_planner plan) {
+  return {
+      "sliced", "Every rank of a node takes a slice across the nodes", plan, {}, {}, COLLTOOL_USES_SUBGROUPS};
+}
+
+const plugin::Component& component() {
+  // Never destroyed: collectives may run in exit handlers.
+  static const auto& offers = *new plugin::Component(
+      "hier", "Collectives in levels, within and between nodes",
+      {{COLLTOOL_BARRIER, {simple(planner<simple_barrier>)}},
+       {COLLTOOL_BCAST, {simple(planner<simple_bcast>, 512 * KiB), pipelined(planner<pipelined_bcast>)}},
+       {COLLTOOL_REDUCE, {simple(planner<simple_reduce>, 512 * KiB), pipelined(planner<pipelined_reduce>)}},
+       {COLLTOOL_ALLREDUCE,
+        {simple(planner<simple_allreduce>, 64 * KiB), sliced(planner<sliced_allreduce>),
+         pipelined(planner<pipelined_allreduce>)}},
+       {COLLTOOL_GATHER, {simple(planner<simple_gather>)}},
+       {COLLTOOL_SCATTER, {simple(planner<simple_scatter>)}},
+       {COLLTOOL_ALLGATHER, {simple(planner<simple_allgather>)}}});
+  return offers;
+}
+
+}  // namespace
+}  // namespace colltool::hier
+
+const colltool_plugin* colltool_plugin_v1() {
+  static const colltool_component* const components[] = {colltool::hier::component().get(), nullptr};
+  static const colltool_plugin plugin = {sizeof plugin, COLLTOOL_PLUGIN_ABI, "hier", COLLTOOL_VERSION,
+                                         nullptr,       components};
+  return &plugin;
+}
