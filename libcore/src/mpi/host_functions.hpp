@@ -24,7 +24,10 @@
   X(Send) X(Sendrecv) X(Ssend) X(Status_set_cancelled) X(Status_set_elements) X(Test) X(Testall) \
   X(Testsome) X(Type_commit) X(Type_contiguous) X(Type_create_hindexed) X(Type_create_resized) \
   X(Type_create_struct) X(Type_dup) X(Type_get_attr) X(Type_get_contents) X(Type_get_extent_x) \
-  X(Type_set_attr) X(Unpack) X(Wait) X(Waitall) X(Waitany) X(Waitsome)
+  X(Type_set_attr) X(Unpack) X(Wait) X(Waitall) X(Waitany) X(Waitsome) \
+  X(Exscan) X(Ibarrier) X(Close_port) X(Comm_disconnect) X(Comm_rank) X(Error_class) X(Grequest_complete) \
+  X(Group_size) X(Info_get_valuelen) X(Iprobe) X(Request_free) X(Start) X(Testany) X(Type_create_keyval) \
+  X(Type_free) X(Type_get_envelope) X(Type_get_true_extent_x) X(Type_size_x)
 
 #if MPI_VERSION >= 4
 #define COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(X) \
