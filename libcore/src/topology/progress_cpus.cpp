@@ -10,30 +10,45 @@
 namespace colltool::topology {
 namespace {
 
-// The busy cores choose in turn, each the nearest spare one left. All ranks play this through alike, so
-// ranks on different cores get different results with no exchange.
+const Cpus* take_nearest(const Machine& machine, int cpu, std::vector<const Cpus*>& spare) {
+  for (hwloc_obj_t near = hwloc_get_pu_obj_by_os_index(machine.get(), cpu); near != nullptr;
+       near = near->parent) {
+    const auto found = std::find_if(spare.begin(), spare.end(), [&](const Cpus* core) {
+      return hwloc_bitmap_isset(near->cpuset, core->front()) != 0;
+    });
+    if (found == spare.end()) continue;
+    const Cpus* core = *found;
+    spare.erase(found);
+    return core;
+  }
+  return nullptr;
+}
+
+// The busy CPUs choose in turn, one of each core in a round, and each takes the nearest spare core left.
+// All ranks play this through alike, so ranks on different CPUs get different cores with no exchange.
 std::optional<Cpus> spare_core(const Machine& machine, const std::vector<Cpus>& cores, const Cpus& own,
                                const Cpus& taken, int local_rank) {
   std::vector<const Cpus*> spare;
+  std::vector<std::vector<int>> rounds;
   for (const Cpus& core : cores) {
-    if (!overlap(core, taken)) spare.push_back(&core);
-  }
-  std::vector<const Cpus*> ours;
-  for (const Cpus& core : cores) {
-    if (spare.empty() || !overlap(core, taken)) continue;
-    hwloc_obj_t near = hwloc_get_pu_obj_by_os_index(machine.get(), core[0]);
-    auto nearest = spare.end();
-    for (; nearest == spare.end() && near != nullptr; near = near->parent) {
-      nearest = std::find_if(spare.begin(), spare.end(), [&](const Cpus* candidate) {
-        return hwloc_bitmap_isset(near->cpuset, candidate->front()) != 0;
-      });
+    size_t round = 0;
+    for (int cpu : core) {
+      if (!contains(taken, {cpu})) continue;
+      rounds.resize(std::max(rounds.size(), round + 1));
+      rounds[round++].push_back(cpu);
     }
-    if (nearest == spare.end()) break;
-    if (overlap(core, own)) ours.push_back(*nearest);
-    spare.erase(nearest);
+    if (round == 0) spare.push_back(&core);
   }
-  if (ours.empty()) return std::nullopt;
-  return *ours[local_rank % ours.size()];  // Ranks with one wide binding differ only in their number.
+  for (const std::vector<int>& round : rounds) {
+    std::vector<const Cpus*> ours;
+    for (int cpu : round) {
+      const Cpus* core = take_nearest(machine, cpu, spare);
+      if (core != nullptr && contains(own, {cpu})) ours.push_back(core);
+    }
+    // Ranks with the same wide binding differ only in their number.
+    if (!ours.empty()) return *ours[local_rank % ours.size()];
+  }
+  return std::nullopt;
 }
 
 std::optional<Cpus> free_sibling(const std::vector<Cpus>& cores, const Cpus& own, const Cpus& taken,

@@ -2,6 +2,17 @@
 
 namespace colltool {
 
-std::vector<Setting> topology_settings() { return {}; }
+std::vector<Setting> topology_settings() {
+  using enum Setting::Kind;
+  return {
+      {"levels",
+       words,
+       "",
+       "Levels within a node for hierarchical collectives, innermost first.",
+       {"core", "l2", "l3", "l2cache", "l3cache", "group", "numa", "die", "package", "socket"}},
+      {"network_file", text, "", "Slurm's topology.conf, for splits by switch.", {}, false},
+      {"node_name", text, "", "This node's name in that file, if it is not the host name.", {}, false},
+  };
+}
 
 }  // namespace colltool

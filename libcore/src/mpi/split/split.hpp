@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "mpi/host.hpp"
+#include "topology/strategies.hpp"
 
 namespace colltool::mpi {
 
@@ -12,8 +14,29 @@ namespace colltool::mpi {
 // goes to the host.
 int comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm* out) noexcept;
 
+// colltool_comm_split.
+int comm_split_by_hint(MPI_Comm comm, const char* hint, int key, MPI_Comm* out) noexcept;
+
+struct SplitOutcome {
+  int color = MPI_UNDEFINED;
+  std::string group_name;
+  topology::Refusal refusal;
+  bool failed = false;  // A description of the machine or network is bad; the refusal says how.
+  std::string host;     // as the network knows it, if that was asked
+  std::string level;    // that an unguided split chose
+};
+
+// What this thread's latest split gave it.
+const SplitOutcome& last_split_outcome();
+
 // This process's key at each level of the setting `levels`, innermost first. Keys compare within a node.
 constexpr uint64_t no_level_key = 0;
 std::vector<uint64_t> level_keys();
+
+// The split strategies of this process's plugins.
+const topology::Strategies& process_strategies();
+
+// The setting node_name, or else MPI's name of the processor.
+std::string node_name();
 
 }  // namespace colltool::mpi

@@ -1,0 +1,93 @@
+// The real split. Groups and new ranks are read from the communicators that it made.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/error.hpp"
+#include "mpi/split/exchange.hpp"
+#include "topo_report.hpp"
+
+namespace colltool::cli {
+namespace {
+
+// What each rank tells, as texts.
+namespace told {
+enum { node, node_name, cpus, leader, new_rank, group_name, reason, remedy, failure };
+}
+
+std::vector<std::string> split_and_tell(const std::string& hint, int rank) {
+  mpi::ScopedComm node;
+  mpi::ScopedComm part;
+  const int node_leader = mpi::split_into_nodes(MPI_COMM_WORLD, node);
+  const bool failed = mpi::comm_split_by_hint(MPI_COMM_WORLD, hint.c_str(), 0, &part.comm) != MPI_SUCCESS;
+  const mpi::SplitOutcome& outcome = mpi::last_split_outcome();
+  int leader = -1;
+  int new_rank = -1;
+  if (part.comm != MPI_COMM_NULL) {
+    mpi::check(mpi::host.Allreduce(&rank, &leader, 1, MPI_INT, MPI_MIN, part.comm),
+               "using the new communicator");
+    mpi::host.Comm_rank(part.comm, &new_rank);
+  }
+  return {std::to_string(node_leader),
+          outcome.host.empty() ? mpi::node_name() : outcome.host,
+          topology::format_cpus(topology::recorded_binding()),
+          std::to_string(leader),
+          std::to_string(new_rank),
+          outcome.group_name,
+          outcome.refusal.reason,
+          outcome.refusal.remedy,
+          failed ? "failed" : ""};
+}
+
+SplitReport assemble_report(const std::vector<std::vector<std::string>>& all) {
+  SplitReport report;
+  topology::Job& job = report.job;
+  topology::Split& split = report.split;
+  std::map<std::string, int> nodes, namesakes, bindings, groups;
+  std::map<topology::Refusal, int> refusals;
+  for (int rank = 0; rank < static_cast<int>(all.size()); ++rank) {
+    const std::vector<std::string>& its = all[rank];
+    if (!its[told::failure].empty()) throw Error(fmt::format("the split failed on rank {}", rank));
+    const auto [node, is_new_node] = nodes.try_emplace(its[told::node], nodes.size());
+    if (is_new_node) {
+      const int count = ++namesakes[its[told::node_name]];
+      job.nodes.push_back(its[told::node_name] + (count > 1 ? fmt::format("#{}", count) : ""));
+    }
+    const auto [binding, is_new_binding] = bindings.try_emplace(its[told::cpus], bindings.size());
+    if (is_new_binding) job.bindings.push_back(topology::parse_cpus(its[told::cpus]));
+    job.ranks.push_back({node->second, binding->second});
+    if (const int new_rank = std::stoi(its[told::new_rank]); new_rank >= 0) {
+      const auto [group, is_new] = groups.try_emplace(its[told::leader], groups.size());
+      if (is_new) split.groups.push_back({its[told::group_name]});
+      std::vector<int>& members = split.groups[group->second].ranks;
+      members.resize(std::max<size_t>(members.size(), new_rank + 1));
+      members[new_rank] = rank;
+      report.spans_nodes |= its[told::node] != all[std::stoi(its[told::leader])][told::node];
+    } else {
+      const auto [entry, is_new] =
+          refusals.try_emplace({its[told::reason], its[told::remedy]}, refusals.size());
+      if (is_new) split.null.push_back({entry->first});
+      split.null[entry->second].ranks.push_back(rank);
+    }
+  }
+  return report;
+}
+
+}  // namespace
+
+std::optional<SplitReport> split_for_real(const std::string& hint) {
+  topology::record_binding();
+  mpi::load_host();
+  mpi::check(mpi::host.Init(nullptr, nullptr), "MPI_Init");
+  mpi::host.Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  int rank = 0;
+  mpi::host.Comm_rank(MPI_COMM_WORLD, &rank);
+  const auto all = mpi::allgather_texts(MPI_COMM_WORLD, split_and_tell(hint, rank));
+  mpi::host.Finalize();
+  if (rank != 0) return std::nullopt;
+  SplitReport report = assemble_report(all);
+  report.hint = hint;
+  return report;
+}
+
+}  // namespace colltool::cli

@@ -1,0 +1,39 @@
+// What `colltool topo-split` shows, whether previewed or really split.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topology/job.hpp"
+
+namespace colltool::cli {
+
+struct SplitReport {
+  std::string hint;
+  std::string source;  // of a preview's machine; "" for a real split
+  bool spans_nodes = false;
+  topology::Job job;
+  topology::Split split;  // each group's ranks are in their new order
+
+  // "numa: 6 ranks on 1 node make 2 groups; 2 get none"
+  std::string headline() const;
+};
+
+// "1 rank", "2 ranks"
+std::string counted(size_t count, const std::string& noun);
+// "CPU 3", "CPUs 4-7"
+std::string cpus_label(const topology::Cpus& cpus);
+
+// Splits MPI_COMM_WORLD, from MPI_Init to MPI_Finalize. Only rank 0 gets the report, or throws Error.
+std::optional<SplitReport> split_for_real(const std::string& hint);
+
+std::string split_as_tree(const SplitReport& report);
+std::string split_as_json(const SplitReport& report);
+std::string split_as_svg(const SplitReport& report, const topology::Machine& machine,
+                         const std::vector<topology::Offer>& offers);
+
+std::string offers_as_table(const std::vector<topology::Offer>& offers);
+std::string offers_as_json(const std::vector<topology::Offer>& offers);
+
+}  // namespace colltool::cli

@@ -1,0 +1,241 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <memory>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/notice.hpp"
+#include "base/text.hpp"
+#include "cli/launcher.hpp"
+#include "mpi/split/split.hpp"
+#include "registry/registry.hpp"
+#include "subcommand.hpp"
+#include "topo_report.hpp"
+#include "topology/hostlist.hpp"
+
+namespace colltool::cli {
+namespace {
+
+// An option's value may be empty, as from an unset shell variable, and must then not pass for absent.
+const std::string topo_absent(1, '\0');
+
+struct TopoOptions {
+  std::string hint = topo_absent;
+  std::string input = topo_absent;
+  std::string cpus = topo_absent;
+  std::string hosts = topo_absent;
+  std::string network = topo_absent;
+  std::string svg = topo_absent;
+  std::string bind_to;
+  std::string map_by;
+  int ranks = 0;
+  bool list = false;
+  bool json = false;
+  LaunchOptions launch;
+
+  bool describes_a_job() const {
+    return input != topo_absent || cpus != topo_absent || hosts != topo_absent || ranks > 0;
+  }
+};
+
+topology::Machine machine_to_show(const TopoOptions& options) {
+  if (options.input.empty()) throw UsageError("--input is empty; give an XML file or a synthetic machine");
+  return options.input != topo_absent ? topology::Machine::described_by(options.input)
+                                      : topology::process_machine();
+}
+
+std::string this_host() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  const std::string& given = process_settings().text("node_name");
+  return given.empty() ? name.data() : given;
+}
+
+// The hosts of a preview, and where they lie in the network.
+class PreviewHosts {
+ public:
+  PreviewHosts(const TopoOptions& options, bool uses_network) {
+    const std::string& file = process_settings().text("network_file");
+    const bool are_listed = options.hosts != topo_absent;
+    if (uses_network && file.empty() && !are_listed) own_place_ = topology::place_from_environment();
+    if ((uses_network && !own_place_) || options.network != topo_absent)
+      network_ = topology::Network::load(file);
+    if (are_listed) {
+      read_list(options.hosts);
+    } else if (options.network != topo_absent) {
+      names_ = network_.hosts();
+    }
+    if (names_.empty())
+      names_ = {own_place_ ? own_place_->host : options.input != topo_absent ? "node0" : this_host()};
+  }
+
+  const std::vector<std::string>& names() const { return names_; }
+  topology::NetworkPlace place_of(const std::string& host) const {
+    return own_place_ ? *own_place_ : network_.place_of(host);
+  }
+  bool has_description() const { return network_.is_known(); }
+
+ private:
+  void read_list(const std::string& list) {
+    try {
+      names_ = topology::expand_hostlist(list);
+    } catch (const Error& error) {
+      throw Error(fmt::format("--hosts: {}", error.what()));
+    }
+    if (names_.empty()) throw Error("--hosts names no host; give a list such as 'n[01-16]'");
+    for (const std::string& name : names_) {
+      if (name.find(':') == std::string::npos) continue;
+      throw Error(fmt::format("--hosts: '{}' has a count; give only names, and the total with --ranks",
+                              printable(name)));
+    }
+  }
+
+  std::vector<std::string> names_;
+  std::optional<topology::NetworkPlace> own_place_;
+  topology::Network network_;
+};
+
+std::vector<topology::NetworkPlace> places_of_nodes(const PreviewHosts& hosts, const topology::Job& job) {
+  std::vector<topology::NetworkPlace> places;
+  std::string first_stray;
+  size_t strays = 0;
+  for (const std::string& node : job.nodes) {
+    const topology::NetworkPlace& place = places.emplace_back(hosts.place_of(node));
+    if (place.switches.empty() && strays++ == 0) first_stray = printable(place.why_no_switches);
+  }
+  if (strays > 0 && hosts.has_description())
+    notice("warning: " + first_stray + (strays > 1 ? fmt::format(" (and {} more)", strays - 1) : ""));
+  return places;
+}
+
+SplitReport preview_split(const TopoOptions& options, const topology::Machine& machine) {
+  if (options.ranks > 0 && options.launch.ranks > 0)
+    throw UsageError("give the rank count once, with --ranks");
+  const auto hint = mpi::process_strategies().find(options.hint);
+  SplitReport report{.hint = options.hint,
+                     .source = options.input != topo_absent ? options.input : "this machine",
+                     .spans_nodes = hint && hint->uses_network};
+  const PreviewHosts hosts(options, report.spans_nodes);
+  topology::JobShape shape{
+      .hosts = hosts.names(), .ranks = options.ranks + options.launch.ranks, .map_by = options.map_by};
+  if (options.cpus != topo_absent) shape.cpus = options.cpus;
+  if (!options.bind_to.empty()) shape.bind_to = options.bind_to;
+  if (shape.cpus && !shape.map_by.empty() && shape.map_by != "node")
+    throw UsageError("--cpus already places the ranks, so --map-by can only be 'node'");
+  report.job = topology::lay_out(machine, shape);
+  const auto places =
+      report.spans_nodes ? places_of_nodes(hosts, report.job) : std::vector<topology::NetworkPlace>();
+  report.split = topology::preview(report.job, hint, machine, places);
+  return report;
+}
+
+std::optional<SplitReport> launched_split(const TopoOptions& options) {
+  if (!options.map_by.empty() || (options.launch.ranks == 0 && !options.bind_to.empty()))
+    throw UsageError(
+        "in a real split the launcher places the ranks, so give it that option; --ranks N previews");
+  LaunchOptions launch = options.launch;
+  if (!options.bind_to.empty()) {
+    const bool is_srun = std::filesystem::path(launch.launcher).filename() == "srun";
+    if (is_srun) throw UsageError("srun has no --bind-to; give --launcher-args=--cpu-bind=cores or the like");
+    launch.launcher_args += " --bind-to " + (options.bind_to == "package" ? "socket" : options.bind_to);
+  }
+  relaunch_if_asked(launch, false);
+  return split_for_real(options.hint);
+}
+
+std::vector<topology::Offer> offers_of(const topology::Machine& machine,
+                                       const topology::NetworkPlace& place) {
+  const topology::Cpus everywhere = machine.cpus();
+  return mpi::process_strategies().offers({&machine, &everywhere, &place});
+}
+
+void warn_of_plugins_and_settings() {
+  for (const std::string& warning : process_settings().warnings()) notice("warning: " + warning);
+  for (const std::string& problem : registry::process_registry().problems()) notice("warning: " + problem);
+}
+
+int list_hints(const TopoOptions& options) {
+  warn_of_plugins_and_settings();
+  const PreviewHosts hosts(options, true);
+  const auto offers = offers_of(machine_to_show(options), hosts.place_of(hosts.names()[0]));
+  fmt::print("{}", options.json ? offers_as_json(offers) : offers_as_table(offers));
+  return 0;
+}
+
+int run_topo_split(TopoOptions options) {
+  if (options.network.empty() || options.svg.empty()) throw UsageError("a file name is empty");
+  if (options.network != topo_absent) SettingOptions{"", {{"network_file", options.network}}}.apply();
+  if (options.list) return list_hints(options);
+  if (options.hint == topo_absent) options.hint = "numa";
+  if (options.svg != topo_absent && !is_launched()) check_writable(options.svg);
+
+  std::optional<topology::Machine> machine;
+  if (options.describes_a_job() || (options.launch.ranks == 0 && !is_launched()))
+    machine = machine_to_show(options);
+  const std::optional<SplitReport> report =
+      machine ? preview_split(options, *machine) : launched_split(options);
+  if (!report) return 0;
+  warn_of_plugins_and_settings();
+  if (const topology::Strategies& strategies = mpi::process_strategies(); !strategies.find(options.hint)) {
+    const std::string suggestion = strategies.suggestion(options.hint);
+    notice(fmt::format("warning: unknown hint '{}' gives one group for each node{}", printable(options.hint),
+                       suggestion.empty() ? "; --list shows the hints" : suggestion));
+  }
+  if (options.svg != topo_absent) {
+    if (!machine) machine = topology::process_machine();
+    write_file(options.svg, split_as_svg(*report, *machine, offers_of(*machine, {})));
+  }
+  fmt::print("{}", options.json ? split_as_json(*report) : split_as_tree(*report));
+  return 0;
+}
+
+void declare_topo_split(Command& command) {
+  auto options = std::make_shared<TopoOptions>();
+  const Option hint =
+      command
+          .option("--hint", options->hint,
+                  "What to split by, such as l3cache, nearest:gpu or switch_level:1 (default: numa)")
+          .value_name("HINT");
+  const Option svg =
+      command.option("--svg", options->svg, "Also draw the machine and its groups to this file")
+          .value_name("FILE");
+  command.flag("--list", options->list, "Show the hints that the machine supports")
+      .excludes(hint)
+      .excludes(svg);
+  command.flag("--json", options->json, "Print JSON");
+  command
+      .option("--input", options->input, "Preview this machine: an hwloc XML file or synthetic description")
+      .value_name("MACHINE");
+  const Option cpus =
+      command.option("--cpus", options->cpus, "Preview ranks bound to these CPUs, as in '0;2;4-7'")
+          .value_name("LISTS");
+  command.option("--ranks", options->ranks, "Preview this many ranks in all")
+      .value_name("N")
+      .between(1, topology::max_preview_ranks);
+  command.option("--hosts", options->hosts, "Preview these nodes, as in 'n[01-16]'").value_name("HOSTLIST");
+  command
+      .option("--bind-to", options->bind_to,
+              "Bind each rank to a core (the default of a preview), hwthread, numa, core:4, none...")
+      .value_name("LEVEL[:N]")
+      .excludes(cpus);
+  command.option("--map-by", options->map_by, "Deal a preview's ranks in turn to each numa, package, node...")
+      .value_name("LEVEL");
+  command.option("--network", options->network, "Slurm's topology.conf, for hints about switches")
+      .value_name("FILE");
+  options->launch.declare(command);
+  command.examples(
+      {"colltool topo-split --hint numa", "colltool topo-split --hint l3cache -n 8 --bind-to core",
+       "colltool topo-split --hint nearest:gpu --input node.xml --ranks 4 --map-by numa --svg gpu.svg",
+       "colltool topo-split --hint switch_level:1 --network topology.conf --hosts 'n[01-16]'"});
+  command.action([options] { return run_topo_split(*options); });
+}
+
+const Subcommand topo_split_command("topo-split",
+                                    "Split ranks by hardware or network, for real or as a preview",
+                                    declare_topo_split);
+
+}  // namespace
+}  // namespace colltool::cli

@@ -1,0 +1,69 @@
+#include "mpi/split/wish.hpp"
+
+#include <array>
+
+#include "base/hash.hpp"
+#include "mpi/split/split.hpp"
+
+// Open MPI's split types are no macros.
+#if defined(MPI_COMM_TYPE_HW_GUIDED) || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define COLLTOOL_HAS_GUIDED_SPLITS
+#endif
+
+namespace colltool::mpi {
+namespace {
+
+std::optional<std::string> split_info_value(MPI_Info info, const char* key) {
+  if (info == MPI_INFO_NULL) return std::nullopt;
+  std::array<char, MPI_MAX_INFO_VAL + 1> value;
+  int found = 0;
+  check(host.Info_get(info, key, MPI_MAX_INFO_VAL, value.data(), &found), "reading a split's info");
+  return found != 0 ? std::optional<std::string>(value.data()) : std::nullopt;
+}
+
+SplitWish strict_wish(const std::string& text) {
+  return {SplitWish::Kind::strict, text, process_strategies().find_in_any_case(text)};
+}
+
+// RESOURCE_GUIDED and NEIGHBORHOOD. MPICH 4.2 gave the first the number that the second had, and one build
+// serves both releases, so the info key has to tell them apart.
+bool is_keyed_split_type([[maybe_unused]] int split_type) {
+#ifdef MPIX_COMM_TYPE_NEIGHBORHOOD
+  return split_type == MPIX_COMM_TYPE_NEIGHBORHOOD || split_type == 4 || split_type == 5;
+#else
+  return false;
+#endif
+}
+
+}  // namespace
+
+uint64_t SplitWish::digest() const {
+  const uint64_t understood = hint ? 1 + hint->uses_network : 0;
+  return hash_combine(hash_combine(static_cast<uint64_t>(kind), understood), hint ? hint->text : text);
+}
+
+SplitWish wish_from_info(int split_type, MPI_Info info) {
+  using enum SplitWish::Kind;
+  if (split_type == MPI_UNDEFINED) return {undefined};
+  if (split_type == MPI_COMM_TYPE_SHARED) {
+    const auto text = split_info_value(info, "shmem_topo");
+    if (!text) return {for_host};
+    auto hint = process_strategies().find(*text);
+    if (hint && hint->uses_network) hint.reset();  // The result must be able to share memory.
+    return {lenient, *text, hint};
+  }
+#ifdef COLLTOOL_HAS_GUIDED_SPLITS
+  if (split_type == MPI_COMM_TYPE_HW_UNGUIDED) return {unguided};
+  if (split_type == MPI_COMM_TYPE_HW_GUIDED)
+    return strict_wish(split_info_value(info, resource_type_key).value_or(""));
+#endif
+  if (!is_keyed_split_type(split_type) || split_info_value(info, "mpi_pset_name") ||
+      split_info_value(info, "nbhd_common_dirname")) {
+    return {for_host};
+  }
+  if (const auto text = split_info_value(info, resource_type_key)) return strict_wish(*text);
+  SplitWish wish = strict_wish(split_info_value(info, "network_topo").value_or(""));
+  return wish.hint && wish.hint->uses_network ? wish : SplitWish{for_host};
+}
+
+}  // namespace colltool::mpi

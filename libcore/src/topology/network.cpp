@@ -1,0 +1,106 @@
+#include "topology/network.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace colltool::topology {
+namespace {
+
+constexpr uint64_t max_conf_bytes = 16 << 20;
+
+// Slurm keeps it beside slurm.conf.
+std::string slurms_own_file() {
+  const char* given = std::getenv("SLURM_CONF");
+  const std::string conf = given != nullptr ? given : "/etc/slurm/slurm.conf";
+  const std::string path = conf.substr(0, conf.rfind('/') + 1) + "topology.conf";
+  return access(path.c_str(), F_OK) == 0 ? path : "";
+}
+
+}  // namespace
+
+Network::Network(std::vector<Switch> switches, std::string path)
+    : path_(std::move(path)), switches_(std::move(switches)) {
+  for (size_t index = 0; index < switches_.size(); ++index) {
+    levels_ = std::max(levels_, switches_[index].level + 1);
+    for (const std::string& host : switches_[index].hosts) {
+      std::vector<size_t>& leaves = leaves_of_host_[host];
+      if (leaves.empty()) hosts_.push_back(host);
+      leaves.push_back(index);
+    }
+  }
+}
+
+Network Network::load(const std::string& given_path) {
+  const std::string path = given_path.empty() ? slurms_own_file() : given_path;
+  if (path.empty()) return {};
+  return {parse_topology_conf(normalize_text(read_file(path, max_conf_bytes), path), path), path};
+}
+
+NetworkPlace Network::place_of(const std::string& host) const {
+  NetworkPlace place{.host = host};
+  auto leaves = leaves_of_host_.find(host);
+  if (leaves == leaves_of_host_.end()) leaves = leaves_of_host_.find(host.substr(0, host.find('.')));
+  if (leaves == leaves_of_host_.end()) {
+    place.why_no_switches =
+        is_known()
+            ? fmt::format("host '{}' is under no switch in {}; add it to a Nodes list there", host, path_)
+            : "nothing describes the network; launch with srun, which sets SLURM_TOPOLOGY_ADDR, or "
+              "name a topology.conf with --network or COLLTOOL_NETWORK_FILE";
+    return place;
+  }
+  std::vector<std::set<size_t>> above(levels_);
+  above[0].insert(leaves->second.begin(), leaves->second.end());
+  for (const std::set<size_t>& level : above) {
+    std::string& names = place.switches.emplace_back();
+    for (size_t index : level) {
+      names += (names.empty() ? "" : ",") + switches_[index].name;
+      for (size_t parent : switches_[index].parents) above[switches_[parent].level].insert(parent);
+    }
+  }
+  return place;
+}
+
+NetworkPlace parse_topology_address(std::string_view address, std::string_view pattern) {
+  // The pattern tells how many fields there are, since a node's name may hold dots.
+  const std::string_view counted = pattern.empty() ? address : pattern;
+  NetworkPlace place;
+  std::string_view rest = address;
+  for (auto levels = std::count(counted.begin(), counted.end(), '.'); levels > 0; --levels) {
+    const size_t dot = rest.find('.');
+    if (dot == std::string_view::npos) {
+      throw Error(
+          fmt::format("SLURM_TOPOLOGY_ADDR '{}' has fewer fields than SLURM_TOPOLOGY_ADDR_PATTERN '{}'; "
+                      "correct or unset them",
+                      printable(address), printable(pattern)));
+    }
+    place.switches.emplace(place.switches.begin(), rest.substr(0, dot));
+    rest.remove_prefix(dot + 1);
+  }
+  place.host = rest;
+  if (std::all_of(place.switches.begin(), place.switches.end(),
+                  [](const auto& name) { return name.empty(); })) {
+    place.switches.clear();
+    place.why_no_switches = fmt::format(
+        "host '{}' is under no switch in SLURM_TOPOLOGY_ADDR; name a topology.conf "
+        "with --network or COLLTOOL_NETWORK_FILE",
+        place.host);
+  }
+  return place;
+}
+
+std::optional<NetworkPlace> place_from_environment() {
+  const char* address = std::getenv("SLURM_TOPOLOGY_ADDR");
+  const char* pattern = std::getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
+  if (address == nullptr || *address == '\0') return std::nullopt;
+  return parse_topology_address(address, pattern != nullptr ? pattern : "");
+}
+
+}  // namespace colltool::topology

@@ -1,0 +1,48 @@
+// Where nodes lie in the network, by Slurm's description of it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "topology/slurm_conf.hpp"
+
+namespace colltool::topology {
+
+struct NetworkPlace {
+  std::string host;
+  // From the leaf up. A level may have none (""), or several ("s0,s1").
+  std::vector<std::string> switches;
+  std::string why_no_switches;
+};
+
+class Network {
+ public:
+  // One of which nothing is known.
+  Network() = default;
+  Network(std::vector<Switch> switches, std::string path);
+  // The file given, or else Slurm's own if there is one. Throws Error.
+  static Network load(const std::string& given_path);
+
+  bool is_known() const { return !switches_.empty(); }
+  // In the order of the file, each once.
+  const std::vector<std::string>& hosts() const { return hosts_; }
+  // A host that the file lacks is also sought without its domain.
+  NetworkPlace place_of(const std::string& host) const;
+
+ private:
+  std::string path_;
+  std::vector<Switch> switches_;
+  std::vector<std::string> hosts_;
+  size_t levels_ = 0;
+  std::unordered_map<std::string, std::vector<size_t>> leaves_of_host_;
+};
+
+// From the values of SLURM_TOPOLOGY_ADDR and SLURM_TOPOLOGY_ADDR_PATTERN, which may be "". Throws Error.
+NetworkPlace parse_topology_address(std::string_view address, std::string_view pattern);
+// From this process's environment, if they are set.
+std::optional<NetworkPlace> place_from_environment();
+
+}  // namespace colltool::topology

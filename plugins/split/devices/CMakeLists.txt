@@ -1,0 +1,1 @@
+colltool_plugin(split_devices PkgConfig::HWLOC)
