@@ -1,0 +1,164 @@
+#include "bench/operation.hpp"
+
+#include "mpi/host.hpp"
+
+// Each collective but the barrier, with its arguments up to the communicator. `b` holds the blocks.
+// clang-format off
+#define COLLTOOL_BENCH_CALLS(X, b) \
+  X(BCAST, Bcast, bcast, recv_, count_, type_, root_) \
+  X(REDUCE, Reduce, reduce, send_, recv_, count_, type_, op_, root_) \
+  X(ALLREDUCE, Allreduce, allreduce, send_, recv_, count_, type_, op_) \
+  X(SCAN, Scan, scan, send_, recv_, count_, type_, op_) \
+  X(EXSCAN, Exscan, exscan, send_, recv_, count_, type_, op_) \
+  X(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, reduce_scatter_block, send_, recv_, count_, type_, op_) \
+  X(REDUCE_SCATTER, Reduce_scatter, reduce_scatter, send_, recv_, b.counts.data(), type_, op_) \
+  X(GATHER, Gather, gather, send_, count_, type_, recv_, count_, type_, root_) \
+  X(SCATTER, Scatter, scatter, send_, count_, type_, recv_, count_, type_, root_) \
+  X(ALLGATHER, Allgather, allgather, send_, count_, type_, recv_, count_, type_) \
+  X(ALLTOALL, Alltoall, alltoall, send_, count_, type_, recv_, count_, type_) \
+  X(GATHERV, Gatherv, gatherv, send_, count_, type_, recv_, b.counts.data(), b.offsets.data(), type_, root_) \
+  X(SCATTERV, Scatterv, scatterv, send_, b.counts.data(), b.offsets.data(), type_, recv_, count_, type_, \
+    root_) \
+  X(ALLGATHERV, Allgatherv, allgatherv, send_, count_, type_, recv_, b.counts.data(), b.offsets.data(), \
+    type_) \
+  X(ALLTOALLV, Alltoallv, alltoallv, send_, b.counts.data(), b.offsets.data(), type_, \
+    recv_, b.counts.data(), b.offsets.data(), type_) \
+  X(ALLTOALLW, Alltoallw, alltoallw, send_, b.counts.data(), b.byte_offsets.data(), types_.data(), \
+    recv_, b.counts.data(), b.byte_offsets.data(), types_.data())
+// clang-format on
+
+namespace colltool::bench {
+
+using mpi::host;
+
+namespace {
+
+MPI_Datatype datatype_of(Element element) {
+  const MPI_Datatype types[] = {MPI_UINT8_T, MPI_INT32_T, MPI_INT64_T, MPI_FLOAT, MPI_DOUBLE};
+  return types[static_cast<int>(element)];
+}
+
+// Keeps the making of the message out of the timed path.
+void check_call(int code, const Call& call) {
+  if (code != MPI_SUCCESS) mpi::check(code, call.name());
+}
+
+}  // namespace
+
+bool host_has(Form form) {
+#if MPI_VERSION >= 4
+  if (host.Allreduce_init_c != nullptr) return true;
+#endif
+  return form != Form::persistent;
+}
+
+template <typename Count, typename Offset>
+Operation::Blocks<Count, Offset>::Blocks(const Case& test, int ranks) {
+  if (!is_irregular(test.call.collective)) return;
+  for (int rank = 0; rank < ranks; ++rank) {
+    counts.push_back(test.count());
+    offsets.push_back(rank * test.count());
+    byte_offsets.push_back(rank * test.bytes);
+  }
+}
+
+Operation::Operation(const Case& test, const Payload& payload, MPI_Comm comm, int ranks, Route route)
+    : call_(test.call),
+      route_(route),
+      send_(payload.send()),
+      recv_(payload.recv()),
+      count_(test.count()),
+      type_(datatype_of(test.element)),
+      op_(MPI_SUM),
+      root_(test.root),
+      comm_(comm),
+      narrow_(test, ranks),
+      wide_(test, ranks),
+      types_(wide_.counts.size(), type_),
+      mpi_request_(MPI_REQUEST_NULL) {
+  if (call_.form == Form::persistent)
+    check_call(route_ == Route::host ? make_host_request() : make_colltool_request(), call_);
+}
+
+Operation::~Operation() {
+  if (call_.form != Form::persistent || is_pending_) return;
+  route_ == Route::host ? host.Request_free(&mpi_request_) : colltool_request_free(&request_);
+}
+
+void Operation::start() {
+  if (call_.form == Form::persistent) {
+    check_call(route_ == Route::host ? host.Start(&mpi_request_) : colltool_start(&request_), call_);
+  } else {
+    check_call(route_ == Route::host ? call_host() : call_colltool(), call_);
+  }
+  is_pending_ = call_.form != Form::blocking;
+  if (is_pending_ && route_ == Route::colltool_with_mpi_requests)
+    check_call(colltool_request_to_mpi(&request_, &mpi_request_), call_);
+}
+
+void Operation::test() {
+  if (!is_pending_) return;
+  int done = 0;
+  check_call(route_ == Route::colltool ? colltool_test(&request_, &done)
+                                       : host.Test(&mpi_request_, &done, MPI_STATUS_IGNORE),
+             call_);
+  is_pending_ = done == 0;
+}
+
+void Operation::wait() {
+  if (!is_pending_) return;
+  check_call(
+      route_ == Route::colltool ? colltool_wait(&request_) : host.Wait(&mpi_request_, MPI_STATUS_IGNORE),
+      call_);
+  is_pending_ = false;
+}
+
+int Operation::call_host() {
+  const bool blocks = call_.form == Form::blocking;
+  switch (call_.collective) {
+#define COLLTOOL_BENCH_CASE(ID, Name, name, ...) \
+  case COLLTOOL_##ID:                            \
+    return blocks ? host.Name(__VA_ARGS__, comm_) : host.I##name(__VA_ARGS__, comm_, &mpi_request_);
+    COLLTOOL_BENCH_CALLS(COLLTOOL_BENCH_CASE, narrow_)
+#undef COLLTOOL_BENCH_CASE
+    default: return blocks ? host.Barrier(comm_) : host.Ibarrier(comm_, &mpi_request_);
+  }
+}
+
+int Operation::call_colltool() {
+  const bool blocks = call_.form == Form::blocking;
+  switch (call_.collective) {
+#define COLLTOOL_BENCH_CASE(ID, Name, name, ...) \
+  case COLLTOOL_##ID:                            \
+    return blocks ? colltool_##name(__VA_ARGS__, comm_) : colltool_i##name(__VA_ARGS__, comm_, &request_);
+    COLLTOOL_BENCH_CALLS(COLLTOOL_BENCH_CASE, wide_)
+#undef COLLTOOL_BENCH_CASE
+    default: return blocks ? colltool_barrier(comm_) : colltool_ibarrier(comm_, &request_);
+  }
+}
+
+int Operation::make_host_request() {
+#if MPI_VERSION >= 4
+  switch (call_.collective) {
+#define COLLTOOL_BENCH_CASE(ID, Name, name, ...) \
+  case COLLTOOL_##ID: return host.Name##_init_c(__VA_ARGS__, comm_, MPI_INFO_NULL, &mpi_request_);
+    COLLTOOL_BENCH_CALLS(COLLTOOL_BENCH_CASE, wide_)
+#undef COLLTOOL_BENCH_CASE
+    default: return host.Barrier_init(comm_, MPI_INFO_NULL, &mpi_request_);
+  }
+#else
+  return MPI_ERR_UNSUPPORTED_OPERATION;
+#endif
+}
+
+int Operation::make_colltool_request() {
+  switch (call_.collective) {
+#define COLLTOOL_BENCH_CASE(ID, Name, name, ...) \
+  case COLLTOOL_##ID: return colltool_##name##_init(__VA_ARGS__, comm_, &request_);
+    COLLTOOL_BENCH_CALLS(COLLTOOL_BENCH_CASE, wide_)
+#undef COLLTOOL_BENCH_CASE
+    default: return colltool_barrier_init(comm_, &request_);
+  }
+}
+
+}  // namespace colltool::bench

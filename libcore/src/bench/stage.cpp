@@ -1,0 +1,157 @@
+#include "bench/stage.hpp"
+
+#include <colltool/colltool.h>
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "bench/statistics.hpp"
+
+namespace colltool::bench {
+
+using mpi::host;
+
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void sleep_for(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+Stage::Stage(MPI_Comm parent, int ranks) {
+  host.Comm_rank(parent, &rank_);
+  mpi::check(host.Comm_split(parent, rank_ < ranks ? 0 : MPI_UNDEFINED, rank_, &comm_), "MPI_Comm_split");
+  if (!has_this_rank()) return;
+  host.Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+  mpi::check(colltool_comm_attach(comm_), "colltool_comm_attach");
+  facts_ = mpi::facts_of(comm_);
+  if (!starts_by_clock()) return;
+  // The common start must lie far enough ahead for all ranks to learn of it in time.
+  std::vector<double> delays(15);
+  for (double& delay : delays) {
+    double last_arrival = now();
+    take_largest(&last_arrival, 1);
+    delay = now() - last_arrival;
+  }
+  take_largest(delays);
+  start_margin_ = std::min(2 * median(delays) + 2e-6, 200e-6);
+}
+
+Stage::~Stage() {
+  // Freeing is collective, and the other ranks may know nothing of an exception.
+  if (has_this_rank() && std::uncaught_exceptions() == 0) host.Comm_free(&comm_);
+}
+
+double Stage::line_up() {
+  const double arrival = now();
+  std::array<double, 2> latest = {arrival, arrival - birth_};
+  take_largest(latest.data(), latest.size());
+  if (starts_by_clock()) {
+    // Containers on one node can have clocks of their own; the wait stays short even then.
+    const double start = std::min(latest[0], now()) + start_margin_;
+    while (now() < start) {
+    }
+  }
+  return latest[1];
+}
+
+void Stage::finish(MPI_Request& request, double pause_seconds) {
+  for (int done = 0;;) {
+    mpi::check(host.Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+    if (done != 0) return;
+    pause_seconds > 0 ? sleep_for(pause_seconds) : static_cast<void>(sched_yield());
+  }
+}
+
+void Stage::take_largest(double* values, int count) {
+  if (!facts_.oversubscribed)
+    return mpi::check(host.Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm_),
+                      "MPI_Allreduce");
+  MPI_Request request = MPI_REQUEST_NULL;  // MPICH's blocking calls never yield the processor.
+  mpi::check(host.Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm_, &request),
+             "MPI_Iallreduce");
+  finish(request, 0);
+}
+
+void Stage::take_largest(std::vector<double>& values) { take_largest(values.data(), values.size()); }
+
+std::string Stage::first_text(const std::string& own) {
+  double precedence = own.empty() ? 0 : ranks() - rank_;
+  take_largest(&precedence, 1);
+  if (precedence == 0) return "";
+  const int speaker = ranks() - static_cast<int>(precedence);
+  double length = rank_ == speaker ? own.size() : 0;
+  take_largest(&length, 1);
+  std::string text = own;
+  text.resize(static_cast<size_t>(length));
+  mpi::check(host.Bcast(text.data(), text.size(), MPI_CHAR, speaker, comm_), "MPI_Bcast");
+  return text;
+}
+
+std::string Stage::from_first_rank(const std::function<std::string()>& task) {
+  std::string result, problem;
+  try {
+    if (rank_ == 0) result = task();
+  } catch (const Error& error) {
+    problem = error.what();
+  }
+  problem = first_text(problem);
+  if (!problem.empty()) throw SharedError(problem);
+  return first_text(result);
+}
+
+void Stage::rest() {
+  MPI_Request request = MPI_REQUEST_NULL;
+  mpi::check(host.Ibarrier(comm_, &request), "MPI_Ibarrier");
+  finish(request, 2e-3);
+}
+
+void Stage::force(Collective collective, const std::optional<rules::Choice>& choice) {
+  if (forced_[collective] == choice) return;
+  mpi::force_choice(comm_, collective, choice ? &*choice : nullptr);
+  forced_[collective] = choice;
+}
+
+bool Stage::set_driver(colltool_driver driver) {
+  if (driver_ == driver) return true;
+  double failed = colltool_comm_set_driver(comm_, driver) == MPI_SUCCESS ? 0 : 1;
+  take_largest(&failed, 1);
+  driver_ = failed == 0 ? std::optional(driver) : std::nullopt;
+  return failed == 0;
+}
+
+int run_on_all_ranks(bool thread_multiple, const std::function<int(Stage&)>& body) {
+  mpi::load_host();
+  int provided = 0, rank = 0, ranks = 0, status = 1;
+  mpi::check(host.Init_thread(nullptr, nullptr, thread_multiple ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                              &provided),
+             "MPI_Init_thread");
+  host.Comm_rank(MPI_COMM_WORLD, &rank);
+  host.Comm_size(MPI_COMM_WORLD, &ranks);
+  if (ranks < 2) {
+    host.Finalize();
+    throw UsageError("collectives need at least two ranks; give -n 2, or start this with mpiexec");
+  }
+  std::string problem;
+  try {
+    mpi::check(colltool_init(), "colltool_init");
+    Stage world(MPI_COMM_WORLD, ranks);
+    try {
+      status = body(world);
+    } catch (const SharedError& error) {
+      problem = error.what();
+    }
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "colltool: rank {}: {}\n", rank, error.what());
+    host.Abort(MPI_COMM_WORLD, 1);
+  }
+  std::fflush(stdout);
+  host.Finalize();
+  if (rank != 0) return 0;  // A launcher may end rank 0 before it has spoken if another one fails.
+  if (!problem.empty()) throw Error(problem);
+  return status;
+}
+
+}  // namespace colltool::bench

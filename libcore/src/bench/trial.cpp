@@ -1,0 +1,124 @@
+#include "bench/trial.hpp"
+
+#include <fmt/core.h>
+
+#include "bench/choices.hpp"
+
+namespace colltool::bench {
+
+const std::vector<std::string>& driver_names() {
+  static const std::vector<std::string> names = {"auto", "manual", "thread", "grequest"};
+  return names;
+}
+
+Trial::Trial(Stage& stage, const Case& test, Lateness lateness)
+    : stage_(stage), case_(test), lateness_(lateness), payload_(test, stage.rank(), stage.ranks()) {}
+
+Served Trial::enter(const Contender& contender) {
+  operation_.reset();
+  Route route = Route::host;
+  if (!contender.is_host) {
+    if (contender.driver && !stage_.set_driver(*contender.driver)) {
+      return {.refusal = "this driver is not available here; across nodes it needs --thread-multiple"};
+    }
+    stage_.force(case_.call.collective, contender.choice);
+    route =
+        contender.driver == COLLTOOL_DRIVER_GREQUEST ? Route::colltool_with_mpi_requests : Route::colltool;
+  }
+  operation_.emplace(case_, payload_, stage_.comm(), stage_.ranks(), route);
+  begin_call();
+  operation_->start();
+  operation_->wait();
+  end_call();
+
+  Served served = {native_choice.component};
+  if (!contender.is_host) {
+    const char *component = "", *algorithm = "";
+    mpi::check(colltool_comm_last_choice(stage_.comm(), &component, &algorithm), "colltool_comm_last_choice");
+    served = {component, algorithm};
+  }
+  contender_name_ = contender.is_host ? "the host MPI" : describe({served.component, served.algorithm});
+  agree_on({});
+  if (const auto& forced = contender.choice) {
+    const bool ran = served.component == forced->component &&
+                     (forced->algorithm.empty() || served.algorithm == forced->algorithm);
+    served.refusal = stage_.first_text(ran ? "" : why_not(*forced));
+  }
+  return served;
+}
+
+std::string Trial::why_not(const rules::Choice& forced) const {
+  const auto table = dispatch::select(*mpi::policy_of(stage_.comm()), registry::process_registry(),
+                                      stage_.facts(), case_.call.collective, &forced);
+  const std::string& refusal = range_at(table, case_.rule_bytes()).chain.front().refusal;
+  return refusal.empty() ? contender_name_ + " served the call instead" : refusal;
+}
+
+double Trial::begin_call() {
+  payload_.rewrite();
+  const double age = stage_.line_up();
+  if (stage_.rank() == lateness_.rank) sleep_for(lateness_.seconds);
+  return age;
+}
+
+void Trial::end_call() {
+  stage_.line_up();  // A rank that checked at once would take memory bandwidth from one still timed.
+  if (!wrong_element_) wrong_element_ = payload_.first_wrong_element();
+}
+
+std::vector<double> Trial::agree_on(std::vector<double> times) {
+  times.push_back(wrong_element_ ? 1 : 0);
+  stage_.take_largest(times);
+  if (times.back() != 0) {
+    throw SharedError(stage_.first_text(
+        !wrong_element_
+            ? ""
+            : fmt::format("wrong result from {} in {} of {}: element {} on rank {} of {}", contender_name_,
+                          case_.label(), element_names()[static_cast<int>(case_.element)], *wrong_element_,
+                          stage_.rank(), stage_.ranks())));
+  }
+  times.pop_back();
+  return times;
+}
+
+std::vector<double> Trial::time_calls(double seconds, size_t most) {
+  std::vector<double> times;
+  const double deadline = stage_.line_up() + seconds;
+  for (double age = 0; times.empty() || (age < deadline && times.size() < most);) {
+    age = begin_call();
+    const double start = now();
+    operation_->start();
+    operation_->wait();
+    const double end = now();
+    times.push_back(end - start);
+    end_call();
+  }
+  return agree_on(std::move(times));
+}
+
+OverlappedTimes Trial::time_with(const Work& work) {
+  begin_call();
+  const double start = now();
+  double working = 0;
+  operation_->start();
+  for (int piece = 0; piece < work.pieces(); ++piece) {
+    if (piece > 0) operation_->test();
+    const double piece_start = now();
+    work.do_piece();
+    working += now() - piece_start;
+  }
+  operation_->wait();
+  const double both = now() - start;
+  end_call();
+  const std::vector<double> slowest = agree_on({both, working, both - working});
+  return {slowest[0], slowest[1], slowest[2]};
+}
+
+double Trial::time_alone(const Work& work) {
+  stage_.line_up();
+  const double start = now();
+  for (int piece = 0; piece < work.pieces(); ++piece) work.do_piece();
+  return agree_on({now() - start})[0];
+}
+
+}  // namespace colltool::bench

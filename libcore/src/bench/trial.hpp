@@ -1,0 +1,66 @@
+// Times one case, a contender at a time. Every call gets fresh data and has its result checked; a wrong
+// one throws SharedError. All functions are collective, and give all ranks the slowest rank's seconds.
+#pragma once
+
+#include <optional>
+
+#include "bench/operation.hpp"
+#include "bench/stage.hpp"
+#include "bench/work.hpp"
+
+namespace colltool::bench {
+
+// In the order of colltool_driver.
+const std::vector<std::string>& driver_names();
+
+struct Contender {
+  bool is_host = false;
+  std::optional<rules::Choice> choice;    // none: as the rules say
+  std::optional<colltool_driver> driver;  // none: the one in force
+};
+
+// One rank that enters each call after the others. Its own time starts then; theirs includes the wait.
+struct Lateness {
+  int rank = -1;
+  double seconds = 0;
+};
+
+struct Served {
+  std::string component, algorithm;
+  std::string refusal;  // why the contender cannot be timed, or ""
+};
+
+struct OverlappedTimes {
+  double both;      // from the start of the call to the end of the wait
+  double work;      // of this, in the work
+  double in_calls;  // and in start, test and wait
+};
+
+class Trial {
+ public:
+  Trial(Stage& stage, const Case& test, Lateness lateness = {});
+
+  const Case& test() const { return case_; }
+  // Switches to the contender and makes one untimed call. After a refusal, nothing may be timed.
+  Served enter(const Contender& contender);
+  // Start and wait: at least once, and then until `seconds` have passed or there are `most` samples.
+  std::vector<double> time_calls(double seconds, size_t most);
+  OverlappedTimes time_with(const Work& work);
+  double time_alone(const Work& work);
+
+ private:
+  double begin_call();
+  void end_call();
+  std::vector<double> agree_on(std::vector<double> times);
+  std::string why_not(const rules::Choice& forced) const;
+
+  Stage& stage_;
+  Case case_;
+  Lateness lateness_;
+  Payload payload_;
+  std::optional<Operation> operation_;
+  std::string contender_name_;
+  std::optional<uint64_t> wrong_element_;
+};
+
+}  // namespace colltool::bench
