@@ -1,0 +1,1 @@
+colltool_layer(tune colltool_bench colltool_rules nlohmann_json::nlohmann_json)

@@ -1,0 +1,30 @@
+// What a run of tune achieved, by a measurement of its own after the search.
+#pragma once
+
+#include "bench/case.hpp"
+#include "tune/spans.hpp"
+
+namespace colltool::tune {
+
+struct Check {
+  bench::Call call;
+  int ranks = 0;
+  uint64_t bytes = 0;  // 0 where rules see no size
+  Choice choice;       // of the written file
+  bool is_default = false;
+  double seconds = 0;
+  double gain_over_defaults = 1, gain_over_native = 1;  // their time over this one
+};
+
+struct Outcome {
+  std::string file;
+  std::string backup;  // or ""
+  size_t rules = 0;    // in the file
+  size_t sizes_skipped = 0;
+  std::vector<Check> checks;
+
+  std::string text() const;
+  std::string json() const;
+};
+
+}  // namespace colltool::tune

@@ -1,0 +1,201 @@
+#include "tune/search.hpp"
+
+#include <bit>
+#include <cmath>
+#include <set>
+
+namespace colltool::tune {
+namespace {
+
+constexpr uint64_t element_bytes = 8;
+// Stands for the size where rules see none.
+constexpr uint64_t nominal_bytes = 256 << 10;
+
+double effort_at(uint64_t bytes) {
+  return 1 + static_cast<double>(bytes == 0 ? nominal_bytes : bytes) / (512 << 10);
+}
+
+// A round size about midway on a logarithmic scale.
+uint64_t size_between(uint64_t low, uint64_t high) {
+  const auto middle = static_cast<uint64_t>(std::sqrt(static_cast<double>(low) * high));
+  const uint64_t step = std::max(element_bytes, std::bit_floor(middle) / 8);
+  return (middle + step / 2) / step * step;
+}
+
+// In here, the empty choice means "as it is now".
+class Search {
+ public:
+  Search(const Problem& problem, const Measure& measure) : problem_(problem), contest_(measure) {}
+  Solution run(double seconds);
+
+ private:
+  const Entrant* entrant_of(const Choice& choice) const;
+  bool can_run(const Choice& choice, uint64_t bytes) const;
+  Choice fastest(uint64_t bytes, const std::vector<Choice>& familiar);
+  Choice decide(uint64_t bytes, const Choice& below);
+  uint64_t last_size_for(const Choice& lower, uint64_t low, const Choice& upper, uint64_t high);
+  void change(const Range& bytes, const Choice& choice);
+
+  const Problem& problem_;
+  Contest contest_;
+  Spans changes_;
+};
+
+const Entrant* Search::entrant_of(const Choice& choice) const {
+  for (const Entrant& entrant : problem_.entrants) {
+    if (entrant.is_algorithm_of(choice)) return &entrant;
+  }
+  return nullptr;
+}
+
+bool Search::can_run(const Choice& choice, uint64_t bytes) const {
+  const Entrant* entrant = entrant_of(choice);
+  return entrant != nullptr && entrant->bytes.contains(bytes);
+}
+
+// First all algorithms as they come, then the parameters of those within reach, then the winner's again.
+Choice Search::fastest(uint64_t bytes, const std::vector<Choice>& familiar) {
+  constexpr double within_reach = 3;
+  constexpr int most_climbs = 2;
+  const uint64_t message_bytes = bytes == 0 ? nominal_bytes : bytes;
+  std::vector<Choice> field = familiar;
+  for (const Entrant& entrant : problem_.entrants) field.push_back(entrant.choice);
+  std::erase_if(field, [&](const Choice& choice) { return !can_run(choice, bytes); });
+  const std::vector<Standing> standings = contest_.race(bytes, field);
+  if (standings.empty()) return {};
+
+  Choice best = standings[0].choice;
+  std::vector<Choice> tried = field, untried;
+  const auto enter = [&](const std::vector<Choice>& choices) {
+    for (const Choice& choice : choices) {
+      if (std::find(tried.begin(), tried.end(), choice) != tried.end()) continue;
+      tried.push_back(choice);
+      untried.push_back(choice);
+    }
+  };
+  for (const Standing& standing : standings) {
+    const Entrant& entrant = *entrant_of(standing.choice);
+    if (standing.slowness <= within_reach && standing.choice == entrant.choice)
+      enter(entrant.variants(entrant.choice, message_bytes, problem_.ranks));
+  }
+  for (int climb = 0; climb <= most_climbs && contest_.has_time(); ++climb) {
+    enter(entrant_of(best)->variants(best, message_bytes, problem_.ranks));
+    enter(entrant_of(best)->neighbours(best));
+    if (untried.empty()) break;
+    untried.insert(untried.begin(), best);
+    const std::vector<Standing> again = contest_.race(bytes, std::exchange(untried, {}));
+    if (!again.empty()) best = again[0].choice;
+  }
+  return best;
+}
+
+Choice Search::decide(uint64_t bytes, const Choice& below) {
+  const Choice& current = choice_at(problem_.current, bytes);
+  const Choice& standard = choice_at(problem_.defaults, bytes);
+  const auto beats_current = [&](const Choice& choice) {
+    const Verdict verdict = contest_.duel(bytes, choice, current);
+    return verdict.shows_gain() && verdict.is_consistent;
+  };
+  Choice best = fastest(bytes, {current, standard, below});
+  if (best.component.empty() || !beats_current(best)) return {};
+  // Of equally fast choices, these make for the shortest rules.
+  for (const Choice& simpler : {standard, below, entrant_of(best)->choice}) {
+    if (simpler == best) break;
+    if (simpler == current || !can_run(simpler, bytes)) continue;
+    if (!contest_.duel(bytes, best, simpler).shows_gain() && beats_current(simpler)) return simpler;
+  }
+  return best;
+}
+
+// Bisects for the cross-over. In doubt, the current choice keeps the sizes in between.
+uint64_t Search::last_size_for(const Choice& lower, uint64_t low, const Choice& upper, uint64_t high) {
+  constexpr int most_steps = 4;
+  const auto wins = [&](const Choice& challenger, const Choice& holder, uint64_t bytes) {
+    if (!can_run(challenger, bytes)) return false;
+    if (holder.component.empty())
+      return contest_.duel(bytes, challenger, choice_at(problem_.current, bytes)).shows_gain();
+    return !can_run(holder, bytes) || contest_.duel(bytes, challenger, holder).time_ratio < 1;
+  };
+  for (int step = 0; step < most_steps && contest_.has_time(); ++step) {
+    const uint64_t middle = size_between(low, high);
+    if (middle <= low || middle >= high) break;
+    const bool upper_wins =
+        upper.component.empty() ? !wins(lower, upper, middle) : wins(upper, lower, middle);
+    (upper_wins ? high : low) = middle;
+  }
+  // The end of a current rule is the likeliest place, and stopping short would leave a sliver of that rule.
+  for (const Span& span : problem_.current) {
+    if (Range{low, high - 1}.contains(span.bytes.max)) return span.bytes.max;
+  }
+  if (upper.component.empty()) return low;
+  // Where the lower choice reaches its limit, the upper one takes over.
+  return lower.component.empty() ? high - 1 : std::min(high - 1, entrant_of(lower)->bytes.max);
+}
+
+void Search::change(const Range& bytes, const Choice& choice) {
+  if (!choice.component.empty()) append(changes_, {bytes & entrant_of(choice)->bytes, choice});
+}
+
+Solution Search::run(double seconds) {
+  Solution solution;
+  double effort_left = problem_.effort();
+  Choice below;
+  uint64_t below_starts = problem_.bytes.min, below_ends = problem_.bytes.max;
+  for (uint64_t bytes : problem_.sizes()) {
+    if (!solution.sizes.empty() && contest_.spent() >= seconds) {
+      below_ends = solution.sizes.back();
+      break;
+    }
+    const double share = (seconds - contest_.spent()) * effort_at(bytes) / effort_left;
+    effort_left -= effort_at(bytes);
+    contest_.allow(share * 0.7);
+    Choice choice = decide(bytes, below);
+    if (!solution.sizes.empty() && choice != below) {
+      contest_.allow(share * 0.3);
+      const uint64_t last = last_size_for(below, solution.sizes.back(), choice, bytes);
+      change({below_starts, last}, below);
+      below_starts = last + 1;
+    }
+    below = std::move(choice);
+    solution.sizes.push_back(bytes);
+  }
+  change({below_starts, below_ends}, below);
+  solution.spans = overlay(changes_, problem_.current, problem_.bytes);
+  return solution;
+}
+
+}  // namespace
+
+std::vector<uint64_t> Problem::sizes() const {
+  if (largest_size == 0) return {0};
+  const auto measurable = [&](uint64_t size) {
+    return std::max(element_bytes, std::min(size, largest_size) / element_bytes * element_bytes);
+  };
+  const Range measured = {measurable(std::min(bytes.min, largest_size) + element_bytes - 1),
+                          measurable(bytes.max)};
+  if (measured.empty()) return {measured.min};
+  std::set<uint64_t> grid = {measured.min, measured.max};
+  for (uint64_t size = 64; size < measured.max; size *= 4) {
+    if (size > measured.min) grid.insert(size);
+  }
+  for (const Span& span : current) {
+    const Range part = span.bytes & measured;
+    if (part.empty() || *grid.lower_bound(part.min) <= part.max) continue;
+    // A file with a rule for each size must not multiply the work.
+    if (const uint64_t size = size_between(part.min, part.max); part.contains(size) && grid.size() < 24)
+      grid.insert(size);
+  }
+  return {grid.begin(), grid.end()};
+}
+
+double Problem::effort() const {
+  double sum = 0;
+  for (uint64_t size : sizes()) sum += effort_at(size);
+  return sum;
+}
+
+Solution search(const Problem& problem, const Measure& measure, double seconds) {
+  return Search(problem, measure).run(seconds);
+}
+
+}  // namespace colltool::tune
