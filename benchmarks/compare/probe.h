@@ -1,0 +1,88 @@
+/* A clock, a median, and the time that a cache line takes between the cores of ranks 0 and 1. Only PMPI_
+ * names are used, so a preload changes nothing here. */
+#pragma once
+
+#include <fcntl.h>
+#include <mpi.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+static inline double seconds_on(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+static inline double now(void) { return seconds_on(CLOCK_MONOTONIC); }
+
+static inline int by_value(const void* a, const void* b) {
+  return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
+}
+
+/* It sorts the values. */
+static inline double median_of(double* values, int count) {
+  qsort(values, count, sizeof *values, by_value);
+  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static inline void require(int holds, const char* complaint) {
+  if (holds) return;
+  fprintf(stderr, "%s\n", complaint);
+  PMPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+typedef struct {
+  int rank, ranks;
+  int is_tight; /* one node, with a CPU for each rank */
+  _Atomic long* line;
+  long turn;
+} World;
+
+static inline World join_world(void) {
+  World world = {0};
+  MPI_Comm node;
+  int on_node = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
+  PMPI_Comm_size(MPI_COMM_WORLD, &world.ranks);
+  require(world.ranks >= 2, "this needs at least two ranks");
+  PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  PMPI_Comm_size(node, &on_node);
+  PMPI_Comm_free(&node);
+  world.is_tight = on_node == world.ranks && world.ranks <= sysconf(_SC_NPROCESSORS_ONLN);
+  if (!world.is_tight) return world;
+
+  char name[64];
+  snprintf(name, sizeof name, "/colltool-hop-%d", (int)getpid());
+  int file = world.rank == 0 ? shm_open(name, O_RDWR | O_CREAT | O_EXCL, 0600) : -1;
+  if (world.rank == 0) require(file >= 0 && ftruncate(file, 4096) == 0, "cannot make shared memory");
+  PMPI_Bcast(name, sizeof name, MPI_CHAR, 0, MPI_COMM_WORLD);
+  if (world.rank != 0) file = shm_open(name, O_RDWR, 0);
+  world.line = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  PMPI_Barrier(MPI_COMM_WORLD);
+  if (world.rank == 0) shm_unlink(name);
+  require(world.line != MAP_FAILED, "cannot map shared memory");
+  close(file);
+  return world;
+}
+
+/* Ranks 0 and 1 pass one cache line to and fro. It gives 0 on other ranks, and unless the world is tight. */
+static inline double hop_seconds(World* world) {
+  enum { laps = 5, passes = 200 };
+  double times[laps];
+  if (!world->is_tight || world->rank > 1) return 0;
+  for (int lap = 0; lap < laps; ++lap) {
+    const double start = now();
+    for (int pass = 0; pass < passes; pass += 2, world->turn += 2) {
+      const long mine = world->turn + world->rank;
+      while (atomic_load_explicit(world->line, memory_order_relaxed) != mine) {
+      }
+      atomic_store_explicit(world->line, mine + 1, memory_order_relaxed);
+    }
+    times[lap] = (now() - start) / passes;
+  }
+  return median_of(times, laps);
+}

@@ -1,0 +1,6 @@
+add_custom_target(overhead)
+foreach(name short_calls startup communicators idle_thread)
+  add_executable(overhead_${name} ${name}.c)
+  target_link_libraries(overhead_${name} PRIVATE MPI::MPI_C)
+  add_dependencies(overhead overhead_${name})
+endforeach()

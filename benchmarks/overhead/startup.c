@@ -1,0 +1,8 @@
+/* The shortest program with a collective; run.py times its whole launch. */
+#include <mpi.h>
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  MPI_Barrier(MPI_COMM_WORLD);
+  return MPI_Finalize();
+}
