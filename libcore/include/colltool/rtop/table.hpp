@@ -1,0 +1,186 @@
+// Turns a small struct into an operator of the C interface. Include <colltool/rtop.hpp> instead of this file.
+//
+//   struct CountAbove {
+//     static constexpr const char* name = "count_above";
+//     double bound;  // members are the parameters
+//     static Index identity() { return 0; }
+//     void accumulate(Index& count, Index index, double x) const { count += x > bound; }
+//     static void merge(const Index& in, Index& inout) { inout += in; }
+//   };
+#pragma once
+
+#include <colltool/rtop/packing.hpp>
+#include <colltool/rtop/vector.hpp>
+#include <new>
+
+namespace colltool::rtop {
+
+// The vectors of one call, for an operator that runs its own loop.
+struct Chunk {
+  Index offset;
+  Index size;
+  const RTOp_SubVector* inputs;
+  const RTOp_MutableSubVector* targets;
+};
+
+namespace detail {
+
+template <class Op>
+concept Reduces = requires { Op::identity(); };
+
+template <class Op>
+concept OwnsLoop = requires { &Op::apply_chunk; };
+
+template <class Op>
+auto state_of() {
+  if constexpr (Reduces<Op>) {
+    return Op::identity();
+  } else {
+    return Nothing{};
+  }
+}
+
+template <class... Arguments>
+struct Counted {
+  static constexpr int inputs = (0 + ... + std::is_same_v<Arguments, double>);
+  static constexpr int targets = (0 + ... + std::is_same_v<Arguments, double&>);
+};
+template <class Op, class... Arguments>
+Counted<Arguments...> count_arguments(void (Op::*)(Arguments...) const);
+template <class... Arguments>
+Counted<Arguments...> count_arguments(void (*)(Arguments...));
+
+// Gives a type with the members `inputs` and `targets`.
+template <class Op>
+auto arity_of() {
+  if constexpr (OwnsLoop<Op>) {
+    return std::type_identity<Op>{};
+  } else if constexpr (Reduces<Op>) {
+    return std::type_identity<decltype(count_arguments(&Op::accumulate))>{};
+  } else {
+    return std::type_identity<decltype(count_arguments(&Op::transform))>{};
+  }
+}
+
+template <class Work>
+int without_exceptions(const Work& work) noexcept {
+  try {
+    work();
+    return 0;
+  } catch (const Error& error) {
+    return error.code();
+  } catch (const std::bad_alloc&) {
+    return RTOp_ERR_NO_MEMORY;
+  } catch (...) {
+    return RTOp_ERR_OPERATOR_FAILED;
+  }
+}
+
+template <class Op>
+struct Adapter {
+  using State = decltype(state_of<Op>());
+  static constexpr int inputs = decltype(arity_of<Op>())::type::inputs;
+  static constexpr int targets = decltype(arity_of<Op>())::type::targets;
+  static_assert(inputs + targets > 0,
+                "an operator takes elements as double (inputs), then double& (targets)");
+
+  template <bool UnitStride, size_t... I, size_t... T>
+  static void loop(const Op op, State& total, const Chunk chunk, std::index_sequence<I...>,
+                   std::index_sequence<T...>) {
+    const auto at = [](const auto& vector, Index k) -> auto& {
+      return vector.values[UnitStride ? k : k * vector.values_stride];
+    };
+    State state = total;  // a local copy can stay in registers
+    for (Index k = 0; k < chunk.size; ++k) {
+      if constexpr (Reduces<Op>) {
+        op.accumulate(state, chunk.offset + k + 1, at(chunk.inputs[I], k)..., at(chunk.targets[T], k)...);
+      } else {
+        op.transform(chunk.offset + k + 1, at(chunk.inputs[I], k)..., at(chunk.targets[T], k)...);
+      }
+    }
+    total = state;
+  }
+
+  static void run(const Op& op, State& state, const Chunk& chunk) {
+    if constexpr (OwnsLoop<Op> && Reduces<Op>) {
+      op.apply_chunk(state, chunk);
+    } else if constexpr (OwnsLoop<Op>) {
+      op.apply_chunk(chunk);
+    } else {
+      bool unit = true;
+      for (int i = 0; i < inputs; ++i) unit &= chunk.inputs[i].values_stride == 1;
+      for (int i = 0; i < targets; ++i) unit &= chunk.targets[i].values_stride == 1;
+      const std::make_index_sequence<inputs> each_input;
+      const std::make_index_sequence<targets> each_target;
+      unit ? loop<true>(op, state, chunk, each_input, each_target)
+           : loop<false>(op, state, chunk, each_input, each_target);
+    }
+  }
+
+  static int apply(const RTOp_RTOp_vtbl_t*, const void* parameters, int num_vecs, const RTOp_SubVector* vecs,
+                   int num_targ_vecs, const RTOp_MutableSubVector* targ_vecs, void* object) {
+    if (num_vecs != inputs) return RTOp_ERR_INVALID_NUM_VECS;
+    if (num_targ_vecs != targets) return RTOp_ERR_INVALID_NUM_TARG_VECS;
+    if (!std::is_empty_v<Op> && parameters == nullptr) return RTOp_ERR_INVALID_USAGE;
+    const Chunk chunk{inputs > 0 ? vecs->global_offset : targ_vecs->global_offset,
+                      inputs > 0 ? vecs->sub_dim : targ_vecs->sub_dim, vecs, targ_vecs};
+    return without_exceptions([&] {
+      Nothing nothing;
+      State& state = *static_cast<State*>(Reduces<Op> ? object : &nothing);
+      if constexpr (std::is_empty_v<Op>) {
+        run(Op{}, state, chunk);
+      } else {
+        run(*static_cast<const Op*>(parameters), state, chunk);
+      }
+    });
+  }
+
+  static int reinit(const RTOp_RTOp_vtbl_t*, const void*, void* object) {
+    return without_exceptions([&] { new (object) State(Op::identity()); });
+  }
+
+  static int merge(const RTOp_RTOp_vtbl_t*, const void*, void* in, void* inout) {
+    return without_exceptions(
+        [&] { Op::merge(*static_cast<const State*>(in), *static_cast<State*>(inout)); });
+  }
+
+  static int get_callback(const RTOp_RTOp_vtbl_t*, const void*, RTOp_reduct_op_func_ptr_t* callback) {
+    *callback = [](void* in, void* inout, int* length, RTOp_Datatype*) {
+      static constexpr RTOp_RTOp_vtbl_t own = make_table();
+      const RTOp_RTOp op{nullptr, &own};
+      RTOp_reduce_reduct_objs_ext(&op, in, inout, *length);  // a failure shows in the objects
+    };
+    return 0;
+  }
+
+  static constexpr RTOp_RTOp_vtbl_t make_table() {
+    RTOp_RTOp_vtbl_t made{};
+    made.op_name = Op::name;
+    made.apply_op = apply;
+    if constexpr (requires {
+                    typename Op::Parameters;
+                  }) {  // packed like this type; a base class hides members
+      static_assert(sizeof(typename Op::Parameters) == sizeof(Op));
+      made.obj_data_vtbl = &Packing<typename Op::Parameters>::table;
+    } else if constexpr (!std::is_empty_v<Op>) {
+      made.obj_data_vtbl = &Packing<Op>::table;
+    }
+    if constexpr (Reduces<Op>) {
+      made.reduct_vtbl = &Packing<State>::table;
+      made.reduct_obj_reinit = reinit;
+      made.reduce_reduct_objs = merge;
+      made.get_reduct_op = get_callback;
+    }
+    if constexpr (requires { Op::commutative; }) made.commutative = Op::commutative;
+    if constexpr (requires { Op::coord_invariant; }) made.coord_invariant = Op::coord_invariant;
+    return made;
+  }
+};
+
+}  // namespace detail
+
+// The table of `Op`, for the C interface and the registry.
+template <class Op>
+inline constexpr RTOp_RTOp_vtbl_t table = detail::Adapter<Op>::make_table();
+
+}  // namespace colltool::rtop

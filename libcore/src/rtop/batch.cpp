@@ -1,0 +1,156 @@
+#include "rtop/batch.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "rtop/boundary.hpp"
+#include "rtop/steps.hpp"
+
+namespace colltool::rtop {
+namespace {
+
+// What an object held before comes first in the order of merging.
+int merge_earlier_state(const RTOp_RTOp& op, const Counts& counts, void* object, std::byte* result) {
+  Scratch earlier(counts.padded_bytes());
+  std::memset(earlier.data(), 0, counts.padded_bytes());
+  const int code = ObjectType::reduction_of(op).extract(object, Arrays::of(counts, earlier.data()));
+  return code != 0 ? code : merge_flat(op, counts, earlier.data(), result);
+}
+
+}  // namespace
+
+Batch::Batch()
+    : colltool_reducer{
+          [](const colltool_reducer* self, void* to, const void* left, const void* right, size_t bytes) {
+            const auto& batch = *static_cast<const Batch*>(self);
+            for (size_t at = 0; at < bytes; at += batch.message_.size()) {
+              batch.merge_anywhere(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(left) + at,
+                                   static_cast<const std::byte*>(right) + at);
+            }
+          }} {}
+
+int Batch::lay_out(std::span<const colltool_rtop_step> steps) {
+  parts_.clear();
+  signature_ = 0;
+  commutative_ = true;
+  size_t bytes = sizeof(Header);
+  for (const colltool_rtop_step& step : steps) {
+    if (!is_usable(step.op)) return RTOp_ERR_INVALID_USAGE;
+    const RTOp_RTOp_vtbl_t& table = *step.op->vtbl;
+    if (table.reduct_vtbl == nullptr) continue;
+    Part& part = parts_.emplace_back(Part{*step.op, {}, bytes, step.reduct_obj});
+    if (const int code = ObjectType::reduction_of(part.op).count(part.counts)) return code;
+    bytes += part.counts.padded_bytes();
+    commutative_ &= table.commutative != 0;
+    for (const char* letter = table.op_name; letter != nullptr && *letter != '\0'; ++letter) {
+      signature_ = signature_ * 33 + static_cast<unsigned char>(*letter);
+    }
+    signature_ = signature_ * 33 + bytes;
+  }
+  message_.assign(parts_.empty() ? 0 : bytes, std::byte{});
+  return 0;
+}
+
+int Batch::report(int status) {
+  if (message_.empty()) return status;
+  const Header header{status, signature_};
+  std::memcpy(message_.data(), &header, sizeof header);
+  return 0;
+}
+
+// Flat states accumulate right in the message; any other needs an object of its own type.
+int Batch::run_into_message(std::span<const colltool_rtop_step> steps) {
+  for (const colltool_rtop_step& step : steps) {
+    if (const int code = check_step(step)) return code;
+  }
+  redirected_.assign(steps.begin(), steps.end());
+  const auto for_each_part = [&](const auto& visit) {
+    auto part = parts_.begin();
+    for (colltool_rtop_step& step : redirected_) {
+      if (step.op->vtbl->reduct_vtbl != nullptr) visit(*part++, step.reduct_obj);
+    }
+  };
+  int status = 0;
+  for_each_part([&](const Part& part, void*& object) {
+    const bool flat = ObjectType::reduction_of(part.op).flat();
+    object = flat ? message_.data() + part.offset : nullptr;
+    if (status == 0)
+      status = flat ? RTOp_reduct_obj_reinit(&part.op, object) : RTOp_reduct_obj_create(&part.op, &object);
+  });
+  if (status == 0) status = at_boundary([&] { return run_fused(redirected_.data(), redirected_.size()); });
+  for_each_part([&](const Part& part, void*& object) {
+    const ObjectType type = ObjectType::reduction_of(part.op);
+    if (type.flat()) return;
+    if (status == 0) status = type.extract(object, Arrays::of(part.counts, message_.data() + part.offset));
+    type.free(object);
+  });
+  return status;
+}
+
+int Batch::run(std::span<const colltool_rtop_step> steps) {
+  adopted_ = false;
+  if (const int code = lay_out(steps)) return code;
+  return report(run_into_message(steps));
+}
+
+int Batch::adopt(std::span<const colltool_rtop_step> steps) {
+  adopted_ = true;
+  if (const int code = lay_out(steps)) return code;
+  for (const Part& part : parts_) {
+    const Arrays arrays = Arrays::of(part.counts, message_.data() + part.offset);
+    if (const int code = ObjectType::reduction_of(part.op).extract(part.destination, arrays))
+      return report(code);
+  }
+  return report(0);
+}
+
+void Batch::merge(const std::byte* in, std::byte* inout) const {
+  Header lower;
+  Header upper;
+  std::memcpy(&lower, in, sizeof lower);
+  std::memcpy(&upper, inout, sizeof upper);
+  int status = lower.status == 0 || upper.status == 0 ? lower.status | upper.status
+                                                      : std::min(lower.status, upper.status);
+  if (lower.signature != upper.signature) status = RTOp_ERR_RANKS_DISAGREE;
+  // A peer may merge on behalf of ranks whose operators differ from its own.
+  if (status == 0 && upper.signature != signature_) status = RTOp_ERR_RANKS_DISAGREE;
+  for (const Part& part : parts_) {
+    if (status == 0) status = merge_flat(part.op, part.counts, in + part.offset, inout + part.offset);
+  }
+  std::memcpy(inout, &status, sizeof status);
+}
+
+void Batch::merge_anywhere(std::byte* to, const std::byte* left, const std::byte* right) const {
+  const size_t bytes = message_.size();
+  const int32_t failure = at_boundary([&] {
+    Scratch room(2 * bytes);
+    std::memcpy(room.data(), left, bytes);
+    std::memcpy(room.data() + bytes, right, bytes);
+    merge(room.data(), room.data() + bytes);
+    std::memcpy(to, room.data() + bytes, bytes);
+    return 0;
+  });
+  if (failure != 0) std::memcpy(to, &failure, sizeof failure);
+}
+
+int Batch::deliver() {
+  if (message_.empty()) return 0;
+  Header header;
+  std::memcpy(&header, message_.data(), sizeof header);
+  if (header.status != 0) return header.status;
+  for (Part& part : parts_) {
+    const ObjectType type = ObjectType::reduction_of(part.op);
+    std::byte* result = message_.data() + part.offset;
+    int code = 0;
+    if (!adopted_ && type.flat() && part.op.vtbl->commutative != 0) {
+      code = RTOp_reduce_reduct_objs(&part.op, result, part.destination);
+    } else {
+      if (!adopted_) code = merge_earlier_state(part.op, part.counts, part.destination, result);
+      if (code == 0) code = type.load(Arrays::of(part.counts, result), part.destination);
+    }
+    if (code != 0) return code;
+  }
+  return 0;
+}
+
+}  // namespace colltool::rtop

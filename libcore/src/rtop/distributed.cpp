@@ -1,0 +1,110 @@
+// Batches on their way through the dispatcher.
+#include <memory>
+
+#include "base/error.hpp"
+#include "mpi/services.hpp"
+#include "rtop/batch.hpp"
+#include "rtop/boundary.hpp"
+
+struct colltool_rtop_request_object {
+  colltool::rtop::Batch batch;
+  colltool_request allreduce = COLLTOOL_REQUEST_NULL;
+};
+
+namespace colltool::rtop {
+namespace {
+
+// Finished requests wait here for their next use, so that the steady state allocates nothing.
+using OwnedRequest = std::unique_ptr<colltool_rtop_request_object>;
+thread_local std::vector<OwnedRequest> spare_requests;
+constexpr size_t most_spare_requests = 16;
+
+OwnedRequest take_request() {
+  std::vector<OwnedRequest>& spares = spare_requests;
+  if (spares.empty()) return std::make_unique<colltool_rtop_request_object>();
+  OwnedRequest request = std::move(spares.back());
+  spares.pop_back();
+  return request;
+}
+
+int finish_request(OwnedRequest request, int status) {
+  if (status == 0) status = request->batch.deliver();
+  std::vector<OwnedRequest>& spares = spare_requests;
+  if (spares.size() < most_spare_requests) spares.push_back(std::move(request));
+  return status;
+}
+
+int reduce_batch(Batch& batch, MPI_Comm comm, colltool_request* request) {
+  if (batch.message().empty()) return 0;
+  try {
+    if (comm == MPI_COMM_NULL) return 0;
+    mpi::bind_host();
+    const mpi::RawReduction reduction{&batch, batch.message().size(), batch.commutative()};
+    return mpi::allreduce_raw(batch.message().data(), 1, reduction, comm, request) == MPI_SUCCESS
+               ? 0
+               : RTOp_ERR_MPI;
+  } catch (const colltool::Error&) {
+    return RTOp_ERR_MPI;
+  }
+}
+
+// Blocks if `started` is null.
+int start_batch(decltype(&Batch::run) fill, int count, const colltool_rtop_step* steps, MPI_Comm comm,
+                colltool_rtop_request* started) {
+  if (count < 0 || (count > 0 && steps == nullptr)) return RTOp_ERR_INVALID_USAGE;
+  return at_boundary([&] {
+    OwnedRequest request = take_request();
+    request->allreduce = COLLTOOL_REQUEST_NULL;
+    int status = (request->batch.*fill)({steps, static_cast<size_t>(count)});
+    if (status == 0)
+      status = reduce_batch(request->batch, comm, started != nullptr ? &request->allreduce : nullptr);
+    if (status != 0 || started == nullptr) return finish_request(std::move(request), status);
+    *started = request.release();
+    return 0;
+  });
+}
+
+int complete_request(colltool_rtop_request& request, int mpi_code) {
+  return at_boundary([&] {
+    return finish_request(OwnedRequest(std::exchange(request, nullptr)),
+                          mpi_code == MPI_SUCCESS ? 0 : RTOp_ERR_MPI);
+  });
+}
+
+}  // namespace
+}  // namespace colltool::rtop
+
+namespace rtop = colltool::rtop;
+
+int colltool_rtop_apply(int count, const colltool_rtop_step steps[], MPI_Comm comm) {
+  return rtop::start_batch(&rtop::Batch::run, count, steps, comm, nullptr);
+}
+
+int colltool_rtop_allreduce(int count, const colltool_rtop_step steps[], MPI_Comm comm) {
+  return rtop::start_batch(&rtop::Batch::adopt, count, steps, comm, nullptr);
+}
+
+int colltool_rtop_iapply(int count, const colltool_rtop_step steps[], MPI_Comm comm,
+                         colltool_rtop_request* request) {
+  if (request == nullptr) return RTOp_ERR_INVALID_USAGE;
+  *request = COLLTOOL_RTOP_REQUEST_NULL;
+  return rtop::start_batch(&rtop::Batch::run, count, steps, comm, request);
+}
+
+int colltool_rtop_test(colltool_rtop_request* request, int* done) {
+  if (request == nullptr || done == nullptr) return RTOp_ERR_INVALID_USAGE;
+  *done = 1;
+  if (*request == COLLTOOL_RTOP_REQUEST_NULL) return 0;
+  colltool_request& allreduce = (*request)->allreduce;
+  const int code = allreduce != COLLTOOL_REQUEST_NULL ? colltool_test(&allreduce, done) : MPI_SUCCESS;
+  if (code != MPI_SUCCESS) *done = 1;
+  return *done != 0 ? rtop::complete_request(*request, code) : 0;
+}
+
+int colltool_rtop_wait(colltool_rtop_request* request) {
+  if (request == nullptr) return RTOp_ERR_INVALID_USAGE;
+  if (*request == COLLTOOL_RTOP_REQUEST_NULL) return 0;
+  colltool_request& allreduce = (*request)->allreduce;
+  return rtop::complete_request(*request,
+                                allreduce != COLLTOOL_REQUEST_NULL ? colltool_wait(&allreduce) : MPI_SUCCESS);
+}
