@@ -33,7 +33,7 @@ def panel(cells: list[dict], peers: list[str], octaves: range) -> list[str]:
     for octave in octaves:
         if octave % math.ceil(len(octaves) / 7) == 0:
             parts.append(f'<path d="M{left} {y(octave):.1f}H{right}" stroke="{"#ddd" if octave else "#333"}"/>')
-            parts.append(text(left - 4, y(octave) + 4, f"{2**octave:g}x", 'text-anchor="end"'))
+            parts.append(text(left - 4, y(octave) + 4, f"{2**octave}x" if octave >= 0 else f"1/{2**-octave}", 'text-anchor="end"'))
     free_from = 0.0
     for cell in cells:
         if cell["bytes"] and x(cell["bytes"]) >= free_from:

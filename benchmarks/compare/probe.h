@@ -38,7 +38,7 @@ static inline void require(int holds, const char* complaint) {
 typedef struct {
   int rank, ranks;
   int is_tight; /* one node, with a CPU for each rank */
-  _Atomic long* line;
+  _Atomic long* lines;
   long turn;
 } World;
 
@@ -61,28 +61,33 @@ static inline World join_world(void) {
   if (world.rank == 0) require(file >= 0 && ftruncate(file, 4096) == 0, "cannot make shared memory");
   PMPI_Bcast(name, sizeof name, MPI_CHAR, 0, MPI_COMM_WORLD);
   if (world.rank != 0) file = shm_open(name, O_RDWR, 0);
-  world.line = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  world.lines = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   PMPI_Barrier(MPI_COMM_WORLD);
   if (world.rank == 0) shm_unlink(name);
-  require(world.line != MAP_FAILED, "cannot map shared memory");
+  require(world.lines != MAP_FAILED, "cannot map shared memory");
   close(file);
   return world;
 }
 
-/* Ranks 0 and 1 pass one cache line to and fro. It gives 0 on other ranks, and unless the world is tight. */
+/* Ranks 0 and 1 answer each other, each through a cache line that only it writes, as a collective's flags
+ * do. Each lap takes other lines, since the time depends on the address. It gives 0 on other ranks, and
+ * unless the world is tight. */
 static inline double hop_seconds(World* world) {
-  enum { laps = 5, passes = 200 };
+  enum { laps = 9, exchanges = 60, longs_apart = 16 };
   double times[laps];
   if (!world->is_tight || world->rank > 1) return 0;
   for (int lap = 0; lap < laps; ++lap) {
+    _Atomic long* own = world->lines + (2 * lap + world->rank) * longs_apart;
+    _Atomic long* other = world->lines + (2 * lap + 1 - world->rank) * longs_apart;
     const double start = now();
-    for (int pass = 0; pass < passes; pass += 2, world->turn += 2) {
-      const long mine = world->turn + world->rank;
-      while (atomic_load_explicit(world->line, memory_order_relaxed) != mine) {
+    for (int exchange = 0; exchange < exchanges; ++exchange) {
+      const long turn = ++world->turn;
+      if (world->rank == 0) atomic_store_explicit(own, turn, memory_order_relaxed);
+      while (atomic_load_explicit(other, memory_order_relaxed) != turn) {
       }
-      atomic_store_explicit(world->line, mine + 1, memory_order_relaxed);
+      if (world->rank == 1) atomic_store_explicit(own, turn, memory_order_relaxed);
     }
-    times[lap] = (now() - start) / passes;
+    times[lap] = (now() - start) / exchanges / 2;
   }
   return median_of(times, laps);
 }
