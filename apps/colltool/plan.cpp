@@ -1,0 +1,284 @@
+#include "plan.hpp"
+
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "base/notice.hpp"
+#include "base/text.hpp"
+#include "cli/terminal.hpp"
+#include "dispatch/selection/names.hpp"
+#include "subcommand.hpp"
+
+namespace colltool::cli {
+namespace {
+
+constexpr int most_planned_ranks = 1 << 24;
+constexpr int most_ranks_shown_unasked = 8;
+
+struct PlanOptions {
+  std::string collective, component, algorithm, bytes, element_bytes, placement = "block",
+                                                                      subgroup_component = "p2p";
+  std::vector<std::string> parameters, node_sizes, inner_sizes, shown;
+  int ranks = 0, root = 0;
+  bool in_place = false, non_commutative = false, uneven = false;
+  bool no_verify = false, verify_all = false, quick = false, dot = false, json = false;
+};
+
+uint64_t plan_size(const char* option, const std::string& text, uint64_t most) {
+  const std::optional<uint64_t> size = parse_size(text);
+  if (size && *size >= 1 && *size <= most) return *size;
+  throw UsageError(fmt::format("{}: '{}' is not a size from 1 to {}, such as 4096 or 64K", option,
+                               printable(text), format_size(most)));
+}
+
+std::vector<int> plan_numbers(const char* option, const std::vector<std::string>& words, int lowest,
+                              int highest) {
+  std::vector<int> numbers;
+  for (const std::string& word : words) {
+    const std::optional<int64_t> number = parse_integer(word);
+    if (!number || *number < lowest || *number > highest) {
+      throw UsageError(
+          fmt::format("{}: '{}' is not a number from {} to {}", option, printable(word), lowest, highest));
+    }
+    numbers.push_back(static_cast<int>(*number));
+  }
+  return numbers;
+}
+
+Collective plan_collective(const std::string& name) {
+  if (const std::optional<Collective> found = find_collective(to_lower(name))) return *found;
+  const std::string hint = did_you_mean(name, collective_names());
+  throw UsageError(fmt::format("--coll: unknown collective '{}'{}", printable(name),
+                               hint.empty() ? "; choose from " + join(collective_names(), ", ") : hint));
+}
+
+verify::Placement placement_from(const PlanOptions& options) {
+  const auto& names = verify::Placement::order_names;
+  verify::Placement placement{plan_numbers("--ranks-per-node", options.node_sizes, 1, most_planned_ranks),
+                              static_cast<verify::Placement::Order>(
+                                  std::find(names.begin(), names.end(), options.placement) - names.begin()),
+                              plan_numbers("--inner-groups", options.inner_sizes, 1, most_planned_ranks)};
+  for (size_t i = 1; i < placement.inner_sizes.size(); ++i) {
+    if (placement.inner_sizes[i] % placement.inner_sizes[i - 1] != 0)
+      throw UsageError("--inner-groups: each size must divide the next, as in 4,16");
+  }
+  return placement;
+}
+
+void set_problem_sizes(const PlanOptions& options, verify::Problem& problem) {
+  if (problem.collective == COLLTOOL_BARRIER) return;
+  if (options.bytes.empty()) throw UsageError("give --bytes, such as --bytes 64K");
+  // All blocks of all ranks must add up within 64 bits.
+  problem.bytes = plan_size("--bytes", options.bytes, uint64_t{1} << 34);
+  if (!is_reduction(problem.collective)) return;
+  problem.element_bytes = options.element_bytes.empty()
+                              ? std::min<uint64_t>(8, problem.bytes & -problem.bytes)
+                              : plan_size("--element-bytes", options.element_bytes, problem.bytes);
+  if (problem.bytes % problem.element_bytes != 0)
+    throw UsageError("--bytes must be a multiple of --element-bytes");
+}
+
+verify::Problem problem_from(const PlanOptions& options) {
+  if (options.collective.empty() || options.ranks == 0)
+    throw UsageError("give --coll and --ranks, or --verify-all");
+  const Collective c = plan_collective(options.collective);
+  const auto only_if = [&](bool given, bool applies, const char* option) {
+    if (given && !applies)
+      throw UsageError(fmt::format("{} does not apply to the plans of {}", option, name_of(c)));
+  };
+  only_if(options.root != 0, has_root(c), "--root");
+  only_if(options.in_place, verify::can_be_in_place(c), "--in-place");
+  only_if(options.non_commutative, is_reduction(c), "--non-commutative");
+  only_if(!options.element_bytes.empty(), is_reduction(c), "--element-bytes");
+  only_if(options.uneven, is_irregular(c), "--uneven");
+  if (options.root >= options.ranks)
+    throw UsageError(fmt::format("--root must be below --ranks, which is {}", options.ranks));
+  verify::Problem problem{c,
+                          options.ranks,
+                          0,
+                          options.root,
+                          options.in_place,
+                          !options.non_commutative,
+                          1,
+                          options.uneven,
+                          placement_from(options)};
+  set_problem_sizes(options, problem);
+  return problem;
+}
+
+// The algorithms that the options name; p2p's come first, so that it wins a name that others use too.
+std::vector<const registry::Algorithm*> algorithms_named(const PlanOptions& options,
+                                                         const registry::Registry& registry) {
+  if (!options.component.empty() && registry.find_component(options.component) == nullptr) {
+    throw Error(printable(dispatch::missing_plugin(options.component, registry)));
+  }
+  const std::optional<Collective> collective =
+      options.collective.empty() ? std::nullopt : std::optional(plan_collective(options.collective));
+  std::vector<const registry::Algorithm*> found;
+  std::vector<std::string> others;
+  for (const registry::Component& component : registry.components()) {
+    if (!options.component.empty() && options.component != component.name) continue;
+    for (const registry::Algorithm& algorithm : component.algorithm_list) {
+      if (collective && algorithm.collective != *collective) continue;
+      if (options.algorithm.empty() || options.algorithm == algorithm.name) found.push_back(&algorithm);
+      if (std::find(others.begin(), others.end(), algorithm.name) == others.end())
+        others.emplace_back(algorithm.name);
+    }
+  }
+  if (others.empty()) throw Error("no algorithm is on offer for that; `colltool plugins` lists them");
+  if (found.empty()) {
+    throw Error(printable(fmt::format("unknown algorithm '{}'{} (there are: {})", options.algorithm,
+                                      did_you_mean(options.algorithm, others), join(others, ", "))));
+  }
+  std::stable_partition(found.begin(), found.end(),
+                        [](const auto* each) { return std::string_view(each->component->name) == "p2p"; });
+  return found;
+}
+
+rules::Choice choice_from(const PlanOptions& options, const registry::Algorithm& named) {
+  rules::Choice choice{named.component->name, options.algorithm};
+  if (options.algorithm.empty() && !options.parameters.empty()) throw UsageError("--param needs --algorithm");
+  std::vector<std::string> known;
+  known.reserve(named.parameter_list.size());
+  for (const colltool_parameter& parameter : named.parameter_list) known.emplace_back(parameter.name);
+  for (const std::string& word : options.parameters) {
+    const std::vector<std::string> sides = split(word, '=');
+    std::optional<int64_t> value = sides.size() == 2 ? parse_integer(sides[1]) : std::nullopt;
+    if (!value && sides.size() == 2) value = parse_size(sides[1]);
+    if (!value)
+      throw UsageError(
+          fmt::format("--param: '{}' is not NAME=NUMBER, as in radix=4 or segment=64K", printable(word)));
+    if (std::find(known.begin(), known.end(), sides[0]) == known.end()) {
+      throw Error(printable(fmt::format("{} has no parameter '{}'; it has {}", named.name, sides[0],
+                                        known.empty() ? "none" : join(known, ", "))));
+    }
+    choice.parameters.emplace_back(sides[0], *value);
+  }
+  return choice;
+}
+
+std::vector<int> ranks_to_show(const PlanOptions& options) {
+  constexpr int most_shown = 4096;
+  const bool all = options.shown == std::vector<std::string>{"all"} ||
+                   (options.shown.empty() && options.ranks <= most_ranks_shown_unasked);
+  if (!all)
+    return options.shown.empty() ? std::vector{options.root}
+                                 : plan_numbers("--show", options.shown, 0, options.ranks - 1);
+  if (options.ranks > most_shown)
+    throw UsageError(fmt::format("--show all is for at most {} ranks; list the ones you want", most_shown));
+  std::vector<int> ranks(options.ranks);
+  for (int rank = 0; rank < options.ranks; ++rank) ranks[rank] = rank;
+  return ranks;
+}
+
+int plan_one(const PlanOptions& options, const registry::Registry& registry) {
+  if (options.quick) throw UsageError("--quick needs --verify-all");
+  const verify::Problem problem = problem_from(options);
+  const std::vector<int> shown = ranks_to_show(options);
+  verify::Chooser chooser(registry, choice_from(options, *algorithms_named(options, registry).front()));
+  verify::Chooser subgroups(registry, {options.subgroup_component});
+  const verify::Verifier verifier(problem, subgroups);
+  PlanReport report{problem, verifier.layout().nodes(), verifier.choose(chooser), options.subgroup_component};
+  if (!report.chosen.refusal.empty()) throw Error(printable(report.chosen.refusal));
+  try {
+    for (int rank : shown) report.shown[rank] = verifier.plan_for(report.chosen, rank);
+    if (verify::Traffic traffic; !options.no_verify) {
+      verifier.check(verifier.plan_all(report.chosen), &traffic);
+      report.traffic = traffic;
+    }
+  } catch (const verify::Fault& fault) {
+    report.fault = fault;
+  } catch (const Error& error) {
+    throw Error(printable(fmt::format("{}; --no-verify prints the steps alone", error.what())));
+  }
+  options.json ? print_plan_json(report) : options.dot ? print_plan_dot(report) : print_plan_text(report);
+  if (report.fault) notice(fmt::format("error: {} [{}]", report.fault->what(), report.fault->code));
+  return report.fault ? 1 : 0;
+}
+
+int plan_matrix(const PlanOptions& options, const registry::Registry& registry) {
+  ProgressBar bar;
+  const auto progress = [&](double done, const registry::Algorithm& algorithm) {
+    bar.show(done, printable(fmt::format("{} {} {}", algorithm.component->name, name_of(algorithm.collective),
+                                         algorithm.name)));
+  };
+  const std::vector<verify::Outcome> outcomes = verify::verify_all(
+      registry, algorithms_named(options, registry), {options.quick, options.subgroup_component, progress});
+  bar.erase();
+  (options.json ? print_matrix_json : print_matrix_text)(outcomes, options.subgroup_component);
+  if (std::any_of(outcomes.begin(), outcomes.end(),
+                  [](const auto& outcome) { return outcome.failure.has_value(); }))
+    return 1;
+  if (std::all_of(outcomes.begin(), outcomes.end(), [](const auto& outcome) { return outcome.cases == 0; })) {
+    throw Error("none of these algorithms could be verified");
+  }
+  return 0;
+}
+
+void declare_plan(Command& command) {
+  auto o = std::make_shared<PlanOptions>();
+  command.option("--coll", o->collective, "The collective, such as allreduce").value_name("NAME");
+  command.option("--algorithm", o->algorithm, "The algorithm (default: the component's own choice)")
+      .value_name("NAME");
+  command
+      .option("--component", o->component, "Its component (default: p2p, or the one that has the algorithm)")
+      .value_name("NAME");
+  Option json = command.flag("--json", o->json, "Print JSON");
+  const std::vector<Option> for_one_plan = {
+      command.option("--ranks", o->ranks, "The number of ranks")
+          .value_name("N")
+          .between(1, most_planned_ranks),
+      command.option("--bytes", o->bytes, "The message, or one rank's block").value_name("SIZE"),
+      command.option("--param", o->parameters, "Set a parameter of the algorithm")
+          .value_name("NAME=VALUE")
+          .comma_separated(),
+      command.option("--root", o->root, "The root (default: 0)")
+          .value_name("RANK")
+          .between(0, most_planned_ranks),
+      command.flag("--in-place", o->in_place, "As with MPI_IN_PLACE"),
+      command.flag("--non-commutative", o->non_commutative, "Operands must stay in rank order"),
+      command
+          .option("--element-bytes", o->element_bytes,
+                  "The size of a reduction's elements (default: up to 8)")
+          .value_name("SIZE"),
+      command.flag("--uneven", o->uneven, "Blocks of 0 to 3 times --bytes, out of order and with gaps"),
+      command.option("--ranks-per-node", o->node_sizes, "Node sizes, used in turn (default: one node)")
+          .value_name("N,...")
+          .comma_separated(),
+      command.option("--placement", o->placement, "How ranks are dealt to nodes (default: block)")
+          .one_of(verify::Placement::order_names),
+      command.option("--inner-groups", o->inner_sizes, "Sizes of the levels within a node, innermost first")
+          .value_name("N,...")
+          .comma_separated(),
+      command.option("--show", o->shown, "Whose steps to print (default: all up to 8 ranks, else the root's)")
+          .value_name("RANK,...|all")
+          .comma_separated(),
+      command.flag("--no-verify", o->no_verify, "Only print the steps"),
+      command.flag("--dot", o->dot, "Draw the steps, for Graphviz").excludes(json)};
+  command
+      .option("--subgroup-component", o->subgroup_component,
+              "Who plans collectives on subgroups (default: p2p)")
+      .value_name("NAME");
+  Option all = command.flag("--verify-all", o->verify_all,
+                            "Verify every planner, or those that --coll, --component and --algorithm name");
+  for (const Option& option : for_one_plan) all.excludes(option);
+  command.flag("--quick", o->quick, "With --verify-all: a few small cases only");
+  command.examples(
+      {"colltool plan --coll allreduce --algorithm ring --ranks 4 --bytes 1M",
+       "colltool plan --coll allreduce --algorithm sliced --ranks 256 --ranks-per-node 16 --bytes 4M",
+       "colltool plan --coll bcast --algorithm knomial --param radix=2 --ranks 8 --bytes 64 --dot | dot "
+       "-Tsvg >bcast.svg",
+       "colltool plan --verify-all"});
+  command.action([o] {
+    const registry::Registry& registry = registry::process_registry();
+    for (const std::string& problem : registry.problems()) notice("warning: " + problem);
+    return o->verify_all ? plan_matrix(*o, registry) : plan_one(*o, registry);
+  });
+}
+
+const Subcommand plan_subcommand("plan", "Print, verify, count or draw the steps of an algorithm",
+                                 declare_plan);
+
+}  // namespace
+}  // namespace colltool::cli

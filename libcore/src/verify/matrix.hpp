@@ -1,0 +1,42 @@
+// The cases on which every planner in the registry is verified.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "verify/verifier.hpp"
+
+namespace colltool::verify {
+
+struct Case {
+  Problem problem;
+  rules::Choice choice;
+};
+
+// For each root, and in place or not, commutative or not: enough cases that every sample size, parameter
+// value and (for plans with subgroups) placement occurs. Beyond 33 ranks there is one case.
+std::vector<Case> cases_for(const registry::Algorithm& algorithm, int ranks, bool quick);
+
+struct Outcome {
+  struct Failure {
+    Case input;
+    std::string code, text;
+  };
+  const registry::Algorithm* algorithm;
+  uint64_t cases = 0;                // 0 for a direct algorithm, and for one whose limits exclude all cases
+  std::optional<Failure> failure{};  // with the fewest ranks
+};
+
+struct MatrixOptions {
+  bool quick = false;
+  std::string subgroup_component = "p2p";
+  // Called on the calling thread.
+  std::function<void(double fraction_done, const registry::Algorithm&)> progress;
+};
+
+// An outcome for each of the algorithms. It uses several threads.
+std::vector<Outcome> verify_all(const registry::Registry& registry,
+                                const std::vector<const registry::Algorithm*>& algorithms,
+                                const MatrixOptions& options);
+
+}  // namespace colltool::verify

@@ -1,0 +1,131 @@
+#include "verify/problem.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/hash.hpp"
+#include "plan/footprint.hpp"
+
+namespace colltool::verify {
+namespace {
+
+struct Seat {
+  int node, index;
+};
+
+std::vector<Seat> seats_of(const Placement& placement, int ranks) {
+  const std::vector<int>& sizes = placement.node_sizes;
+  std::vector<Seat> seats;
+  seats.reserve(ranks);
+  for (Seat next{0, 0}; static_cast<int>(seats.size()) < ranks;) {
+    seats.push_back(next);
+    if (++next.index == (sizes.empty() ? ranks : sizes[next.node % sizes.size()])) next = {next.node + 1, 0};
+  }
+  const auto turn = [&](const Seat& seat) -> uint64_t {
+    if (placement.order == Placement::Order::round_robin) return seat.index;
+    return hash_combine(hash_combine(ranks, seat.node), seat.index);
+  };
+  if (placement.order != Placement::Order::block) {
+    std::stable_sort(seats.begin(), seats.end(),
+                     [&](const Seat& a, const Seat& b) { return turn(a) < turn(b); });
+  }
+  return seats;
+}
+
+// Numbers the distinct keys in the order in which they first appear.
+template <typename Item, typename Key>
+std::vector<int32_t> numbered(const std::vector<Item>& items, Key key) {
+  std::unordered_map<int64_t, int32_t> numbers;
+  std::vector<int32_t> result;
+  result.reserve(items.size());
+  for (const Item& item : items)
+    result.push_back(numbers.try_emplace(key(item), numbers.size()).first->second);
+  return result;
+}
+
+// Of the block that `source` sends to `target`; -1 stands for a side that does not matter.
+uint64_t block_bytes(const Problem& problem, int source, int target) {
+  if (!problem.uneven) return problem.bytes;
+  return hash_combine(hash_combine(problem.ranks, source + 1), target + 1) % 4 * problem.bytes;
+}
+
+// Scattered blocks run backwards, with gaps, from before the buffer's start.
+template <typename Size>
+std::vector<colltool_block> lay_out(const Problem& problem, bool scattered, Size size_of) {
+  std::vector<colltool_block> blocks(problem.ranks);
+  int64_t offset = scattered ? -static_cast<int64_t>(problem.bytes) : 0;
+  for (int i = 0; i < problem.ranks; ++i) {
+    const int peer = scattered ? problem.ranks - 1 - i : i;
+    blocks[peer] = {offset, size_of(peer)};
+    offset += static_cast<int64_t>(blocks[peer].bytes) + (scattered ? i % 2 * 8 : 0);
+  }
+  return blocks;
+}
+
+}  // namespace
+
+std::vector<std::vector<int32_t>> place_ranks(const Placement& placement, int ranks) {
+  const std::vector<Seat> seats = seats_of(placement, ranks);
+  std::vector<std::vector<int32_t>> levels;
+  levels.reserve(placement.inner_sizes.size() + 1);
+  for (int size : placement.inner_sizes) {
+    levels.push_back(
+        numbered(seats, [&](const Seat& seat) { return int64_t{seat.node} << 32 | seat.index / size; }));
+  }
+  levels.push_back(numbered(seats, [](const Seat& seat) { return seat.node; }));
+  return levels;
+}
+
+bool can_be_in_place(Collective c) {
+  return c != COLLTOOL_BARRIER && c != COLLTOOL_BCAST && c != COLLTOOL_ALLTOALL && c != COLLTOOL_ALLTOALLV &&
+         c != COLLTOOL_ALLTOALLW && c != COLLTOOL_REDUCE_SCATTER && c != COLLTOOL_REDUCE_SCATTER_BLOCK;
+}
+
+RankCall::RankCall(const Problem& problem, int rank)
+    : call_{sizeof call_,
+            problem.collective,
+            problem.root,
+            problem.in_place && (!has_root(problem.collective) || rank == problem.root) ? 1 : 0,
+            problem.commutative ? 1 : 0,
+            problem.element_bytes,
+            problem.bytes} {
+  if (!is_irregular(problem.collective)) return;
+  const bool sends = plan::has_send_blocks(call_, rank), receives = plan::has_recv_blocks(call_, rank);
+  const bool by_pair = sends && receives;
+  const bool scattered = problem.uneven && problem.collective != COLLTOOL_REDUCE_SCATTER && rank % 3 != 1;
+  call_.bytes = by_pair ? 0 : block_bytes(problem, rank, -1);
+  if (sends) {
+    send_blocks_ = lay_out(problem, scattered, [&](int peer) {
+      return by_pair ? block_bytes(problem, rank, peer) : block_bytes(problem, peer, -1);
+    });
+    call_.send_blocks = send_blocks_.data();
+  }
+  if (receives) {
+    recv_blocks_ = lay_out(problem, scattered,
+                           [&](int peer) { return block_bytes(problem, peer, by_pair ? rank : -1); });
+    call_.recv_blocks = recv_blocks_.data();
+  }
+}
+
+Layout::Layout(std::vector<std::vector<int32_t>> levels) : levels_(std::move(levels)) {
+  for (const std::vector<int32_t>& level : levels_) pointers_.push_back(level.data());
+  std::vector<int> sizes(levels_.back().size());
+  for (int32_t node : levels_.back()) {
+    nodes_ = std::max(nodes_, node + 1);
+    fullest_ = std::max(fullest_, ++sizes[node]);
+  }
+}
+
+Layout Layout::restricted_to(const std::vector<int32_t>& members) const {
+  std::vector<std::vector<int32_t>> levels;
+  levels.reserve(levels_.size());
+  for (const std::vector<int32_t>& level : levels_)
+    levels.push_back(numbered(members, [&](int32_t rank) { return level[rank]; }));
+  return Layout(std::move(levels));
+}
+
+colltool_shape Layout::shape(int rank) const {
+  return {sizeof(colltool_shape), ranks(), rank, static_cast<int32_t>(pointers_.size()), pointers_.data()};
+}
+
+}  // namespace colltool::verify
