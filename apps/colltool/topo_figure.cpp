@@ -40,7 +40,7 @@ void add_wrapped(std::string_view text, int size, bool is_bold, int room, LaidOu
       while (length < text.size() && (text[length] & 0xc0) == 0x80) ++length;
     }
     box.lines.push_back({std::string(text.substr(0, length)), size, is_bold});
-    box.width = std::max(box.width, static_cast<int>(length * letter_width(size, is_bold)));
+    box.width = std::max(box.width, static_cast<int>((length + 0.5) * letter_width(size, is_bold)));
     box.height += size + 3;
     text.remove_prefix(length);
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <memory>
@@ -160,7 +161,9 @@ void warn_of_plugins_and_settings() {
 int list_hints(const TopoOptions& options) {
   warn_of_plugins_and_settings();
   const PreviewHosts hosts(options, true);
-  const auto offers = offers_of(machine_to_show(options), hosts.place_of(hosts.names()[0]));
+  auto offers = offers_of(machine_to_show(options), hosts.place_of(hosts.names()[0]));
+  std::stable_partition(offers.begin(), offers.end(),
+                        [](const auto& offer) { return offer.strategy == "hardware"; });
   fmt::print("{}", options.json ? offers_as_json(offers) : offers_as_table(offers));
   return 0;
 }

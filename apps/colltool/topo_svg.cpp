@@ -131,16 +131,19 @@ class SplitPicture {
     const bool is_core = part.children.empty();
     Figure box{part.name, {}, is_core ? "#ffffff" : shades[depth % shades.size()], "#9aa5b1"};
     if (is_core) box.notes = core_notes(part.cpus);
-    std::vector<Figure> inner;
-    inner.reserve(part.children.size());
+    box.bands.resize(2);  // for the devices and ranks that no inner box takes
     for (const Part& child : part.children) {
       auto its_ranks =
           take_within(child.cpus, ranks, [&](int rank) -> const Cpus& { return binding_of(rank); });
       auto its_devices =
           take_within(child.cpus, devices, [](const auto* offer) -> const Cpus& { return offer->cpus; });
-      inner.push_back(box_of(child, std::move(its_ranks), std::move(its_devices), depth + 1));
+      // Lone cores get a band apart from clusters, whose width they would otherwise take.
+      if (&child == part.children.data() || child.children.empty() != (&child - 1)->children.empty())
+        box.bands.emplace_back();
+      box.bands.back().push_back(box_of(child, std::move(its_ranks), std::move(its_devices), depth + 1));
     }
-    box.bands = {device_tags(devices), rank_tags(ranks, part.cpus), std::move(inner)};
+    box.bands[0] = device_tags(devices);
+    box.bands[1] = rank_tags(ranks, is_core ? part.cpus : Cpus());
     return box;
   }
 
@@ -163,13 +166,13 @@ class SplitPicture {
     return tags;
   }
 
-  std::vector<Figure> rank_tags(const std::vector<int>& ranks, const Cpus& cpus_of_box) const {
+  std::vector<Figure> rank_tags(const std::vector<int>& ranks, const Cpus& cpus_shown) const {
     std::vector<Figure> tags;
     for (size_t i = 0; i < std::min(ranks.size(), max_tags_in_a_box); ++i) {
       const int group = group_of_[ranks[i]];
       Figure& tag =
           tags.emplace_back(group_tag(group, fmt::format("rank {}", ranks[i]), {group_label(group)}));
-      if (binding_of(ranks[i]) != cpus_of_box)
+      if (binding_of(ranks[i]) != cpus_shown)
         tag.notes.push_back(shortened(cpus_label(binding_of(ranks[i])), 40));
     }
     keep_first(max_tags_in_a_box, "rank", tags, ranks.size());
@@ -195,9 +198,9 @@ std::string split_as_svg(const SplitReport& report, const topology::Machine& mac
   if (report.spans_nodes) {
     page.bands = {picture.refusals(), picture.network()};
   } else {
-    page.notes[1] +=
-        " Each rank sits in the smallest box that holds the CPUs it is bound to; grey tags are devices, "
-        "in the box of the CPUs close to them.";
+    page.notes.emplace_back(
+        "Each rank sits in the smallest box that holds the CPUs (hardware threads) it is bound to.");
+    page.notes.emplace_back("Any grey tags are devices, in the box of the CPUs that are close to them.");
     page.bands = {picture.legend(), picture.refusals(), picture.machines(topology::outline(machine))};
   }
   return figure_as_svg(page, picture_width);

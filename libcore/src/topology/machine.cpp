@@ -51,7 +51,9 @@ Machine::Machine(bool with_devices) {
   if (hwloc_topology_init(&topology) != 0) throw Error("hwloc cannot be initialised");
   topology_.reset(topology, hwloc_topology_destroy);
   hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-  hwloc_topology_set_icache_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_ALL);
+  // One by one, since hwloc_topology_set_icache_types_filter of hwloc 2.9 leaves out the third level.
+  for (hwloc_obj_type_t type : {HWLOC_OBJ_L1ICACHE, HWLOC_OBJ_L2ICACHE, HWLOC_OBJ_L3ICACHE})
+    hwloc_topology_set_type_filter(topology, type, HWLOC_TYPE_FILTER_KEEP_ALL);
   if (with_devices) hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_ALL);
 }
 

@@ -87,7 +87,16 @@ class ConfReader {
   // Unlike split(), it keeps leading blank lines, which count.
   static std::vector<std::string> split_lines(std::string_view text) {
     std::vector<std::string> lines(1);
-    for (char c : text) c == '\n' ? void(lines.emplace_back()) : lines.back().push_back(c);
+    for (size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '\n') {
+        lines.emplace_back();
+      } else if (text.substr(at, 2) == "\u00a0") {  // The no-break space of text pasted from a web page.
+        lines.back() += ' ';
+        ++at;
+      } else {
+        lines.back() += text[at];
+      }
+    }
     return lines;
   }
 
@@ -118,6 +127,8 @@ class ConfReader {
     }
     switches_.push_back({.name = name, .hosts = names_in(fields["Nodes"])});
     children_.push_back(names_in(fields["Switches"]));
+    if (!is_leaf && children_.back().empty())
+      throw Error(fmt::format("'{}' lists no switch", printable(name)));
     lines_.push_back(line_);
   }
 

@@ -24,8 +24,9 @@ std::vector<CpuKind> cpu_kinds(hwloc_topology_t topology) {
     unsigned info_count = 0;
     hwloc_info_s* infos = nullptr;
     hwloc_cpukinds_get_info(topology, index, cpus.get(), nullptr, &info_count, &infos, 0);
-    // Kinds run from the weakest up. Intel's type is surer, since its large cores differ in frequency.
-    bool is_strong = index == count - 1;
+    // Kinds run from the weakest up. Intel's type is surer, since cores of one design may differ in
+    // frequency.
+    bool is_strong = index > 0 || count == 1;
     for (unsigned i = 0; i < info_count; ++i) {
       if (std::string_view(infos[i].name) == "CoreType")
         is_strong = infos[i].value == std::string("IntelCore");

@@ -1,0 +1,3 @@
+colltool_unit_test(topology colltool_topology)
+colltool_mpi_program(split_probe split_probe.c)
+colltool_script_tests()

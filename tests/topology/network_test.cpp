@@ -1,0 +1,114 @@
+#include "topology/network.hpp"
+
+#include <doctest/doctest.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "topology/hostlist.hpp"
+
+namespace colltool::topology {
+namespace {
+
+std::string expanded(const std::string& list) {
+  try {
+    return join(expand_hostlist(list), " ");
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+std::string switches_above(const std::string& host, const std::string& conf) {
+  try {
+    return join(Network(parse_topology_conf(conf, "t.conf"), "t.conf").place_of(host).switches, "|");
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+using TextPairs = std::initializer_list<std::pair<std::string, std::string>>;
+
+TEST_CASE("hostlists expand as in Slurm") {
+  for (const auto& row : TextPairs{{"n[1-3,7]", "n1 n2 n3 n7"},
+                                   {"n[08-11]", "n08 n09 n10 n11"},
+                                   {"n[8-11]", "n8 n9 n10 n11"},
+                                   {"n[001-2]", "n001 n002"},
+                                   {"n[1-003]", "n1 n2 n3"},
+                                   {"r[0-1]b[1-2]", "r0b1 r0b2 r1b1 r1b2"},
+                                   {"a[1-2],b3 c,,d", "a1 a2 b3 c d"},
+                                   {"n[1,1] [1-2] n[1-]", "n1 n1 1 2 n1"},
+                                   {"n[1-2]-ib", "n1-ib n2-ib"}}) {
+    CHECK_EQ(expanded(row.first), row.second);
+  }
+}
+
+TEST_CASE("a bad hostlist is refused with the place") {
+  for (const auto& row : TextPairs{{"a,n[3-1]", "character 4: the range '3-1' runs backwards"},
+                                   {"n[]", "character 2: the brackets are empty"},
+                                   {"n[a-c]", "'a-c' is no number or range"},
+                                   {"n[1-5:2]", "'1-5:2' is no number or range"},
+                                   {"n[1--5]", "runs backwards"},
+                                   {"n[1-2", "character 2: this '[' has no ']'"},
+                                   {"n1]", "character 3: this ']' has no '['"},
+                                   {"n[0-9223372036854775807]", "limit of 1048576 names"},
+                                   {"n[1-2000]x[1-2000]", "limit of 1048576 names"},
+                                   {std::string(300, 'n'), "longer than 255 bytes"}}) {
+    CHECK_MESSAGE(expanded(row.first).find(row.second) != std::string::npos, expanded(row.first));
+  }
+}
+
+TEST_CASE("trees may be unbalanced, and need not be trees") {
+  const std::string conf =
+      "switchname=top switches=s[0-1],c # defined before its children\n"
+      "SwitchName = a\tNodes = \"n1 both\"\n"
+      "SwitchName=b Nodes=n2,\\\n  both\n"
+      "SwitchName=c\u00a0Nodes=n3\n"
+      "SwitchName=s0 Switches=a,b\nSwitchName=s1 Switches=a,b";
+  CHECK_EQ(switches_above("n1", conf), "a|s0,s1|top");
+  CHECK_EQ(switches_above("n2.example.org", conf), "b|s0,s1|top");
+  CHECK_EQ(switches_above("both", conf), "a,b|s0,s1|top");
+  CHECK_EQ(switches_above("n3", conf), "c||top");
+  CHECK_EQ(switches_above("n4", conf), "");
+}
+
+TEST_CASE("blocks pair up in the order of the file") {
+  const std::string blocks = "BlockName=z Nodes=n[1-2]\nBlockName=y Nodes=n[3-4]\nBlockName=x Nodes=n[5-7]\n";
+  CHECK_EQ(switches_above("n3", blocks + "BlockSizes=2,4,16"), "y|z+y|z+x");
+  CHECK_EQ(switches_above("n7", blocks + "BlockSizes=2,4,16"), "x|x|z+x");
+  CHECK_EQ(switches_above("n1", blocks), "z|z+y|z+x|z+x|z+x");
+}
+
+TEST_CASE("a bad topology.conf is refused with the line") {
+  for (const auto& row : TextPairs{
+           {"# nothing", "t.conf:1: there is no SwitchName"},
+           {"\n\nSwitchName=a Nodes=n[2-1]", "t.conf:3: hostlist 'n[2-1]'"},
+           {"SwitchName=a Nodes=n\nSwitchName=a Nodes=m", "t.conf:2: 'a' is already defined on line 1"},
+           {"SwitchName=a Switches=b\nSwitchName=c Nodes=n", "t.conf:1: the switch 'b' is not defined"},
+           {"SwitchName=a Nodes=n Switches=a", "t.conf:1: 'a' needs either Nodes or Switches"},
+           {"SwitchName=a Switches=,", "t.conf:1: 'a' lists no switch"},
+           {"SwitchName=top Switches=a\nSwitchName=a Switches=b\nSwitchName=b Switches=c,a\nSwitchName=c "
+            "Nodes=n",
+            "t.conf:2: the switches form a cycle, a > b > a"},
+           {"SwitchName=a Switches=a", "t.conf:1: the switches form a cycle, a > a"},
+           {"SwitchName=a Node=n", "t.conf:1: unknown key 'Node'; did you mean 'Nodes'?"},
+           {"SwitchName=a Nodes=n1, n2", "t.conf:1: expected Key=Value at 'n2'"},
+           {"SwitchName= Nodes=n", "t.conf:1: SwitchName has no value"},
+           {"SwitchName=a Nodes=n\nBlockName=b Nodes=m", "t.conf:2: the file mixes switches and blocks"},
+           {"BlockName=b Nodes=m\nBlockSizes=2,6", "t.conf:2: the block size '6'"},
+           {"RingName=r Nodes=n", "t.conf:1: rings are not supported"},
+           {"---\n- topology: a", "t.conf:1: this looks like topology.yaml"}}) {
+    CHECK_EQ(switches_above("n", row.first).substr(0, row.second.size()), row.second);
+  }
+}
+
+TEST_CASE("the pattern tells an address's switches from a node name with dots") {
+  const NetworkPlace place =
+      parse_topology_address("top..s[0-1].n1.example.org", "switch.switch.switch.node");
+  CHECK_EQ(join(place.switches, "|"), "s[0-1]||top");
+  CHECK_EQ(place.host, "n1.example.org");
+  CHECK(parse_topology_address("n1.example.org", "node").switches.empty());
+  CHECK_EQ(join(parse_topology_address("b1.n1", "").switches, "|"), "b1");
+  CHECK_THROWS_AS(parse_topology_address("n1", "switch.node"), Error);
+}
+
+}  // namespace
+}  // namespace colltool::topology
