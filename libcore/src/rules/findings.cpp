@@ -10,6 +10,11 @@ void give_up(Place place, std::string_view code, std::string message, std::strin
   throw Unreadable{{Severity::error, place, code, std::move(message), std::move(remedy)}};
 }
 
+void refuse_more_rules(Place place) {
+  give_up(place, "limit", fmt::format("the file has more than the limit of {} rules", rule_limit),
+          "merge rules that make the same choice");
+}
+
 void Findings::add(Diagnostic diagnostic) {
   // A rule for several collectives would otherwise report one fault several times.
   constexpr size_t recent = 8;

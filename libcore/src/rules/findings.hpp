@@ -27,6 +27,7 @@ struct Unreadable {
 };
 
 [[noreturn]] void give_up(Place place, std::string_view code, std::string message, std::string remedy);
+[[noreturn]] void refuse_more_rules(Place place);
 
 // The diagnostics of one file. It counts all, and keeps the first hundred of each code.
 class Findings {

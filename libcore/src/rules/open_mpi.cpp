@@ -62,6 +62,11 @@ std::string_view title_of(Target target) {
   return titles[static_cast<size_t>(target)];
 }
 
+bool reads_format(Target target, Format format) {
+  if (format == Format::yaml) return target == Target::colltool;
+  return format != Format::tuned_json || target == Target::colltool || target == Target::ompi_6;
+}
+
 bool han_serves(Target target, Collective collective) {
   switch (collective) {
     case COLLTOOL_ALLGATHER:
@@ -122,6 +127,11 @@ Choice tuned_choice(Collective collective, int64_t algorithm, const std::array<i
     if (columns[i] != 0) choice.parameters.emplace_back(tuned_columns[i], columns[i]);
   }
   return choice;
+}
+
+bool takes_fan_out(Collective collective, std::string_view algorithm) {
+  return (collective == COLLTOOL_REDUCE && algorithm == "knomial") ||
+         (collective == COLLTOOL_ALLGATHER && algorithm == "bruck");
 }
 
 int64_t parameter_of(const Choice& choice, std::string_view name) {

@@ -13,6 +13,7 @@ std::optional<int> find_open_mpi_collective(std::string_view word);
 
 // "Open MPI 4.1", or "colltool".
 std::string_view title_of(Target target);
+bool reads_format(Target target, Format format);
 
 inline constexpr std::array<std::string_view, 8> han_components = {"self", "basic", "libnbc", "tuned",
                                                                    "sm",   "adapt", "han",    "xhc"};
@@ -26,6 +27,8 @@ std::vector<std::string> tuned_algorithms(Target target, int collective);
 inline constexpr std::array<std::string_view, 3> tuned_columns = {"faninout", "seg_size", "reqs"};
 // An id that no release knows stays a number. `columns` that are 0 are left out.
 Choice tuned_choice(Collective collective, int64_t algorithm, const std::array<int64_t, 3>& columns);
+// Whether the algorithm takes its radix from the file.
+bool takes_fan_out(Collective collective, std::string_view algorithm);
 // 0 if the choice has no such parameter.
 int64_t parameter_of(const Choice& choice, std::string_view name);
 

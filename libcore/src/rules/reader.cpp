@@ -1,21 +1,172 @@
 #include "rules/reader.hpp"
 
+#include <fmt/core.h>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
+#include "rules/counted.hpp"
+#include "rules/detect.hpp"
+#include "rules/layout.hpp"
+#include "rules/logic.hpp"
+#include "rules/open_mpi.hpp"
+#include "rules/tuned_json.hpp"
 #include "rules/yaml.hpp"
 
 namespace colltool::rules {
+namespace {
 
-Reading read_rules(std::string_view bytes, const std::string& path, const ReadOptions&) {
-  Reading reading;
-  try {
-    reading.text = normalize_text(bytes, path);
-    reading.file = read_yaml(reading.text, reading.findings);
-  } catch (Unreadable& failure) {
-    reading.findings.add(std::move(failure.diagnostic));
+// Once a count is wrong, what the reader makes of the fields after it would only mislead.
+void blame_layout(std::string_view text, Format format, Findings& findings) {
+  std::vector<Diagnostic> causes = find_wrong_counts(text, format);
+  if (format == Format::tuned && needs_version_header(text)) {
+    causes = {{Severity::warning,
+               {1, 1},
+               "extra-column",
+               "rules have a fifth column, which without the header shifts all later fields",
+               fmt::format("make '{}2' the first line, or remove that column", tuned_header)}};
   }
-  if (!reading.findings.valid()) reading.file.rules.clear();
-  reading.file.path = path;
+  if (causes.empty()) return;
+  Findings focused;
+  for (Diagnostic& cause : causes) {
+    if (!findings.valid()) cause.severity = Severity::error;
+    focused.add(std::move(cause));
+  }
+  for (Diagnostic& found : findings.sorted()) {
+    if (findings.valid() || found.severity == Severity::error || found.code == "dropped-text") {
+      focused.add(std::move(found));
+    }
+  }
+  findings = std::move(focused);
+}
+
+void refuse_format(Format format, Target target) {
+  if (reads_format(target, format)) return;
+  const bool is_json = format == Format::tuned_json;
+  give_up({}, "wrong-format",
+          fmt::format("{} does not read {} rules", title_of(target), is_json ? "JSON" : "YAML"),
+          fmt::format("convert them with 'rules-dump --to {} --target {}'", is_json ? "tuned" : "han",
+                      name_of(target)));
+}
+
+// Reads the rules, with no checks beyond the reader's own. Returns whether they end where the text does.
+bool parse_rules(const std::string& text, Target target, RuleFile& file, Findings& findings) {
+  bool tidy = false;
+  try {
+    refuse_format(file.format, target);
+    switch (file.format) {
+      case Format::han: file.rules = read_han(text, target, findings, tidy); return tidy;
+      case Format::tuned: file.rules = read_tuned(text, target, findings, tidy); return tidy;
+      case Format::tuned_json: file.rules = read_tuned_json(text, target, findings); return true;
+      case Format::yaml: file = read_yaml(text, findings); return true;
+    }
+  } catch (Unreadable& failure) {
+    findings.add(std::move(failure.diagnostic));
+  }
+  return false;
+}
+
+bool is_utf16(std::string_view bytes) { return bytes.find('\0') != std::string_view::npos; }
+
+// Open MPI takes the bytes as they are.
+bool parse_as_release(const std::string& bytes, Target target, RuleFile& file, Findings& findings) {
+  if (is_utf16(bytes)) {
+    findings.error({}, "encoding", "the file is UTF-16, which Open MPI cannot read", "save it as UTF-8");
+    return true;
+  }
+  if (bytes.find('\r') != std::string::npos && bytes.find('\n') == std::string::npos) {
+    findings.warning({}, "encoding",
+                     "lines end in a bare carriage return, so a comment runs to the end of the file",
+                     "save it with Unix line ends");
+  }
+  return parse_rules(bytes, target, file, findings);
+}
+
+// How a release's reading departs from colltool's, if it does.
+std::optional<Diagnostic> departure(const std::string& bytes, const RuleFile& ours, Target target) {
+  RuleFile theirs{.format = ours.format};
+  Findings findings;
+  parse_as_release(bytes, target, theirs, findings);
+  const std::string remedy = fmt::format(
+      "'--target {}' shows more, and 'rules-dump --to' can rewrite the file for it", name_of(target));
+  for (const Diagnostic& found : findings.sorted()) {
+    if (found.severity != Severity::error) continue;
+    return Diagnostic{Severity::note, found.place, "portability", "would reject this file: " + found.message,
+                      found.remedy};
+  }
+  for (size_t i = 0; i < ours.rules.size(); ++i) {
+    const Rule& own = ours.rules[i];
+    const Rule* other = i < theirs.rules.size() ? &theirs.rules[i] : nullptr;
+    const char* how =
+        other == nullptr || other->place.line != own.place.line ? "misread the file from here on"
+        : other->choice != own.choice                           ? "drop or misread this algorithm"
+        : other->when != own.when || other->dead != own.dead    ? "apply this rule to other communicators"
+        : other->bytes != own.bytes                             ? "apply this rule to other sizes"
+                                                                : nullptr;
+    if (how != nullptr)
+      return Diagnostic{Severity::note, own.place, "portability", std::string("would ") + how, remedy};
+  }
+  return std::nullopt;
+}
+
+void compare_releases(const std::string& bytes, const RuleFile& ours, Findings& findings) {
+  std::vector<std::pair<std::string, Diagnostic>> notes;  // with the releases that share each
+  for (Target target : {Target::ompi_4_1, Target::ompi_5_0, Target::ompi_6}) {
+    std::optional<Diagnostic> note = departure(bytes, ours, target);
+    if (!note) continue;
+    const std::string_view title = title_of(target);
+    if (!notes.empty() && notes.back().second.place == note->place &&
+        notes.back().second.message == note->message) {
+      notes.back().first.append(" and").append(title.substr(title.rfind(' ')));
+    } else {
+      notes.emplace_back(title, std::move(*note));
+    }
+  }
+  for (auto& [releases, note] : notes) {
+    note.message = releases + " " + note.message;
+    findings.add(std::move(note));
+  }
+}
+
+Reading unreadable(const std::string& path, const Error& failure) {
+  Reading reading{{path}};
+  reading.findings.error({}, "unreadable", failure.what(), "give a text file of rules");
+  return reading;
+}
+
+}  // namespace
+
+Reading read_rules(const std::string& bytes, const std::string& path, const ReadOptions& options) {
+  Reading reading;
+  auto& [file, findings, text] = reading;
+  try {
+    text = normalize_text(bytes, path);
+  } catch (const Error& failure) {
+    return unreadable(path, failure);
+  }
+  file.format = options.format ? *options.format : detect_format(text);
+  bool tidy = true;
+  if (is_mpich_tuning_file(text)) {
+    findings.error(
+        {}, "wrong-format", "this is an MPICH JSON tuning file, which is not supported",
+        "give it to MPICH in MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE; it then steers the component native");
+  } else if (options.target == Target::colltool) {
+    tidy = parse_rules(text, options.target, file, findings);
+  } else {
+    tidy = parse_as_release(bytes, options.target, file, findings);
+  }
+  file.path = path;
+  if (!tidy && (file.format == Format::han || file.format == Format::tuned))
+    blame_layout(text, file.format, findings);
+  if (!findings.valid()) {
+    file.rules.clear();
+    return reading;
+  }
+  if (options.compare_releases && options.target == Target::colltool && file.format != Format::yaml) {
+    compare_releases(bytes, file, findings);
+  }
+  find_dead_rules(file, findings);
+  check_open_mpi_use(file, options.target, findings);
   return reading;
 }
 
@@ -23,9 +174,7 @@ Reading read_rules_file(const std::string& path, const ReadOptions& options) {
   try {
     return read_rules(read_file(path, file_bytes_limit), path, options);
   } catch (const Error& failure) {
-    Reading reading{{path}};
-    reading.findings.error({}, "unreadable", failure.what(), "give the path of a rules file");
-    return reading;
+    return unreadable(path, failure);
   }
 }
 

@@ -18,7 +18,7 @@ struct Reading {
 };
 
 // Reads a file and makes all checks that need no plugins. What is wrong is in the findings.
-Reading read_rules(std::string_view bytes, const std::string& path, const ReadOptions& options = {});
+Reading read_rules(const std::string& bytes, const std::string& path, const ReadOptions& options = {});
 // The same for a file on disk; "-" is standard input.
 Reading read_rules_file(const std::string& path, const ReadOptions& options = {});
 

@@ -186,10 +186,7 @@ class YamlReader {
   }
 
   void add(Rule rule, Collective collective, Level level) {
-    if (file_.rules.size() == rule_limit) {
-      give_up(rule.place, "limit", fmt::format("the file has more than the limit of {} rules", rule_limit),
-              "merge rules that make the same choice");
-    }
+    if (file_.rules.size() == rule_limit) refuse_more_rules(rule.place);
     rule.when.collective = collective;
     rule.when.level = level;
     file_.rules.push_back(std::move(rule));

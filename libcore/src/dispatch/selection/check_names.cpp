@@ -22,6 +22,7 @@ class NameChecker {
       : registry_(registry), findings_(findings), format_(format) {}
 
   void check(const rules::Rule& rule) {
+    check_consulted(rule);
     if (rule.choice.component.empty() || rule.choice.component == "native") return check_bare(rule);
     const Meaning& meaning = meaning_of(rule);
     place_ = rule.choice_place;
@@ -53,6 +54,25 @@ class NameChecker {
     meaning.algorithms = algorithms_of(meaning.choice, collective, registry_);
     meaning.is_foreign = to_lower(meaning.choice.component) != written.component;
     return meanings_.emplace(key, std::move(meaning)).first->second;
+  }
+
+  // Only a plan's steps consult the rules of a level, and hier has no steps of these collectives.
+  void check_consulted(const rules::Rule& rule) {
+    constexpr std::array unused = {COLLTOOL_ALLTOALL, COLLTOOL_ALLTOALLV, COLLTOOL_ALLTOALLW, COLLTOOL_SCAN,
+                                   COLLTOOL_EXSCAN};
+    const rules::Condition& when = rule.when;
+    if (when.level == Level::global_communicator || rule.for_all || rule.dead) return;
+    if (std::find(unused.begin(), unused.end(), when.collective) == unused.end()) return;
+    for (const registry::Component& component : registry_.components()) {
+      for (const Algorithm& algorithm : component.algorithm_list) {
+        if ((algorithm.needs & COLLTOOL_USES_SUBGROUPS) != 0 && std::string_view(component.name) != "hier")
+          return;
+      }
+    }
+    findings_.warning(rule.place, "never-consulted",
+                      fmt::format("no loaded algorithm issues {} at the level {}", name_of(when.collective),
+                                  name_of(when.level)),
+                      "a program's own calls take the rules of global_communicator");
   }
 
   void check_bare(const rules::Rule& rule) {

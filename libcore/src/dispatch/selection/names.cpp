@@ -16,26 +16,26 @@ struct Nearest {
 };
 
 constexpr std::array nearest_to_component = {
-    Nearest{"basic", "linear pairwise"},
-    Nearest{"libnbc", "knomial recursive_doubling dissemination"},
+    Nearest{"basic", "linear pairwise chain"},
+    Nearest{"libnbc", "knomial recursive_doubling bruck recursive_halving"},
     Nearest{"adapt", "binary_tree chain ring"},
 };
 
 constexpr std::array nearest_to_han = {
-    Nearest{"intra", "segmented simple"},
+    Nearest{"intra", "pipelined simple"},
     Nearest{"simple", "simple"},
     Nearest{"reproducible", "simple"},
 };
 
 constexpr std::array nearest_to_tuned = {
-    Nearest{"linear", "linear pairwise"},
+    Nearest{"linear", "linear chain"},
     Nearest{"basic_linear", "linear pairwise"},
     Nearest{"linear_nb", "linear"},
-    Nearest{"linear_sync", "linear pairwise"},
-    Nearest{"direct-messaging", "linear"},
+    Nearest{"linear_sync", "pairwise linear"},
+    Nearest{"direct-messaging", "pairwise"},
     Nearest{"allgather_reduce", "linear"},
     Nearest{"nonoverlapping", "knomial linear"},
-    Nearest{"non-overlapping", "linear"},
+    Nearest{"non-overlapping", "pairwise"},
     Nearest{"binomial", "knomial"},
     Nearest{"knomial", "knomial"},
     Nearest{"tree", "knomial dissemination"},
@@ -46,13 +46,13 @@ constexpr std::array nearest_to_tuned = {
     Nearest{"split_binary_tree", "binary_tree"},
     Nearest{"in-order_binary", "binary_tree"},
     Nearest{"scatter_allgather", "scatter_allgather"},
-    Nearest{"scatter_allgather_ring", "scatter_allgather"},
+    Nearest{"scatter_allgather_ring", "scatter_ring"},
     Nearest{"recursive_doubling", "recursive_doubling dissemination recursive_halving"},
-    Nearest{"two_proc", "recursive_doubling pairwise dissemination ring"},
+    Nearest{"two_proc", "pairwise recursive_doubling dissemination"},
     Nearest{"recursive_halving", "recursive_halving"},
     Nearest{"butterfly", "recursive_halving"},
     Nearest{"rabenseifner", "rabenseifner"},
-    Nearest{"ring", "ring pairwise"},
+    Nearest{"ring", "ring"},
     Nearest{"segmented_ring", "ring"},
     Nearest{"double_ring", "linear"},
     Nearest{"neighbor", "ring"},
@@ -101,13 +101,9 @@ rules::Choice from_tuned(const rules::Choice& written, Collective collective,
   const registry::Algorithm* algorithm = p2p != nullptr ? p2p->find(collective, choice.algorithm) : nullptr;
   const int64_t fan_out = rules::parameter_of(written, "faninout");
   const int64_t requests = rules::parameter_of(written, "reqs");
-  // Only these two take their radix from the file; tuned's knomial otherwise has 4.
-  const bool takes_fan_out = (name == "knomial" && collective == COLLTOOL_REDUCE) ||
-                             (name == "bruck" && collective == COLLTOOL_ALLGATHER);
-  carry_parameter(choice, algorithm, "radix",
-                  takes_fan_out && fan_out > 1 ? fan_out
-                  : name == "knomial"          ? 4
-                                               : 2);
+  const int64_t usual_radix = name == "knomial" ? 4 : 2;
+  const bool has_radix = rules::takes_fan_out(collective, name) && fan_out > 1;
+  carry_parameter(choice, algorithm, "radix", has_radix ? fan_out : usual_radix);
   carry_parameter(choice, algorithm, "segment", rules::parameter_of(written, "seg_size"));
   carry_parameter(choice, algorithm, "window", name == "pairwise" ? 1 : requests);
   return choice;

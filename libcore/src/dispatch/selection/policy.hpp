@@ -37,6 +37,9 @@ class Policy {
   std::array<std::array<std::vector<Part>, rules::all_levels.size()>, collective_count> parts_;
 };
 
+// By size and placement; the collective and the level are not compared.
+bool matches_team(const rules::Condition& when, const TeamFacts& team);
+
 // Such as "tuned.yaml:12", or "the default rules".
 std::string origin_of(const Policy::Layer& layer, const rules::Rule& rule);
 

@@ -11,12 +11,6 @@ namespace {
 
 using registry::Algorithm;
 
-bool matches_team(const rules::Condition& when, const TeamFacts& team) {
-  return when.ranks.contains(team.ranks) && when.nodes.contains(team.nodes) &&
-         when.ranks_per_node.contains(team.most_ranks_on_a_node) &&
-         when.oversubscribed.value_or(team.oversubscribed) == team.oversubscribed;
-}
-
 // What the algorithm needs and the team or the message lacks, or "".
 std::string unmet_need(const Algorithm& algorithm, const TeamFacts& team, uint64_t bytes) {
   const auto needs = [&](uint32_t bit) { return (algorithm.needs & bit) != 0; };
@@ -183,6 +177,12 @@ class Selector {
 };
 
 }  // namespace
+
+bool matches_team(const rules::Condition& when, const TeamFacts& team) {
+  return when.ranks.contains(team.ranks) && when.nodes.contains(team.nodes) &&
+         when.ranks_per_node.contains(team.most_ranks_on_a_node) &&
+         when.oversubscribed.value_or(team.oversubscribed) == team.oversubscribed;
+}
 
 std::vector<SizeRange> select(const Policy& policy, const registry::Registry& registry, const TeamFacts& team,
                               Collective collective, const rules::Choice* forced) {

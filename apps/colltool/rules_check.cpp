@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "base/notice.hpp"
+#include "base/text.hpp"
+#include "dispatch/selection/policy.hpp"
+#include "rules/open_mpi.hpp"
+#include "rules_report.hpp"
+#include "subcommand.hpp"
+
+namespace colltool::cli {
+namespace {
+
+struct RulesCheck : RulesOptions {
+  std::vector<std::string> files;
+  bool strict = false;
+
+  static std::string counted(size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  }
+
+  int run() const {
+    const registry::Registry& registry = registry::process_registry();
+    for (const std::string& problem : registry.problems()) notice("warning: " + problem);
+    rules::ReadOptions options = for_reading();
+    options.compare_releases = true;
+    auto reports = nlohmann::ordered_json::array();
+    bool all_pass = true;
+    for (const std::string& path : files) {
+      const rules::Reading reading = dispatch::read_checked(path, registry, options);
+      const rules::Findings& findings = reading.findings;
+      const size_t errors = findings.count(rules::Severity::error);
+      const size_t warnings = findings.count(rules::Severity::warning);
+      all_pass &= errors == 0 && (!strict || warnings == 0);
+      if (as_json) {
+        reports.push_back({{"file", path},
+                           {"format", name_of(reading.file.format)},
+                           {"valid", errors == 0},
+                           {"rules", reading.file.rules.size()},
+                           {"errors", errors},
+                           {"warnings", warnings},
+                           {"diagnostics", diagnostics_as_json(findings)}});
+        continue;
+      }
+      print_diagnostics(reading, findings);
+      const std::string kind = reading.text.empty() ? "" : fmt::format(" {}", name_of(reading.file.format));
+      fmt::print("{}: {}{} rules for {}: {}, {}\n", printable(path), errors == 0 ? "valid" : "invalid", kind,
+                 title_of(options.target),
+                 errors == 0 ? counted(reading.file.rules.size(), "rule") : counted(errors, "error"),
+                 counted(warnings, "warning"));
+      std::fflush(stdout);
+    }
+    if (as_json) print_rules_json({{"version", 1}, {"target", target}, {"files", reports}});
+    return all_pass ? 0 : 1;
+  }
+};
+
+const Subcommand rules_check_command(
+    "rules-check", "Check rules files before a job depends on them", [](Command& command) {
+      auto check = std::make_shared<RulesCheck>();
+      command.option("FILE", check->files, "HAN, tuned, tuned JSON or YAML rules; - is standard input")
+          .required();
+      check->declare(command, "Whose verdict to give");
+      command.flag("--strict", check->strict, "Fail on warnings too");
+      command.examples(
+          {"colltool rules-check site.yaml", "colltool rules-check --target ompi-5.0 --strict han.rules"});
+      command.action([check] { return check->run(); });
+    });
+
+}  // namespace
+}  // namespace colltool::cli

@@ -1,0 +1,141 @@
+#include "rules/layout.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "rules/counted.hpp"
+#include "rules/open_mpi.hpp"
+
+namespace colltool::rules {
+namespace {
+
+// Between two rules stand two fields, a key and a count, for each set that opens there. So the length of
+// that run tells how many sets have ended.
+class CountJudge {
+ public:
+  explicit CountJudge(Format format) : is_han_(format == Format::han) {
+    things_ = {"collectives", "levels", "configurations", "message rules"};
+    if (!is_han_) things_ = {"collectives", "communicator sizes", "message rules"};
+  }
+
+  bool add_line(const std::vector<Word>& words) {
+    if (is_han_) {
+      add_han_line(words);
+    } else if (words.size() == 4 || words.size() == 5) {
+      add_rule();
+    } else if (!words[0].text.starts_with(tuned_header)) {
+      run_.insert(run_.end(), words.begin(), words.end());
+    }
+    return fits_ = fits_ && run_.size() <= 2 * things_.size();
+  }
+
+  std::vector<Diagnostic> verdict() {
+    at_end_ = true;
+    close_sets(open_.size());
+    return fits_ ? std::move(wrong_) : std::vector<Diagnostic>();
+  }
+
+ private:
+  struct Set {
+    Word count;
+    int64_t entries;
+  };
+
+  void add_han_line(const std::vector<Word>& words) {
+    const bool is_pair = words.size() == 2 && is_digit(words[0].text[0]) && is_digit(words[1].text[0]);
+    const bool expects_first_rule = open_.empty() && run_.size() == 2 * things_.size() - 1;
+    if (expects_first_rule) counts_stand_alone_ = run_.back().place.line != run_[run_.size() - 2].place.line;
+    if (is_pair && counts_stand_alone_) return add_rule();
+    for (size_t i = 0; i < words.size(); ++i) {
+      const std::string_view text = words[i].text;
+      if (in_list_ || text.starts_with('[')) {
+        in_list_ = !text.ends_with(']');
+      } else if (text.starts_with('@')) {
+        i += text.size() == 1 ? 1 : 0;
+      } else if (i + 1 < words.size() && looks_like_han_rule(text, words[i + 1].text)) {
+        add_rule();
+        ++i;
+      } else {
+        run_.push_back(words[i]);
+      }
+    }
+  }
+
+  void add_rule() {
+    const bool is_first = open_.empty();
+    const size_t opened = (run_.size() + 1) / 2;
+    fits_ &=
+        is_first ? run_.size() == 2 * things_.size() - 1 : run_.size() % 2 == 0 && opened < things_.size();
+    if (!fits_) return;
+    if (!is_first) {
+      close_sets(opened);
+      ++open_.back().entries;
+    }
+    for (size_t i = is_first ? 0 : 1; i < run_.size(); i += 2) open_.push_back({run_[i], 1});
+    run_.clear();
+  }
+
+  void close_sets(size_t count) {
+    for (; count > 0; --count) {
+      judge(open_.back(), things_[open_.size() - 1]);
+      open_.pop_back();
+    }
+  }
+
+  void judge(const Set& set, std::string_view things) {
+    const std::optional<int64_t> stated = parse_integer(set.count.text);
+    if (!stated || *stated == set.entries) return;
+    const bool may_be_cut = at_end_ && *stated > set.entries;
+    if (may_be_cut && !run_.empty()) return;  // The next entry has begun.
+    wrong_.push_back(
+        {Severity::warning, set.count.place, "wrong-count",
+         fmt::format("this count of {} is probably wrong: it says {}, but {} follow{}", things, *stated,
+                     set.entries, set.entries == 1 ? "s" : ""),
+         fmt::format("write {}{}", set.entries, may_be_cut ? ", unless the file is cut short" : "")});
+  }
+
+  bool is_han_;
+  std::vector<std::string_view> things_;
+  std::vector<Word> run_;
+  std::vector<Set> open_;
+  std::vector<Diagnostic> wrong_;
+  bool fits_ = true;
+  bool in_list_ = false;
+  bool counts_stand_alone_ = false;  // If so, a line of two numbers is a rule with a numeric component.
+  bool at_end_ = false;
+};
+
+}  // namespace
+
+void for_each_line(std::string_view text, const std::function<bool(const std::vector<Word>&)>& visit) {
+  std::vector<Word> words;
+  for (uint32_t number = 1; !text.empty(); ++number) {
+    const size_t length = std::min(text.find('\n'), text.size());
+    const std::string_view line = text.substr(0, std::min(text.substr(0, length).find('#'), length));
+    text.remove_prefix(std::min(length + 1, text.size()));
+    words.clear();
+    for (size_t i = 0; i < line.size(); ++i) {
+      const size_t start = i;
+      while (i < line.size() && !is_space(line[i])) ++i;
+      if (i > start)
+        words.push_back({line.substr(start, i - start), {number, static_cast<uint32_t>(start + 1)}});
+    }
+    if (!words.empty() && !visit(words)) return;
+  }
+}
+
+bool looks_like_han_rule(std::string_view size, std::string_view component) {
+  if (!is_digit(size[0]) || !is_letter(component[0])) return false;
+  const std::string name = to_lower(component);
+  if (find_name(han_components, name)) return true;
+  return did_you_mean(name, open_mpi_collectives()).empty() &&
+         did_you_mean(name, name_list(level_names)).empty();
+}
+
+std::vector<Diagnostic> find_wrong_counts(std::string_view text, Format format) {
+  CountJudge judge(format);
+  for_each_line(text, [&](const std::vector<Word>& words) { return judge.add_line(words); });
+  return judge.verdict();
+}
+
+}  // namespace colltool::rules

@@ -1,0 +1,21 @@
+// A HAN or classic tuned file as a person sees it: rules, known by their shape, between runs of other
+// fields. This owes nothing to the counts, and so can judge them.
+#pragma once
+
+#include <functional>
+
+#include "rules/scanner.hpp"
+
+namespace colltool::rules {
+
+// Calls `visit` with the words of each line that has any outside comments, until it returns false.
+void for_each_line(std::string_view text, const std::function<bool(const std::vector<Word>&)>& visit);
+
+// Whether these two words, side by side, are a size and a component's name.
+bool looks_like_han_rule(std::string_view size, std::string_view component);
+
+// Compares the counts with the structure that the layout suggests, and reports those that differ. It has
+// no opinion if the layout fits no structure.
+std::vector<Diagnostic> find_wrong_counts(std::string_view text, Format format);
+
+}  // namespace colltool::rules
