@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "registry/registry.hpp"
+#include "scheduler/job.hpp"
+
+namespace colltool::scheduler {
+
+inline constexpr int most_slots = 4096;
+inline constexpr size_t most_jobs = 1024;
+inline constexpr size_t longest_job_file_bytes = size_t{1} << 20;
+
+struct JobFile {
+  int slots = 0;
+  std::vector<JobSpec> jobs;
+  std::vector<int> lines;  // where each job starts
+};
+
+// Reads the format of pset-jobs(5). `slots`, unless 0, overrides the file's. Throws Error, as
+// "PATH:LINE:COLUMN: ...".
+JobFile parse_job_file(std::string_view bytes, const std::string& path, const registry::Registry& registry,
+                       int slots);
+
+}  // namespace colltool::scheduler
