@@ -35,9 +35,8 @@ const registry::PsetModel& find_model(const registry::Registry& registry, ModelK
 }
 
 Expression without_partial(Expression call) {
-  using enum Expression::Kind;
   if (call.kind != Expression::Kind::call || call.text != "partial") return call;
-  if (call.items.empty() || !call.items[0].key.empty() || call.items[0].kind != name)
+  if (call.items.empty() || !call.items[0].key.empty() || call.items[0].kind != Expression::Kind::name)
     throw Error("the first argument of partial must be a name");
   call.text = call.items[0].text;
   call.items.erase(call.items.begin());

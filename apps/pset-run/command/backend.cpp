@@ -1,0 +1,167 @@
+#include "pset-run/command/backend.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/installation.hpp"
+#include "base/text.hpp"
+#include "mpi/host.hpp"
+
+namespace colltool::pset_run {
+namespace {
+
+namespace fs = std::filesystem;
+using scheduler::Backend;
+
+constexpr std::string_view trial_passed = "the trial spawn works";
+constexpr std::string_view trial_failed = "the trial spawn fails";
+constexpr const char* netmod_variable = "MPIR_CVAR_CH4_NETMOD";
+
+std::string trial_program() { return install_prefix() + "/bin/pset-run"; }
+
+fs::path real_path(const std::string& path) {
+  std::error_code ignored;
+  return fs::canonical(path, ignored);
+}
+
+bool is_open_mpi_launcher(const std::string& launcher) {
+  const std::string name = real_path(launcher).filename();
+  return name == "orterun" || name == "prterun" || name == "prte" || name.ends_with(".openmpi") ||
+         (name == "mpirun" && fs::exists(real_path(launcher).replace_filename("ompi_info")));
+}
+
+// That which the program links, or else that beside its launcher, or else "" for this build's.
+std::string mpi_library_of(const std::string& program, const std::string& launcher) {
+  const auto listing = output_of({{"ldd", program}}, std::chrono::seconds(20));
+  for (const std::string& line : split(listing.value_or(""), '\n')) {
+    const std::vector<std::string> words = split(line, ' ');
+    const bool is_mpi = line.starts_with("libmpi.so") || line.starts_with("libmpich.so");
+    if (is_mpi && words.size() > 2 && words[2].starts_with('/')) return words[2];
+  }
+  for (const char* name : {"libmpi.so.12", "libmpi.so.40"}) {
+    const fs::path beside = real_path(launcher).parent_path().parent_path() / "lib" / name;
+    if (fs::exists(beside)) return beside;
+  }
+  return "";
+}
+
+// The user's own values stand.
+Environment unless_given(Environment environment) {
+  std::erase_if(environment, [](const auto& entry) { return std::getenv(entry.first.c_str()) != nullptr; });
+  return environment;
+}
+
+// Open MPI counts sleeping spares against its slots, and binds as if the first ranks were all.
+Environment common_environment() {
+  return unless_given({{"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+                       {"OMPI_MCA_hwloc_base_binding_policy", "none"},
+                       {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+                       {"PRTE_MCA_hwloc_default_binding_policy", "none"}});
+}
+
+// Lets a removed process leave MPI_Finalize before the others enter it.
+Environment spawn_environment(bool over_ofi) {
+  Environment environment = {{"MPIR_CVAR_NO_COLLECTIVE_FINALIZE", "1"}, {"OMPI_MCA_async_mpi_finalize", "1"}};
+  if (over_ofi) environment[netmod_variable] = "ofi";
+  environment.merge(common_environment());
+  return unless_given(environment);
+}
+
+// Empty if the user has no cache folder. A new launcher or library gives a new name.
+fs::path cache_file(const std::vector<std::string>& files, bool over_ofi) {
+  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME"), *netmod = std::getenv(netmod_variable);
+  if ((cache == nullptr || *cache != '/') && home == nullptr) return {};
+  uint64_t key = hash_combine(over_ofi ? 1 : 0, netmod != nullptr ? netmod : "");
+  for (const std::string& file : files) {
+    std::error_code ignored;
+    key = hash_combine(hash_combine(key, real_path(file).string()),
+                       fs::last_write_time(file, ignored).time_since_epoch().count());
+  }
+  const fs::path folder = cache != nullptr && *cache == '/' ? fs::path(cache) : fs::path(home) / ".cache";
+  return folder / "colltool" / fmt::format("spawn-trial-v1-{:016x}", key);
+}
+
+void remember(const fs::path& file, std::string_view verdict) {
+  std::error_code ignored;
+  fs::create_directories(file.parent_path(), ignored);
+  try {
+    write_file(file, fmt::format("{}\n", verdict));
+  } catch (const Error&) {  // Then the next run tries again.
+  }
+}
+
+std::string trial_verdict(const cli::LaunchOptions& launch, const std::string& program, bool over_ofi) {
+  const std::string launcher = launcher_words(launch, 1, program, {})[0];
+  const std::string library = mpi_library_of(program, launcher);
+  const fs::path cache = cache_file({launcher, library.empty() ? trial_program() : library}, over_ofi);
+  std::string verdict;
+  std::getline(std::ifstream(cache), verdict);
+  if (verdict == trial_passed || verdict == trial_failed) return verdict;
+
+  ChildSpec trial{.environment = spawn_environment(over_ofi)};
+  trial.environment[trial_variable] = library;
+  trial.words = launcher_words(launch, 1, program, trial.environment);
+  trial.words.push_back(trial_program());
+  const std::optional<std::string> output = output_of(trial, std::chrono::seconds(30));
+  if (!output) return "the trial spawn took too long";
+  // Only a rank's own word is kept: any other failure may lie in this run's options.
+  for (std::string_view known : {trial_passed, trial_failed}) {
+    if (output->find(known) == std::string::npos) continue;
+    if (!cache.empty()) remember(cache, known);
+    return std::string(known);
+  }
+  return "the trial spawn did not finish";
+}
+
+}  // namespace
+
+std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, const std::string& program,
+                                        const Environment& environment) {
+  launch.ranks = ranks;
+  std::vector<std::string> words = cli::launcher_command(launch, program, false);
+  if (is_open_mpi_launcher(words[0])) {
+    for (const auto& [name, value] : environment) words.insert(words.end(), {"-x", name});
+  }
+  return words;
+}
+
+BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch, const std::string& program,
+                             bool spans_hosts) {
+  if (wanted == "pool") return {Backend::pool, "as asked", common_environment()};
+  // Across hosts, MPICH's ucx aborts when a process leaves early, and its ofi does not.
+  const std::string verdict = trial_verdict(launch, program, spans_hosts);
+  if (verdict == trial_passed) return {Backend::spawn, verdict, spawn_environment(spans_hosts)};
+  if (wanted == "spawn") return {Backend::spawn, "as asked, although " + verdict, spawn_environment(false)};
+  return {Backend::pool, verdict, common_environment()};
+}
+
+int run_trial_rank(const std::string& library) try {
+  if (!library.empty() && dlopen(library.c_str(), RTLD_LAZY | RTLD_GLOBAL) == nullptr) throw Error(dlerror());
+  mpi::load_host();
+  const mpi::Host& host = mpi::host;
+  host.Init(nullptr, nullptr);
+  host.Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Comm between = MPI_COMM_NULL, merged = MPI_COMM_NULL;
+  host.Comm_get_parent(&between);
+  const bool is_child = between != MPI_COMM_NULL;
+  const bool works = (is_child || host.Comm_spawn(trial_program().c_str(), MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0,
+                                                  MPI_COMM_WORLD, &between, MPI_ERRCODES_IGNORE) == MPI_SUCCESS) &&
+                     host.Intercomm_merge(between, is_child ? 1 : 0, &merged) == MPI_SUCCESS &&
+                     host.Comm_disconnect(&between) == MPI_SUCCESS && host.Barrier(merged) == MPI_SUCCESS &&
+                     host.Comm_free(&merged) == MPI_SUCCESS;
+  if (!is_child) fmt::print("{}\n", works ? trial_passed : trial_failed);
+  std::fflush(stdout);
+  if (!works) _exit(1);  // MPI_Finalize might wait for a child that cannot answer.
+  return host.Finalize();
+} catch (const Error& error) {
+  fmt::print(stderr, "pset-run: {}\n", error.what());
+  return 1;
+}
+
+}  // namespace colltool::pset_run

@@ -1,0 +1,31 @@
+// Finds out whether a program's MPI can spawn. Only a real trial tells: MPICH 4.0 has the function, but
+// it fails on Debian's build.
+#pragma once
+
+#include <string>
+
+#include "cli/launcher.hpp"
+#include "pset-run/command/child.hpp"
+#include "scheduler/job.hpp"
+
+namespace colltool::pset_run {
+
+struct BackendChoice {
+  scheduler::Backend backend;
+  std::string reason;
+  Environment environment;  // what the MPI needs for it
+};
+
+// `wanted` is auto, pool or spawn.
+BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch, const std::string& program,
+                             bool spans_hosts);
+
+// The launcher's words for so many ranks, made to pass on these variables.
+std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, const std::string& program,
+                                        const Environment& environment);
+
+// Where this variable names an MPI library ("" for this build's), pset-run is a rank of the trial.
+inline constexpr const char* trial_variable = "_COLLTOOL_PSET_TRIAL";
+int run_trial_rank(const std::string& library);
+
+}  // namespace colltool::pset_run

@@ -1,0 +1,107 @@
+// How a job ends: in order, by a fault, by a signal, or by force.
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/settings.hpp"
+#include "pset-run/command/job_run.hpp"
+
+namespace colltool::pset_run {
+namespace {
+
+// For the launcher to end a broken job in its own way, which keeps the failing rank's status.
+constexpr std::chrono::seconds short_grace(3);
+
+std::chrono::seconds teardown_limit() {
+  return std::chrono::seconds(std::clamp<int64_t>(process_settings().number("pset_teardown"), 1, 1000000));
+}
+
+}  // namespace
+
+void JobRun::end_after(Ending ending, Clock::duration grace) {
+  if (ending <= ending_) return;
+  ending_ = ending;
+  deadline_ = Clock::now() + grace;
+}
+
+void JobRun::watch_teardown() {
+  const auto any_at = [&](Peer::Stage stage) {
+    return std::ranges::any_of(peers_, [&](const Peer* peer) { return peer->stage == stage; });
+  };
+  if (!is_closed_ || any_at(Peer::Stage::working)) return;
+  end_after(Ending::teardown, teardown_limit());
+  if (std::ssize(launched_) < job().spec.processes_at_launch()) return;
+  if (!std::exchange(is_released_, true) && job().spec.backend == scheduler::Backend::pool) {
+    for (Peer* peer : peers_) peer->channel.post({"release"});
+  }
+  // What the program does after MPI_Finalize has no time limit.
+  if (ending_ == Ending::teardown && !any_at(Peer::Stage::finalizing)) deadline_.reset();
+}
+
+void JobRun::lose(Peer& peer) {
+  peers_.remove(&peer);
+  if (peer.index >= 0) launched_[peer.index] = nullptr;
+  if (leader_ == &peer) leader_ = nullptr;
+  if (peer.stage != Peer::Stage::working) return watch_teardown();
+  if (!std::exchange(has_failed_, true) && stopping_signal_ == 0) {
+    const std::string who = peer.index >= 0 ? fmt::format("process {}", peer.index) : "a spawned process";
+    log_(fmt::format("error: {} ended without finalizing: it, or another, crashed or exited early", who), true);
+  }
+  scheduler_.closed(index_);
+  end_after(Ending::failure, short_grace);
+}
+
+void JobRun::pass_signal(int number, bool is_delivered) {
+  if (launcher_status_) return;
+  if (!is_delivered) kill(launcher_, number);
+  if (number == SIGUSR1 || number == SIGUSR2) return;
+  end_after(Ending::terminated, teardown_limit());
+  if (std::exchange(stopping_signal_, number) != 0) deadline_ = Clock::now();
+}
+
+void JobRun::reap() {
+  int wait_status = 0;
+  if (launcher_status_ || waitpid(launcher_, &wait_status, WNOHANG) != launcher_) return;
+  launcher_status_ = exit_status_of(wait_status);
+  if (launched_.empty() && *launcher_status_ == 0 && job().spec.processes_at_launch() > job().spec.ranks) {
+    log_(fmt::format("warning: the program never called dyn_pset_init, so it ran on {} processes, the spares "
+                     "included; give --spares 0",
+                     job().spec.processes_at_launch()),
+         true);
+  }
+  scheduler_.closed(index_);
+  ending_ = Ending::terminated;
+  deadline_ = Clock::now() + short_grace;
+}
+
+void JobRun::meet_deadline() {
+  if (!deadline_ || Clock::now() < *deadline_) return;
+  if (ending_ == Ending::teardown) {
+    log_(fmt::format("error: MPI_Finalize has not ended after {} s, so the job is stopped (see the setting "
+                     "pset_teardown)",
+                     teardown_limit().count()),
+         true);
+  }
+  has_failed_ = true;
+  if (ending_ != Ending::terminated) {
+    kill(launcher_, SIGTERM);
+    return end_after(Ending::terminated, short_grace);
+  }
+  if (!launcher_status_) kill(launcher_, SIGKILL);
+  for (Peer* peer : peers_) {
+    if (peer->pid.value_or(0) > 0) kill(*peer->pid, SIGKILL);
+    peer->is_dropped = true;
+  }
+  deadline_.reset();
+}
+
+std::optional<int> JobRun::exit_status() const {
+  if (!launcher_status_ || !peers_.empty()) return std::nullopt;
+  const bool has_finished = is_closed_ && !has_failed_ && *launcher_status_ == 0;
+  if (stopping_signal_ != 0 && !has_finished) return 128 + stopping_signal_;
+  return *launcher_status_ != 0 ? *launcher_status_ : has_failed_ ? 1 : 0;
+}
+
+}  // namespace colltool::pset_run

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <map>
+#include <optional>
+
+#include "pset-run/command/child.hpp"
+#include "scheduler/channel.hpp"
+#include "scheduler/scheduler.hpp"
+
+namespace colltool::pset_run {
+
+using scheduler::Message;
+
+class JobRun;
+
+// One connection: a stranger at first, then a job's process or a command of the owner.
+struct Peer {
+  enum class Stage { working, finalizing, ended };
+
+  scheduler::Channel channel;
+  std::optional<pid_t> pid;  // set if it is this user's, on this host
+  Clock::time_point admitted;
+  JobRun* job = nullptr;
+  int index = -1;  // its rank at launch
+  int updates = 0;
+  Stage stage = Stage::working;
+  bool has_more = false;  // its turn ended with messages unread
+  bool is_dropped = false;
+};
+
+// A launched job: its launcher, its processes, and how it ends.
+class JobRun {
+ public:
+  using Log = std::function<void(const std::string& text, bool is_error)>;
+  JobRun(scheduler::Scheduler& scheduler, int index, pid_t launcher, std::string token, Log log);
+
+  bool has_token(const std::string& token) const;
+  // These two throw Error for a message that makes no sense.
+  void admit(Peer& peer, int index);
+  void handle(Peer& peer, const Message& message);
+  void lose(Peer& peer);
+  void offer(const scheduler::Offer& offer);
+
+  // `is_delivered`: the terminal has sent the signal to the launcher too.
+  void pass_signal(int number, bool is_delivered);
+  void reap();
+  std::optional<Clock::time_point> deadline() const { return deadline_; }
+  void meet_deadline();
+  // Set once the launcher and all processes have gone.
+  std::optional<int> exit_status() const;
+
+ private:
+  enum class Ending { none, teardown, failure, terminated };
+
+  const scheduler::Job& job() const { return scheduler_.jobs()[index_]; }
+  void handle_leader(Peer& peer, const Message& message);
+  void submit(Peer& peer, const Message& message);
+  void tell_spares(int first, int count, const Message& message);
+  void close();
+  void watch_teardown();
+  void end_after(Ending ending, Clock::duration grace);
+
+  scheduler::Scheduler& scheduler_;
+  int index_;
+  pid_t launcher_;
+  std::string token_;
+  Log log_;
+  std::list<Peer*> peers_;
+  std::map<int, Peer*> launched_;        // by rank at launch; null once gone
+  std::map<int, Message> kept_for_late_;  // for spares that have yet to connect
+  Peer* leader_ = nullptr;
+  bool is_closed_ = false, is_released_ = false, has_failed_ = false;
+  int stopping_signal_ = 0;
+  Ending ending_ = Ending::none;
+  std::optional<Clock::time_point> deadline_;
+  std::optional<int> launcher_status_;
+};
+
+}  // namespace colltool::pset_run

@@ -1,0 +1,1 @@
+colltool_layer(pset colltool_mpi colltool_scheduler)

@@ -1,0 +1,26 @@
+// The ways in which a job's communicator is made. They throw Error.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpi/host.hpp"
+
+namespace colltool::pset {
+
+// first, first + 1, ..., up to but without `end`.
+std::vector<int> rank_range(int first, int end);
+
+// Replaces `group` by these ranks of `comm`, freeing the old one.
+void assign_group(MPI_Group& group, MPI_Comm comm, const std::vector<int>& ranks);
+
+// Collective over those ranks only.
+MPI_Comm subset_of(MPI_Comm comm, const std::vector<int>& ranks);
+
+// Collective. The processes of `comm` and then `count` new ones; or MPI_COMM_NULL on all, with the cause.
+MPI_Comm spawn_into(MPI_Comm comm, int count, const std::vector<std::string>& command, const std::string& folder,
+                    std::string& failure);
+// The other side of spawn_into.
+MPI_Comm join_parents(MPI_Comm parents);
+
+}  // namespace colltool::pset

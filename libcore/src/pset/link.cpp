@@ -1,0 +1,126 @@
+#include "pset/link.hpp"
+
+#include <dlfcn.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "base/error.hpp"
+#include "base/notice.hpp"
+#include "base/text.hpp"
+#include "mpi/host.hpp"
+#include "pset/trace.hpp"
+#include "scheduler/sockets.hpp"
+
+namespace colltool::pset {
+namespace {
+
+Link* process_link = nullptr;
+
+Descriptor reach_scheduler() {
+  const char* name = std::getenv(scheduler::socket_variable);
+  if (Descriptor local = scheduler::connect_locally(name != nullptr ? name : "")) return local;
+  const char* address = std::getenv(scheduler::address_variable);
+  const Message place = split(address != nullptr ? address : "", ' ');
+  if (place.size() == 2) return scheduler::connect_over_network(place[0], place[1]);
+  throw Error("cannot reach pset-run; if this rank is on another host or in a container, give it --listen");
+}
+
+}  // namespace
+
+Link* Link::open(int index) {
+  const char* token = std::getenv(scheduler::token_variable);
+  if (token == nullptr) return nullptr;
+  if (process_link != nullptr) throw Error("under pset-run, a process may call it only once");
+  Link& link = *(process_link = new Link(reach_scheduler()));
+  link.send({"hello", token, std::to_string(index)});
+  const Message welcome = link.wait();
+  if (welcome[0] != "welcome") throw Error("pset-run refuses this process: " + printable(welcome.back()));
+  link.backend = scheduler::word_at(welcome, 1) == "pool" ? scheduler::Backend::pool : scheduler::Backend::spawn;
+  link.first_ranks = scheduler::integer_at(welcome, 2, 1, scheduler::most_processes);
+  link.scripted_calls = scheduler::integer_at(welcome, 3, 0, INT32_MAX);
+  link.job = scheduler::word_at(welcome, 4);
+  link.folder = scheduler::word_at(welcome, 5);
+  link.command.assign(welcome.begin() + 6, welcome.end());
+
+  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, whoever calls it.
+  const auto hook = [](MPI_Comm, int, void*, void*) {
+    try {
+      process_link->before_mpi_ends();
+    } catch (const std::exception& error) {
+      notice(error.what());
+    }
+    return MPI_SUCCESS;
+  };
+  const auto no_copy = [](MPI_Comm, int, void*, void*, void*, int* copied) { return *copied = 0, MPI_SUCCESS; };
+  int key = MPI_KEYVAL_INVALID;
+  mpi::check(mpi::host.Comm_create_keyval(no_copy, hook, &key, nullptr), "MPI_Comm_create_keyval");
+  mpi::check(mpi::host.Comm_set_attr(MPI_COMM_SELF, key, nullptr), "MPI_Comm_set_attr");
+  mpi::host.Comm_free_keyval(&key);
+  return &link;
+}
+
+void Link::send(const Message& message) {
+  if (is_traced(Verbosity::messages) && message[0] != "hello") trace(Verbosity::messages, "sends " + join(message, " "));
+  channel_.send(message);
+}
+
+std::optional<Message> Link::receive(int timeout_ms) {
+  std::optional<Message> message = channel_.receive(timeout_ms);
+  if (!channel_.is_open()) {
+    // The launcher ends the other ranks when one goes without MPI_Finalize.
+    notice("pset-run has gone, so this job ends");
+    std::fflush(nullptr);
+    _exit(1);
+  }
+  if (message && is_traced(Verbosity::messages)) trace(Verbosity::messages, "gets " + join(*message, " "));
+  return message;
+}
+
+Message Link::wait() { return *receive(-1); }
+
+std::optional<Message> Link::poll() { return receive(0); }
+
+Message Link::sleep() {
+  std::vector<int> ignored;
+  for (int number : {SIGUSR1, SIGUSR2}) {
+    struct sigaction present {};
+    if (sigaction(number, nullptr, &present) == 0 && present.sa_handler == SIG_DFL)
+      std::signal(ignored.emplace_back(number), SIG_IGN);
+  }
+  Message message = wait();
+  for (int number : ignored) std::signal(number, SIG_DFL);
+  return message;
+}
+
+void Link::close_job() {
+  if (is_leader) send({"close"});
+  is_leader = false;
+}
+
+void Link::before_mpi_ends() {
+  close_job();
+  std::fflush(nullptr);
+  send({"finalizing"});
+  // Ranks of a pool enter together: an early one would poll meanwhile, and over TCP can hang the rest.
+  while (backend == scheduler::Backend::pool && wait()[0] != "release") continue;
+  if (calls_finalize_) return;
+  // The program may work on for long after its own MPI_Finalize, and that is no stuck teardown.
+  std::thread([this] {
+    for (int has_ended = 0; has_ended == 0; mpi::host.Finalized(&has_ended))
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    channel_.send({"ended"});
+  }).detach();
+}
+
+void Link::finalize_mpi() {
+  if (process_link != nullptr) process_link->calls_finalize_ = true;
+  // By its public name, so that the preload and profilers see the end as they would from the program.
+  const auto finalize = reinterpret_cast<decltype(mpi::host.Finalize)>(dlsym(RTLD_DEFAULT, "MPI_Finalize"));
+  mpi::check(finalize != nullptr ? finalize() : mpi::host.Finalize(), "MPI_Finalize");
+  if (process_link != nullptr) process_link->send({"ended"});
+}
+
+}  // namespace colltool::pset

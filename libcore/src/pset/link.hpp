@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scheduler/channel.hpp"
+#include "scheduler/job.hpp"
+
+namespace colltool::pset {
+
+using scheduler::Message;
+
+// This process's connection to pset-run. It lasts as long as the process, since pset-run takes its end,
+// before MPI_Finalize, for a crash. If pset-run itself goes, the process ends.
+class Link {
+ public:
+  // Null without pset-run. `index` is the rank at launch, or -1 in a spawned process. Throws Error.
+  static Link* open(int index);
+
+  void send(const Message& message);
+  Message wait();
+  std::optional<Message> poll();
+  // As wait(), for a spare, which has not yet reached the code that sets up signal handlers.
+  Message sleep();
+
+  // Tells pset-run that the job makes no more changes, if this process speaks for the job.
+  void close_job();
+  // Calls MPI_Finalize, and reports its end.
+  static void finalize_mpi();
+
+  bool is_leader = false;
+  scheduler::Backend backend = scheduler::Backend::pool;
+  int first_ranks = 0;
+  int scripted_calls = 0;  // so many adapt calls take their sizes from --resize
+  std::string job;
+  std::string folder;
+  std::vector<std::string> command;
+
+ private:
+  explicit Link(Descriptor socket) : channel_(std::move(socket)) {}
+  std::optional<Message> receive(int timeout_ms);
+  void before_mpi_ends();
+
+  scheduler::Channel channel_;
+  bool calls_finalize_ = false;
+};
+
+}  // namespace colltool::pset

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "pset/link.hpp"
+
+namespace colltool::pset {
+
+struct Decision {
+  bool is_info_bad = false;
+  int add = 0;
+  int first_spare = 0;  // the rank at launch of the first to join
+  std::vector<int> leavers;
+
+  bool changes_anything() const { return add != 0 || !leavers.empty(); }
+};
+
+// Rank 0's side of the talk with the scheduler. Every process has one, since rank 0 may leave.
+class Negotiator {
+ public:
+  // Keys and values in turn.
+  void set_info(Message info);
+  // Submits the info unless the scheduler has it. `withdraws_offer` takes back what it granted so far.
+  void submit(Link& link, bool withdraws_offer = false);
+  // At the start of an adapt call.
+  Decision decide(Link& link, bool waits);
+  // The program's own work starts again.
+  void resume() { resumed_ = Clock::now(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  void report_times(Link& link);
+
+  Message info_;
+  bool is_submitted_ = false;
+  bool is_info_bad_ = false;
+  int updates_ = 0;
+  Clock::time_point resumed_;
+  Clock::duration worked_{};
+  int iterations_ = 0;
+};
+
+}  // namespace colltool::pset

@@ -1,0 +1,131 @@
+// A session's start, its adapt calls and its end.
+#include "pset/session.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/error.hpp"
+#include "pset/agreement.hpp"
+#include "pset/communicators.hpp"
+#include "pset/trace.hpp"
+
+namespace colltool::pset {
+
+Session::Session(void* user_pointer, Callbacks callbacks, std::string initial_name)
+    : state{this, user_pointer, false, MPI_COMM_NULL, -1, 0, MPI_GROUP_EMPTY, MPI_GROUP_EMPTY},
+      callbacks_(callbacks),
+      initial_name_(std::move(initial_name)) {}
+
+bool Session::start(Message info) {
+  int world_rank = 0, world_size = 0;
+  MPI_Comm parents = MPI_COMM_NULL;
+  mpi::host.Comm_rank(MPI_COMM_WORLD, &world_rank);
+  mpi::host.Comm_size(MPI_COMM_WORLD, &world_size);
+  mpi::host.Comm_get_parent(&parents);
+  link_ = Link::open(parents != MPI_COMM_NULL ? -1 : world_rank);
+  const int ranks = link_ != nullptr ? link_->first_ranks : world_size;
+  const bool has_info = !info.empty();
+  negotiator_.set_info(std::move(info));
+
+  state.is_dynamic = link_ != nullptr && (parents != MPI_COMM_NULL || world_rank >= ranks);
+  if (state.is_dynamic) {
+    const bool has_joined = parents != MPI_COMM_NULL ? hand_over_to(join_parents(parents), 0) : start_spare();
+    negotiator_.resume();
+    return has_joined;
+  }
+  if (ranks > world_size)
+    throw Error(fmt::format("the launcher started {} ranks, not {}; is it this MPI's own?", world_size, ranks));
+  members_ = rank_range(0, ranks);
+  use(subset_of(MPI_COMM_WORLD, members_));
+  // SERVE state.mpicomm
+  if (link_ == nullptr) return true;
+  scripted_calls_left_ = link_->scripted_calls;
+  link_->is_leader = state.mpirank == 0;
+  if (link_->is_leader && has_info) negotiator_.submit(*link_);
+  negotiator_.resume();
+  return true;
+}
+
+bool Session::start_spare() {
+  const Message call = link_->sleep();
+  if (call[0] == "cancel") return false;
+  if (call[0] == "dismiss") {
+    // Returning NULL here would break the many programs that do not expect it.
+    Link::finalize_mpi();
+    _exit(0);
+  }
+  members_ = scheduler::ranks_from(call, 1);
+  return hand_over_to(subset_of(MPI_COMM_WORLD, members_), 0);
+}
+
+void Session::set_info(Message info) {
+  negotiator_.set_info(std::move(info));
+  const bool is_changing = handover() != nullptr;
+  if (updates_at_once && !is_changing && link_ != nullptr && link_->is_leader) negotiator_.submit(*link_, true);
+}
+
+Decision Session::share(Decision decision) const {
+  if (state.mpisize == 1) return decision;
+  std::array<int, 4> head = {decision.is_info_bad ? 1 : 0, decision.add, decision.first_spare,
+                             static_cast<int>(decision.leavers.size())};
+  broadcast(head, state.mpicomm);
+  decision.leavers.resize(head[3]);
+  if (head[3] != 0) broadcast(decision.leavers, state.mpicomm);
+  return {head[0] != 0, head[1], head[2], std::move(decision.leavers)};
+}
+
+int Session::adapt(bool waits, bool& reconfigured) {
+  if (link_ == nullptr) return MPI_SUCCESS;
+  const bool is_scripted = scripted_calls_left_ > 0;
+  scripted_calls_left_ -= is_scripted ? 1 : 0;
+  const Decision decision = share(link_->is_leader ? negotiator_.decide(*link_, waits || is_scripted) : Decision{});
+  Outcome outcome = Outcome::done;
+  if (decision.changes_anything()) {
+    const int old_size = state.mpisize, old_changes = changes_++;
+    failure_.clear();
+    assign_group(state.group_add, state.mpicomm, {});
+    assign_group(state.group_sub, state.mpicomm, decision.leavers);
+    if (!decision.leavers.empty()) outcome = shrink(decision.leavers);
+    reconfigured = state.mpisize != old_size;
+    if (outcome == Outcome::done && !has_left() && decision.add != 0) outcome = grow(decision.add, decision.first_spare);
+    reconfigured = reconfigured || outcome == Outcome::done;
+    if (!reconfigured) changes_ = old_changes;
+    link_->is_leader = state.mpirank == 0;
+    if (link_->is_leader) link_->send({"done", std::to_string(state.mpisize), failure_});
+    if (link_->is_leader && !waits) negotiator_.submit(*link_);
+    trace(Verbosity::changes, has_left() ? "leaves the job"
+                                         : fmt::format("{} -> {}, now rank {} of {}{}", old_size, state.mpisize,
+                                                       state.mpirank, pset_name(), failure_.empty() ? "" : ": " + failure_));
+  }
+  if (link_->is_leader) negotiator_.resume();
+  if (outcome == Outcome::callback_failed) return MPI_ERR_OTHER;
+  return decision.is_info_bad ? MPI_ERR_INFO_VALUE : MPI_SUCCESS;
+}
+
+std::string Session::pset_name() const {
+  return changes_ == 0 ? initial_name_ : fmt::format("dyn_psets://{}/{}", link_->job, changes_);
+}
+
+void Session::finish() {
+  if (link_ != nullptr) link_->close_job();
+  assign_group(state.group_add, state.mpicomm, {});
+  assign_group(state.group_sub, state.mpicomm, {});
+  retire(state.mpicomm);
+  use(MPI_COMM_NULL);
+}
+
+void Session::use(MPI_Comm comm) {
+  state.mpicomm = comm;
+  state.mpirank = -1;
+  state.mpisize = 0;
+  if (comm == MPI_COMM_NULL) return;
+  mpi::host.Comm_rank(comm, &state.mpirank);
+  mpi::host.Comm_size(comm, &state.mpisize);
+}
+
+void Session::retire(MPI_Comm comm) const {
+  if (collects_garbage && comm != MPI_COMM_NULL) mpi::check(mpi::host.Comm_free(&comm), "MPI_Comm_free");
+}
+
+}  // namespace colltool::pset

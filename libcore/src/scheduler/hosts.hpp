@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace colltool::scheduler {
+
+std::string own_host_name();
+
+// Whether these arguments of a launcher, or a batch system's environment, name any other host.
+bool spans_hosts(const std::vector<std::string>& launcher_words);
+
+}  // namespace colltool::scheduler
