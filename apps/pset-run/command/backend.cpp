@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -75,7 +76,8 @@ Environment spawn_environment(bool over_ofi) {
 
 // Empty if the user has no cache folder. A new launcher or library gives a new name.
 fs::path cache_file(const std::vector<std::string>& files, bool over_ofi) {
-  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME"), *netmod = std::getenv(netmod_variable);
+  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME"),
+             *netmod = std::getenv(netmod_variable);
   if ((cache == nullptr || *cache != '/') && home == nullptr) return {};
   uint64_t key = hash_combine(over_ofi ? 1 : 0, netmod != nullptr ? netmod : "");
   for (const std::string& file : files) {
@@ -131,8 +133,8 @@ std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, co
   return words;
 }
 
-BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch, const std::string& program,
-                             bool spans_hosts) {
+BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch,
+                             const std::string& program, bool spans_hosts) {
   if (wanted == "pool") return {Backend::pool, "as asked", common_environment()};
   // Across hosts, MPICH's ucx aborts when a process leaves early, and its ofi does not.
   const std::string verdict = trial_verdict(launch, program, spans_hosts);
@@ -150,11 +152,12 @@ int run_trial_rank(const std::string& library) try {
   MPI_Comm between = MPI_COMM_NULL, merged = MPI_COMM_NULL;
   host.Comm_get_parent(&between);
   const bool is_child = between != MPI_COMM_NULL;
-  const bool works = (is_child || host.Comm_spawn(trial_program().c_str(), MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0,
-                                                  MPI_COMM_WORLD, &between, MPI_ERRCODES_IGNORE) == MPI_SUCCESS) &&
-                     host.Intercomm_merge(between, is_child ? 1 : 0, &merged) == MPI_SUCCESS &&
-                     host.Comm_disconnect(&between) == MPI_SUCCESS && host.Barrier(merged) == MPI_SUCCESS &&
-                     host.Comm_free(&merged) == MPI_SUCCESS;
+  const bool works =
+      (is_child || host.Comm_spawn(trial_program().c_str(), MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0,
+                                   MPI_COMM_WORLD, &between, MPI_ERRCODES_IGNORE) == MPI_SUCCESS) &&
+      host.Intercomm_merge(between, is_child ? 1 : 0, &merged) == MPI_SUCCESS &&
+      host.Comm_disconnect(&between) == MPI_SUCCESS && host.Barrier(merged) == MPI_SUCCESS &&
+      host.Comm_free(&merged) == MPI_SUCCESS;
   if (!is_child) fmt::print("{}\n", works ? trial_passed : trial_failed);
   std::fflush(stdout);
   if (!works) _exit(1);  // MPI_Finalize might wait for a child that cannot answer.

@@ -1,0 +1,184 @@
+/* A malleable program that prints what happens to it, one line for each event. It carries an array
+ * through all changes, and aborts if an element is lost. Its options are words of the form NAME=VALUE. */
+#include <dirent.h>
+#include <dyn_psets.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { total = 1001 };
+static char** words;
+static int calls_done;
+static long* data;
+
+static const char* option(const char* name) {
+  const size_t length = strlen(name);
+  for (char** word = words; *word != NULL; ++word) {
+    if (strncmp(*word, name, length) == 0 && (*word)[length] == '=') return *word + length + 1;
+  }
+  return NULL;
+}
+
+static int is(const char* name, const char* value) {
+  return option(name) && strcmp(option(name), value) == 0;
+}
+
+static void say(const char* format, ...) {
+  char line[1024];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(line, sizeof line, format, values);
+  va_end(values);
+  dprintf(STDOUT_FILENO, "%d %s\n", getpid(), line);
+}
+
+/* From the words PREFIX:KEY=VALUE. */
+static MPI_Info info_of(const char* prefix) {
+  MPI_Info info = MPI_INFO_NULL;
+  for (char** word = words; *word != NULL; ++word) {
+    if (strncmp(*word, prefix, strlen(prefix)) != 0) continue;
+    char* key = strdup(*word + strlen(prefix));
+    char* equals = strchr(key, '=');
+    *equals = '\0';
+    if (info == MPI_INFO_NULL) MPI_Info_create(&info);
+    MPI_Info_set(info, key, equals + 1);
+    free(key);
+  }
+  return info;
+}
+
+static int size_of(MPI_Group group) {
+  int size = -1;
+  MPI_Group_size(group, &size);
+  return size;
+}
+
+static int move(dyn_pset_state_t* state, const char* name) {
+  int is_in_change = MPI_UNDEFINED;
+  MPI_Group_rank(name[0] == 'e' ? state->group_add : state->group_sub, &is_in_change);
+  say("%s %d/%d +%d -%d%s", name, state->mpirank, state->mpisize, size_of(state->group_add),
+      size_of(state->group_sub), is_in_change != MPI_UNDEFINED ? " me" : "");
+  if (option("fail") && option("fail")[0] == name[0]) return is("fail", name);
+  MPI_Count count = 0;
+  dyn_pset_block(state, total, NULL, &count);
+  long* moved = calloc(count + 1, sizeof(long));
+  const int code = dyn_pset_redistribute(state, data, moved, total, MPI_LONG);
+  free(data);
+  data = moved;
+  return code | MPI_Bcast(state->user_pointer, 1, MPI_INT, 0, state->mpicomm);
+}
+
+static int exp_send(dyn_pset_state_t* state) { return move(state, "exp_send"); }
+static int exp_recv(dyn_pset_state_t* state) { return move(state, "exp_recv"); }
+static int shr_send(dyn_pset_state_t* state) { return move(state, "shr_send"); }
+static int shr_recv(dyn_pset_state_t* state) { return move(state, "shr_recv"); }
+
+static void check_data(const dyn_pset_state_t* state) {
+  MPI_Count first = 0, count = 0;
+  dyn_pset_block(state, total, &first, &count);
+  if (data == NULL) {
+    data = malloc(count * sizeof(long));
+    for (long at = 0; at < count; ++at) data[at] = 7 * (first + at) + 1;
+  }
+  long right = 0;
+  for (long at = 0; at < count; ++at) right += data[at] == 7 * (first + at) + 1;
+  MPI_Allreduce(MPI_IN_PLACE, &right, 1, MPI_LONG, MPI_SUM, state->mpicomm);
+  if (right != total) MPI_Abort(state->mpicomm, 99);
+}
+
+/* MPICH has about 2000 communicators for each process, so the number left shows a leak. */
+static void say_resources(void) {
+  static MPI_Comm spare[4096];
+  int descriptors = 0, left = 0;
+  DIR* folder = opendir("/proc/self/fd");
+  while (readdir(folder) != NULL) ++descriptors;
+  closedir(folder);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  while (left < 4096 && PMPI_Comm_dup(MPI_COMM_SELF, &spare[left]) == MPI_SUCCESS) ++left;
+  say("resources %d %d", descriptors, left);
+  while (left > 0) PMPI_Comm_free(&spare[--left]);
+}
+
+static void misbehave(const dyn_pset_state_t* state) {
+  if (state->mpirank != state->mpisize - 1) return;
+  if (is("crash", "exit")) _exit(0);
+  if (is("crash", "kill")) raise(SIGKILL);
+  if (is("crash", "abort")) MPI_Abort(state->mpicomm, 7);
+}
+
+static int hang(MPI_Comm comm, int key, void* value, void* extra) {
+  (void)comm, (void)key, (void)value, (void)extra;
+  return pause();
+}
+
+/* For `calls` rounds, or until the file `until` exists. */
+static int goes_on(const dyn_pset_state_t* state) {
+  if (!option("until")) return calls_done < (option("calls") ? atoi(option("calls")) : 0);
+  usleep(20000);
+  int is_missing = access(option("until"), F_OK) != 0;
+  MPI_Bcast(&is_missing, 1, MPI_INT, 0, state->mpicomm);
+  return is_missing;
+}
+
+static void run(dyn_pset_state_t* state) {
+  int terminate = 0, reconfigured = 0;
+  for (check_data(state); goes_on(state); check_data(state)) {
+    if (option("resources") && calls_done == atoi(option("resources")) && state->mpirank == 0)
+      say_resources();
+    ++calls_done;
+    MPI_Comm old = state->mpicomm;
+    const int code = (option("nb") ? dyn_pset_adapt_nb : dyn_pset_adapt)(state, &terminate, &reconfigured);
+    if (code != MPI_SUCCESS)
+      say("error %s on %d", code == MPI_ERR_INFO_VALUE ? "info" : "other", state->mpirank);
+    if (reconfigured)
+      say("call %d: %d/%d%s", calls_done, state->mpirank, state->mpisize, terminate ? " terminate" : "");
+    if (reconfigured && option("keep") && MPI_Comm_free(&old) == MPI_SUCCESS) say("freed");
+    if (terminate) return;
+  }
+  if (option("resources") && state->mpirank == 0) say_resources();
+  // CHOICE
+  misbehave(state);
+}
+
+int main(int argc, char** argv) {
+  words = argv + 1;
+  const int owns_mpi = option("own") != NULL;
+  if (owns_mpi) MPI_Init(&argc, &argv);
+  if (is("crash", "hang")) {
+    int key = 0;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, hang, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+  }
+  if (option("trace")) dyn_pset_set_output((char*)option("trace"), 2);
+  dyn_pset_state_t* state =
+      dyn_pset_init("mpi://WORLD", &calls_done, owns_mpi ? info_of("init:") : MPI_INFO_NULL, exp_send,
+                    exp_recv, shr_send, shr_recv);
+  char name[MPI_MAX_PSET_NAME_LEN] = "";
+  if (state == NULL) {
+    say("cancelled");
+  } else {
+    say("%s %d/%d", state->is_dynamic ? "joined" : "started", state->mpirank, state->mpisize);
+    bool collects = !option("keep"), updates = option("col_update");
+    dyn_pset_config(state, "garbage_collection", &collects);
+    dyn_pset_config(state, "col_update", &updates);
+    if (info_of("info:") != MPI_INFO_NULL) dyn_pset_set_info(state, info_of("info:"));
+    if (option("misuse")) {
+      say("misuse %d %d %d", dyn_pset_config(state, "garbage", &updates) == MPI_ERR_ARG,
+          dyn_pset_redistribute(state, NULL, NULL, 1, MPI_INT) == MPI_ERR_ARG,
+          dyn_pset_adapt(NULL, NULL, NULL) == MPI_ERR_ARG);
+    }
+    if (option("read") && state->mpirank == 0 && fgets(name, sizeof name, stdin))
+      say("read %s", strtok(name, "\n"));
+    run(state);
+    dyn_pset_finalize(&state, name);
+  }
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  if (owns_mpi) MPI_Finalize();
+  if (option("linger")) sleep(atoi(option("linger")));
+  say("end %s%s", name, has_ended ? " finalized" : "");
+  return option("status") ? atoi(option("status")) : 0;
+}

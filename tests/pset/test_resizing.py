@@ -1,0 +1,98 @@
+"""The Dyn_PSets interface, on the pool."""
+
+import harness
+from pset_case import HEAT, PROBE, Case, events, heat_checksum, lives
+
+
+class Heat(Case):
+    def test_without_pset_run_the_size_is_fixed(self):
+        result = self.expect([harness.MPIEXEC, "-n", 2, HEAT, 13, 24, 4])
+        self.assertEqual(result.stdout.splitlines(), [heat_checksum(13, 24)])
+
+    def test_result_is_the_same_through_many_sizes(self):
+        self.assertIn("back end pool (as asked); ranks 2, max 6, spares 6", self.check_heat(2, [4, 3, 6, 1, 2]).stderr)
+
+    def test_fake_nodes_and_removal_of_rank_0(self):
+        self.check_heat(1, [2, "2:0", "1:0"], env=harness.fake_nodes(2, blocks=False))
+
+
+class Changes(Case):
+    def test_replacing_rank_0_runs_the_callbacks_in_order(self):
+        result = self.probe("-n 2 --name j --resize 2,2:0", "calls=3", "nb=1")
+        end = "end dyn_psets://j/1 finalized"
+        self.assertCountEqual(
+            lives(result.stdout).values(),
+            [
+                ["started 0/2", "shr_send 0/2 +0 -1 me", "call 2: -1/0 terminate", end],
+                ["started 1/2", "shr_recv 1/2 +0 -1", "exp_send 0/2 +1 -1", "call 2: 0/2", end],
+                ["exp_recv 1/2 +1 -0 me", "joined 1/2", end],
+            ],
+        )
+        self.assertIn("2 -> 2 (+1 -1): step 2 of --resize", result.stderr)
+
+    def test_thirty_resizes_leak_nothing(self):
+        self.check_no_leak(30)
+
+    def test_program_may_own_mpi_and_its_communicators(self):
+        trace = self.folder / "trace"
+        result = self.probe("-n 1 --name j --resize 2,1", "calls=2", "own=1", "keep=1", f"trace={trace}")
+        self.assertEqual(len(events(result.stdout, "freed")), 3)
+        self.assertEqual(events(result.stdout, "end"), ["end dyn_psets://j/2"] * 2)
+        self.assertIn("1 -> 2, now rank 0 of dyn_psets://j/1", trace.read_text())
+
+    def test_expansion_is_cancelled_if_the_job_ends_first(self):
+        result = self.probe("-n 1 --spares 2", "own=1", "init:mpi_num_procs_add=1")
+        self.assertCountEqual(lives(result.stdout).values(), [["started 0/1", "end mpi://WORLD"], ["cancelled", "end "]])
+        self.assertIn("1 -> 2 cancelled", result.stderr)
+
+    def test_only_col_update_withdraws_a_grant(self):
+        words = ("own=1", "calls=1", "init:mpi_num_procs_add=1", "info:mpi_num_procs_max=1")
+        self.assertEqual(events(self.probe("-n 1 --max 2", *words).stdout, "joined"), ["joined 1/2"])
+        result = self.probe("-n 1 --max 2", *words, "col_update=1")
+        self.assertEqual(list(lives(result.stdout).values()), [["started 0/1", "end mpi://WORLD"]])
+        self.assertIn("withdrawn", result.stderr)
+
+    def test_models_grow_a_job_to_its_bound(self):
+        generator = "info:output_space_generator=partial(output_space_generator_replace, num_max=2)"
+        result = self.probe("-n 1 --max 3", "calls=3", "info:model=DefaultReplaceModel()", generator)
+        self.assertEqual(events(result.stdout, "call"), ["call 1: 0/2"])
+        self.assertIn("1 -> 2: speedup 1 -> 1.98 by AmdahlPsetModel", result.stderr)
+
+    def test_collectives_are_served_after_a_resize(self):
+        result = self.probe("-n 1 --resize 2", "calls=1", "choice=1")
+        choices = events(result.stdout, "choice")
+        self.assertEqual(len(choices), 2)
+        self.assertNotIn("choice native", choices)
+
+
+class Faults(Case):
+    def test_refused_grow_leaves_the_job_running(self):
+        result = self.probe("-n 1 --spares 0 --resize 2", "calls=2")
+        self.assertEqual(list(lives(result.stdout).values()), [["started 0/1", "end mpi://WORLD finalized"]])
+        self.assertIn("1 -> 2 refused: too few spares: 1 needed, 0 left", result.stderr)
+
+    def test_failing_shrink_callback_is_an_error_on_every_rank(self):
+        result = self.probe("-n 2 --resize 1", "calls=2", "fail=shr_send")
+        self.assertEqual(events(result.stdout, "error"), ["error other on 0", "error other on 1"])
+        self.assertEqual(events(result.stdout, "call"), [])
+        self.assertIn("stays at 2: the shrink callback failed on rank 1", result.stderr)
+
+    def test_failing_expand_callback_cancels_the_expansion(self):
+        result = self.probe("-n 1 --resize 2", "calls=2", "fail=exp_recv")
+        self.assertCountEqual(
+            lives(result.stdout).values(),
+            [
+                ["started 0/1", "exp_send 0/2 +1 -0", "error other on 0", "end mpi://WORLD finalized"],
+                ["exp_recv 1/2 +1 -0 me", "cancelled", "end  finalized"],
+            ],
+        )
+
+    def test_bad_info_is_an_error_on_every_rank(self):
+        result = self.probe("-n 2 --max 2 -q", "calls=2", "info:mpi_num_procs_sub=two")
+        self.assertEqual(events(result.stdout, "error"), ["error info on 0", "error info on 1"])
+        self.assertRegex(result.stderr, r"^pset-run: .* error: info key 'mpi_num_procs_sub': 'two' is no whole .*\n$")
+
+    def test_misuse_is_reported(self):
+        result = self.expect([PROBE, "misuse=1"])
+        self.assertEqual(events(result.stdout, "misuse"), ["misuse 1 1 1"])
+        self.assertIn("'garbage' is neither garbage_collection nor col_update", result.stderr)

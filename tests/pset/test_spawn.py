@@ -1,0 +1,60 @@
+"""The spawn back end. TEST_SPAWN_MPI names the prefix of an MPICH 5, such as a conda-forge environment."""
+
+import os
+import shutil
+import unittest
+from pathlib import Path
+
+import harness
+from pset_case import Case, events, is_alive, lives
+
+PREFIX = Path(os.environ.get("TEST_SPAWN_MPI", Path.home() / ".cache/colltool-peers/mpich5"))
+
+
+@unittest.skipUnless(os.environ.get("TEST_SLOW") == "1" and PREFIX.is_dir(), "needs TEST_SLOW=1 and MPICH 5")
+class Spawn(Case):
+    options = ("--launcher", PREFIX / "bin/mpiexec")
+
+    def build(self, source):
+        program = self.folder / Path(source).stem
+        folders = [PREFIX / "lib", harness.BUILD / "lib"]
+        includes = [f"-I{PREFIX}/include", f"-I{harness.SOURCE}/libcore/include"]
+        paths = [word for folder in folders for word in (f"-L{folder}", f"-Wl,-rpath,{folder}")]
+        self.expect(["cc", harness.SOURCE / source, *includes, *paths, "-lcolltool", "-lmpi", "-o", program])
+        return program
+
+    def test_heat_is_the_same_through_many_sizes(self):
+        result = self.check_heat(2, [4, 3, 6, 1, 2], self.build("apps/examples/heat/heat.c"))
+        self.assertIn("back end spawn (the trial spawn works)", result.stderr)
+
+    def test_fake_nodes_and_removal_of_rank_0(self):
+        self.check_heat(2, ["2:0", 3, "1:0:1"], self.build("apps/examples/heat/heat.c"), env=harness.fake_nodes(2))
+
+    def test_removed_processes_exit_while_the_job_goes_on(self):
+        probe = self.build("tests/pset/probe.c")
+        words = (probe, f"until={self.stop}", "info:note=two words")
+        process = self.start("-n", 2, "--resize", "2:0,3,1:0", "--", *words)
+        self.wait_until(lambda: len(events(self.output(), "end")) == 3)
+        self.wait_until(lambda: sum(map(is_alive, lives(self.output()))) == 1)
+        self.assertEqual(len(lives(self.output())), 4)
+        self.finish(process)
+
+    def test_failed_grow_leaves_the_job_running(self):
+        probe = self.build("tests/pset/probe.c")
+        process = self.start("-n", 1, "--max", 2, "--", probe, f"until={self.stop}")
+        self.wait_for("started")
+        shutil.move(probe, self.folder / "moved")
+        self.pset_run("resize", "probe", 2)
+        self.wait_for("1 -> 2 failed, so it stays at 1: cannot use")
+        shutil.move(self.folder / "moved", probe)
+        self.pset_run("resize", "probe", 2)
+        self.wait_for("joined 1/2")
+        self.finish(process)
+
+    def test_failing_callback_cancels_the_expansion(self):
+        words = (self.build("tests/pset/probe.c"), "calls=2", "own=1", "fail=exp_send")
+        output = self.pset_run(*self.options, "-n", 1, "--resize", 2, "--", *words).stdout
+        self.assertEqual(events(output, ("cancelled", "error")), ["cancelled", "error other on 0"])
+
+    def test_a_hundred_resizes_leak_nothing(self):
+        self.check_no_leak(100, self.build("tests/pset/probe.c"))

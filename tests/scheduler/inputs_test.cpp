@@ -1,0 +1,68 @@
+#include <sys/socket.h>
+
+#include "failure.hpp"
+#include "scheduler/channel.hpp"
+#include "scheduler/hosts.hpp"
+#include "scheduler/job_file.hpp"
+
+namespace colltool::scheduler {
+namespace {
+
+JobFile jobs_in(const std::string& text) {
+  return parse_job_file(text, "f", registry::process_registry(), 0);
+}
+
+TEST_CASE("a job file is read as Windows saves it") {
+  const JobFile file = jobs_in(
+      "\xef\xbb\xbf---\r\nslots: 8\r\njobs:\r\n- command: a\r\n- {name: b, command: [b, 1.50, ''], ranks: 2, "
+      "max: 99, arrival: 1.5}\r\n");
+  REQUIRE(file.jobs.size() == 2);
+  CHECK(file.jobs[0].name == "job1");
+  CHECK(file.jobs[0].max_ranks == 1);
+  CHECK(file.jobs[1].command == std::vector<std::string>{"b", "1.50", ""});
+  CHECK(file.jobs[1].spares == 6);
+  CHECK(file.jobs[1].arrival_seconds == 1.5);
+}
+
+TEST_CASE("a bad job file names the line") {
+  const std::string head = "slots: 4\njobs:\n- command: a\n";
+  const std::string cases[][2] = {
+      {"", "f:1:1: the file is empty"},
+      {"version: 2\n" + head, "f:1:10: this colltool reads only version 1"},
+      {"jobs: []", "'slots' is missing"},
+      {head + "  rank: 2", "f:4:3: a job has no key 'rank'; did you mean 'ranks'?"},
+      {head + "  ranks: 5", "f:4:10: 'ranks' is more than the 4 slots"},
+      {head + "  ranks: 1.5", "f:4:10: 'ranks' must be a whole number"},
+      {head + "  ranks:", "f:4:3: 'ranks' has no value"},
+      {head + "  command: b", "f:4:3: 'command' is given twice"},
+      {head + "  model: Amdahl(", "f:4:10: 'model': expected"},
+      {head + "  attributes: {g: none}", "f:4:19: 'g': no plugin offers the generator 'none'"},
+      {head + "- command: a b", "f:4:12: 'command' must be a list"},
+      {head + "- {command: a, name: job1}", "f:4:3: another job is already named"},
+      {head + "---\nslots: 1", "f:5:1: a second document"},
+      {head + "\tranks: 1", "YAML forbids tabs"},
+      {std::string(5000, '['), "too deep"}};
+  for (const auto& each : cases) check_fails(each[1], [&] { jobs_in(each[0]); });
+}
+
+TEST_CASE("a job spans hosts only if another is named") {
+  CHECK(spans_hosts({"mpiexec", "-hosts", "localhost:2,node7.invalid:2"}));
+  CHECK(spans_hosts({"srun", "--nodelist=node7.invalid"}));
+  CHECK_FALSE(spans_hosts({"mpiexec", "-n", "2", "-hosts", "localhost,127.0.0.1:4," + own_host_name()}));
+}
+
+TEST_CASE("any words cross a channel") {
+  int ends[2];
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  Channel near{Descriptor(ends[0])}, far{Descriptor(ends[1])};
+  const Message words = {"a b", "", "line\nbreak\\n", std::string("\0\xff", 2), ""};
+  CHECK_FALSE(far.receive(0));
+  near.send(words);
+  CHECK(far.receive(0) == words);
+  far.limit_messages_to(4);
+  near.send({"longer"});
+  check_fails("longer than 4", [&] { far.receive(0); });
+}
+
+}  // namespace
+}  // namespace colltool::scheduler
