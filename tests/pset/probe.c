@@ -139,7 +139,6 @@ static void run(dyn_pset_state_t* state) {
     if (terminate) return;
   }
   if (option("resources") && state->mpirank == 0) say_resources();
-  // CHOICE
   misbehave(state);
 }
 

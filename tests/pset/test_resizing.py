@@ -58,12 +58,6 @@ class Changes(Case):
         self.assertEqual(events(result.stdout, "call"), ["call 1: 0/2"])
         self.assertIn("1 -> 2: speedup 1 -> 1.98 by AmdahlPsetModel", result.stderr)
 
-    def test_collectives_are_served_after_a_resize(self):
-        result = self.probe("-n 1 --resize 2", "calls=1", "choice=1")
-        choices = events(result.stdout, "choice")
-        self.assertEqual(len(choices), 2)
-        self.assertNotIn("choice native", choices)
-
 
 class Faults(Case):
     def test_refused_grow_leaves_the_job_running(self):

@@ -31,7 +31,7 @@ Message status_line(const scheduler::Job& job) {
 }
 
 // The lines before `ok`; none if that pset-run has just ended.
-std::optional<std::vector<Message>> exchange(const std::string& socket, const Message& command) {
+std::optional<std::vector<Message>> converse(const std::string& socket, const Message& command) {
   Descriptor connection = scheduler::connect_locally(socket);
   if (!connection) return std::nullopt;
   scheduler::Channel channel(std::move(connection));
@@ -59,7 +59,7 @@ std::vector<FoundJob> find_jobs(const std::string& wanted) {
   std::vector<FoundJob> found;
   std::vector<std::string> others;
   for (const std::string& socket : scheduler::local_sockets(socket_prefix())) {
-    for (const Message& line : exchange(socket, {"status"}).value_or(std::vector<Message>{})) {
+    for (const Message& line : converse(socket, {"status"}).value_or(std::vector<Message>{})) {
       if (line.size() <= status_keys.size()) continue;
       const FoundJob job{socket, {line.begin() + 1, line.begin() + 1 + std::ssize(status_keys)}};
       if (wanted.empty() || wanted == job.name() || wanted == job.pid() || wanted == job.id()) found.push_back(job);
@@ -123,7 +123,7 @@ void send_resize(const std::string& job, const std::string& size) {
   }
   const std::string name = printable(found[0].name());
   try {
-    if (!exchange(found[0].socket, {"resize", found[0].name(), size})) throw Error("its pset-run does not answer");
+    if (!converse(found[0].socket, {"resize", found[0].name(), size})) throw Error("its pset-run does not answer");
   } catch (const Error& error) {
     throw Error(fmt::format("cannot resize {}: {}", name, error.what()));
   }
