@@ -24,30 +24,36 @@ Batch::Batch()
           [](const colltool_reducer* self, void* to, const void* left, const void* right, size_t bytes) {
             const auto& batch = *static_cast<const Batch*>(self);
             for (size_t at = 0; at < bytes; at += batch.message_.size()) {
-              batch.merge_anywhere(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(left) + at,
-                                   static_cast<const std::byte*>(right) + at);
+              batch.merge(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(left) + at,
+                          static_cast<const std::byte*>(right) + at);
             }
           }} {}
 
 int Batch::lay_out(std::span<const colltool_rtop_step> steps) {
-  parts_.clear();
-  signature_ = 0;
-  commutative_ = true;
+  size_t used = 0;
   size_t bytes = sizeof(Header);
+  uint32_t signature = 0;
+  commutative_ = true;
   for (const colltool_rtop_step& step : steps) {
     if (!is_usable(step.op)) return RTOp_ERR_INVALID_USAGE;
     const RTOp_RTOp_vtbl_t& table = *step.op->vtbl;
     if (table.reduct_vtbl == nullptr) continue;
-    Part& part = parts_.emplace_back(Part{*step.op, {}, bytes, step.reduct_obj});
+    if (used == parts_.size()) parts_.emplace_back();
+    Part& part = parts_[used++];
+    part.op = *step.op;
+    part.offset = bytes;
+    part.destination = step.reduct_obj;
     if (const int code = ObjectType::reduction_of(part.op).count(part.counts)) return code;
     bytes += part.counts.padded_bytes();
     commutative_ &= table.commutative != 0;
     for (const char* letter = table.op_name; letter != nullptr && *letter != '\0'; ++letter) {
-      signature_ = signature_ * 33 + static_cast<unsigned char>(*letter);
+      signature = signature * 33 + static_cast<unsigned char>(*letter);
     }
-    signature_ = signature_ * 33 + bytes;
+    signature = signature * 33 + bytes;
   }
-  message_.assign(parts_.empty() ? 0 : bytes, std::byte{});
+  parts_.resize(used);
+  signature_ = signature;
+  message_.assign(used == 0 ? 0 : bytes, std::byte{});
   return 0;
 }
 
@@ -72,10 +78,11 @@ int Batch::run_into_message(std::span<const colltool_rtop_step> steps) {
   };
   int status = 0;
   for_each_part([&](const Part& part, void*& object) {
-    const bool flat = ObjectType::reduction_of(part.op).flat();
-    object = flat ? message_.data() + part.offset : nullptr;
+    const ObjectType type = ObjectType::reduction_of(part.op);
+    object = type.flat() ? message_.data() + part.offset : nullptr;
     if (status == 0)
-      status = flat ? RTOp_reduct_obj_reinit(&part.op, object) : RTOp_reduct_obj_create(&part.op, &object);
+      status = type.flat() ? type.reset(object, true) : RTOp_reduct_obj_create(&part.op, &object);
+    if (status == 0 && type.flat()) status = make_identity(part.op, object);
   });
   if (status == 0) status = at_boundary([&] { return run_fused(redirected_.data(), redirected_.size()); });
   for_each_part([&](const Part& part, void*& object) {
@@ -104,33 +111,40 @@ int Batch::adopt(std::span<const colltool_rtop_step> steps) {
   return report(0);
 }
 
-void Batch::merge(const std::byte* in, std::byte* inout) const {
-  Header lower;
-  Header upper;
-  std::memcpy(&lower, in, sizeof lower);
-  std::memcpy(&upper, inout, sizeof upper);
-  int status = lower.status == 0 || upper.status == 0 ? lower.status | upper.status
-                                                      : std::min(lower.status, upper.status);
-  if (lower.signature != upper.signature) status = RTOp_ERR_RANKS_DISAGREE;
-  // A peer may merge on behalf of ranks whose operators differ from its own.
-  if (status == 0 && upper.signature != signature_) status = RTOp_ERR_RANKS_DISAGREE;
+int Batch::merge_parts(const std::byte* in, std::byte* inout) const {
   for (const Part& part : parts_) {
-    if (status == 0) status = merge_flat(part.op, part.counts, in + part.offset, inout + part.offset);
+    if (const int code = merge_flat(part.op, part.counts, in + part.offset, inout + part.offset)) return code;
   }
-  std::memcpy(inout, &status, sizeof status);
+  return 0;
 }
 
-void Batch::merge_anywhere(std::byte* to, const std::byte* left, const std::byte* right) const {
-  const size_t bytes = message_.size();
-  const int32_t failure = at_boundary([&] {
-    Scratch room(2 * bytes);
-    std::memcpy(room.data(), left, bytes);
-    std::memcpy(room.data() + bytes, right, bytes);
-    merge(room.data(), room.data() + bytes);
-    std::memcpy(to, room.data() + bytes, bytes);
-    return 0;
-  });
-  if (failure != 0) std::memcpy(to, &failure, sizeof failure);
+void Batch::merge(std::byte* to, const std::byte* left, const std::byte* right) const {
+  Header lower;
+  Header upper;
+  std::memcpy(&lower, left, sizeof lower);
+  std::memcpy(&upper, right, sizeof upper);
+  Header merged{0, signature_};
+  if (lower.signature != signature_ || upper.signature != signature_) {
+    merged.status = RTOp_ERR_RANKS_DISAGREE;
+  } else if (lower.status != 0 || upper.status != 0) {
+    merged.status = lower.status == 0   ? upper.status
+                    : upper.status == 0 ? lower.status
+                                        : std::min(lower.status, upper.status);
+  } else {
+    merged.status = at_boundary([&] {
+      const bool aligned = (reinterpret_cast<uintptr_t>(left) | reinterpret_cast<uintptr_t>(right)) % 8 == 0;
+      if (aligned && to == right) return merge_parts(left, to);
+      if (aligned && to == left && commutative_) return merge_parts(right, to);
+      const size_t bytes = message_.size();
+      Scratch room(2 * bytes);
+      std::memcpy(room.data(), left, bytes);
+      std::memcpy(room.data() + bytes, right, bytes);
+      const int code = merge_parts(room.data(), room.data() + bytes);
+      std::memcpy(to, room.data() + bytes, bytes);
+      return code;
+    });
+  }
+  std::memcpy(to, &merged, sizeof merged);
 }
 
 int Batch::deliver() {

@@ -44,8 +44,8 @@ class Batch : public colltool_reducer {
   int lay_out(std::span<const colltool_rtop_step> steps);
   int report(int status);
   int run_into_message(std::span<const colltool_rtop_step> steps);
-  void merge(const std::byte* in, std::byte* inout) const;
-  void merge_anywhere(std::byte* to, const std::byte* left, const std::byte* right) const;
+  void merge(std::byte* to, const std::byte* left, const std::byte* right) const;
+  int merge_parts(const std::byte* in, std::byte* inout) const;
 
   std::vector<Part> parts_;
   std::vector<colltool_rtop_step> redirected_;

@@ -65,10 +65,10 @@ int ObjectType::create(void*& object) const {
   return object != nullptr ? 0 : RTOp_ERR_NO_MEMORY;
 }
 
-int ObjectType::reset(void* object) const {
+int ObjectType::reset(void* object, bool zeroed) const {
   if (table_ == nullptr) return 0;
   if (table_->obj_reinit != nullptr) return table_->obj_reinit(table_, parameters_, object);
-  if (!flat()) return 0;
+  if (!flat() || zeroed) return 0;
   Counts counts;
   if (const int code = count(counts)) return code;
   std::memset(object, 0, counts.padded_bytes());

@@ -43,7 +43,8 @@ class ObjectType {
   bool flat() const { return table_ == nullptr || table_->load_state == nullptr; }
   int count(Counts& counts) const;
   int create(void*& object) const;
-  int reset(void* object) const;
+  // `zeroed` spares a flat object the clearing.
+  int reset(void* object, bool zeroed = false) const;
   int free(void*& object) const;
   int extract(void* object, const Arrays& to) const;
   // Creates the object if it is null. Only the parameters' own type may take counts that it did not have.
@@ -57,6 +58,11 @@ class ObjectType {
   const RTOp_obj_type_vtbl_t* table_;
   const void* parameters_;
 };
+
+// The operator's share in resetting an object, after its type's.
+inline int make_identity(const RTOp_RTOp& op, RTOp_ReductTarget object) {
+  return op.vtbl->reduct_obj_reinit != nullptr ? op.vtbl->reduct_obj_reinit(op.vtbl, op.obj_data, object) : 0;
+}
 
 // A reduction object for the length of a scope.
 class TemporaryObject {

@@ -4,6 +4,7 @@
 
 using colltool::rtop::Arrays;
 using colltool::rtop::is_usable;
+using colltool::rtop::make_identity;
 using colltool::rtop::ObjectType;
 
 namespace {
@@ -16,10 +17,6 @@ int report_counts(const ObjectType& type, int* values, int* indexes, int* chars)
   *indexes = counts.indexes;
   *chars = counts.chars;
   return 0;
-}
-
-int make_identity(const RTOp_RTOp& op, RTOp_ReductTarget object) {
-  return op.vtbl->reduct_obj_reinit != nullptr ? op.vtbl->reduct_obj_reinit(op.vtbl, op.obj_data, object) : 0;
 }
 
 }  // namespace

@@ -49,64 +49,80 @@ const RTOp_RTOp_vtbl_t* registered() {
 
 template <Name Which, class State = double, class Parameters = Nothing, class... Inputs>
 auto reduction(const Parameters& parameters, const Inputs&... inputs) {
-  return Step<State, Parameters, sizeof...(Inputs), 0>(registered<Which>(), parameters, {inputs...}, {});
+  return Step<State, Parameters, sizeof...(Inputs), 0>(registered<Which>(), parameters, inputs...);
 }
 
 template <Name Which, class Parameters = Nothing, class... Inputs>
 auto transformation(const Parameters& parameters, const Target& z, const Inputs&... inputs) {
-  return Step<Nothing, Parameters, sizeof...(Inputs), 1>(registered<Which>(), parameters, {inputs...}, {z});
+  return Step<Nothing, Parameters, sizeof...(Inputs), 1>(registered<Which>(), parameters, inputs..., z);
 }
 
 }  // namespace detail
 
-inline auto sum(Input x) { return detail::reduction<"sum">({}, x); }
-inline auto dot(Input x, Input y) { return detail::reduction<"dot">({}, x, y); }
-inline auto exact_sum(Input x) { return detail::reduction<"exact_sum", ExactSumState>({}, x); }
-inline auto exact_dot(Input x, Input y) { return detail::reduction<"exact_dot", ExactDotState>({}, x, y); }
-inline auto norm_1(Input x) { return detail::reduction<"norm_1">({}, x); }
-inline auto norm_2(Input x) { return detail::reduction<"norm_2">({}, x); }
-inline auto norm_inf(Input x) { return detail::reduction<"norm_inf">({}, x); }
-inline auto weighted_norm_2(Input w, Input x) { return detail::reduction<"weighted_norm_2">({}, w, x); }
-inline auto min(Input x) { return detail::reduction<"min">({}, x); }
-inline auto max(Input x) { return detail::reduction<"max">({}, x); }
-inline auto min_index(Input x) { return detail::reduction<"min_index", Located>({}, x); }
-inline auto max_index(Input x) { return detail::reduction<"max_index", Located>({}, x); }
-inline auto min_index_above(double bound, Input x) {
+inline auto sum(const Input& x) { return detail::reduction<"sum">({}, x); }
+inline auto dot(const Input& x, const Input& y) { return detail::reduction<"dot">({}, x, y); }
+inline auto exact_sum(const Input& x) { return detail::reduction<"exact_sum", ExactSumState>({}, x); }
+inline auto exact_dot(const Input& x, const Input& y) {
+  return detail::reduction<"exact_dot", ExactDotState>({}, x, y);
+}
+inline auto norm_1(const Input& x) { return detail::reduction<"norm_1">({}, x); }
+inline auto norm_2(const Input& x) { return detail::reduction<"norm_2">({}, x); }
+inline auto norm_inf(const Input& x) { return detail::reduction<"norm_inf">({}, x); }
+inline auto weighted_norm_2(const Input& w, const Input& x) {
+  return detail::reduction<"weighted_norm_2">({}, w, x);
+}
+inline auto min(const Input& x) { return detail::reduction<"min">({}, x); }
+inline auto max(const Input& x) { return detail::reduction<"max">({}, x); }
+inline auto min_index(const Input& x) { return detail::reduction<"min_index", Located>({}, x); }
+inline auto max_index(const Input& x) { return detail::reduction<"max_index", Located>({}, x); }
+inline auto min_index_above(double bound, const Input& x) {
   return detail::reduction<"min_index_above", Located>(bound, x);
 }
-inline auto max_index_below(double bound, Input x) {
+inline auto max_index_below(double bound, const Input& x) {
   return detail::reduction<"max_index_below", Located>(bound, x);
 }
-inline auto max_abs_index(Input x) { return detail::reduction<"max_abs_index", Located>({}, x); }
-inline auto count_nonzeros(Input x) { return detail::reduction<"count_nonzeros", Index>({}, x); }
-inline auto count_nan_inf(Input x) { return detail::reduction<"count_nan_inf", Index>({}, x); }
-inline auto find_nan_inf(Input x) { return detail::reduction<"find_nan_inf", Located>({}, x); }
-inline auto get_element(Index index, Input x) { return detail::reduction<"get_element", Located>(index, x); }
-inline auto max_step(double bound, Input x, Input d) { return detail::reduction<"max_step">(bound, x, d); }
+inline auto max_abs_index(const Input& x) { return detail::reduction<"max_abs_index", Located>({}, x); }
+inline auto count_nonzeros(const Input& x) { return detail::reduction<"count_nonzeros", Index>({}, x); }
+inline auto count_nan_inf(const Input& x) { return detail::reduction<"count_nan_inf", Index>({}, x); }
+inline auto find_nan_inf(const Input& x) { return detail::reduction<"find_nan_inf", Located>({}, x); }
+inline auto get_element(Index index, const Input& x) {
+  return detail::reduction<"get_element", Located>(index, x);
+}
+inline auto max_step(double bound, const Input& x, const Input& d) {
+  return detail::reduction<"max_step">(bound, x, d);
+}
 
 // As everywhere, parameters come first, then inputs, then the target.
-inline auto assign_scalar(double a, Target z) { return detail::transformation<"assign_scalar">(a, z); }
-inline auto assign(Input x, Target z) { return detail::transformation<"assign">({}, z, x); }
-inline auto set_element(double a, Index index, Target z) {
+inline auto assign_scalar(double a, const Target& z) { return detail::transformation<"assign_scalar">(a, z); }
+inline auto assign(const Input& x, const Target& z) { return detail::transformation<"assign">({}, z, x); }
+inline auto set_element(double a, Index index, const Target& z) {
   return detail::transformation<"set_element">(Located{a, index}, z);
 }
-inline auto add_scalar(double a, Target z) { return detail::transformation<"add_scalar">(a, z); }
-inline auto scale(double a, Target z) { return detail::transformation<"scale">(a, z); }
-inline auto axpy(double a, Input x, Target z) { return detail::transformation<"axpy">(a, z, x); }
-inline auto multiply(Input x, Input y, Target z) { return detail::transformation<"multiply">({}, z, x, y); }
-inline auto divide(Input x, Input y, Target z) { return detail::transformation<"divide">({}, z, x, y); }
-inline auto abs(Input x, Target z) { return detail::transformation<"abs">({}, z, x); }
-inline auto reciprocal(Input x, Target z) { return detail::transformation<"reciprocal">({}, z, x); }
-inline auto clamp(double lower, double upper, Target z) {
+inline auto add_scalar(double a, const Target& z) { return detail::transformation<"add_scalar">(a, z); }
+inline auto scale(double a, const Target& z) { return detail::transformation<"scale">(a, z); }
+inline auto axpy(double a, const Input& x, const Target& z) {
+  return detail::transformation<"axpy">(a, z, x);
+}
+inline auto multiply(const Input& x, const Input& y, const Target& z) {
+  return detail::transformation<"multiply">({}, z, x, y);
+}
+inline auto divide(const Input& x, const Input& y, const Target& z) {
+  return detail::transformation<"divide">({}, z, x, y);
+}
+inline auto abs(const Input& x, const Target& z) { return detail::transformation<"abs">({}, z, x); }
+inline auto reciprocal(const Input& x, const Target& z) {
+  return detail::transformation<"reciprocal">({}, z, x);
+}
+inline auto clamp(double lower, double upper, const Target& z) {
   return detail::transformation<"clamp">(std::array{lower, upper}, z);
 }
-inline auto clamp_between(Input lower, Input upper, Target z) {
+inline auto clamp_between(const Input& lower, const Input& upper, const Target& z) {
   return detail::transformation<"clamp_between">({}, z, lower, upper);
 }
 
 // z = b z + the terms, as in linear_combination(b, {{a, x}, {c, y}}, z).
 template <size_t Count>
-auto linear_combination(double b, const Term (&terms)[Count], Target z) {
+auto linear_combination(double b, const Term (&terms)[Count], const Target& z) {
   return [&]<size_t... K>(std::index_sequence<K...>) {
     // In memory this operator's parameters are preceded by their number.
     const std::array<double, Count + 2> parameters{Count + 1, b, terms[K].coefficient...};

@@ -11,15 +11,26 @@ namespace colltool::rtop {
 template <class State, class Parameters, size_t Inputs, size_t Targets>
 class Step {
  public:
-  Step(const RTOp_RTOp_vtbl_t* kind, const Parameters& parameters,
-       const std::array<RTOp_SubVector, Inputs>& inputs,
-       const std::array<RTOp_MutableSubVector, Targets>& targets)
-      : op_{nullptr, kind}, parameters_(parameters), inputs_(inputs), targets_(targets) {}
+  template <class... Vectors>
+  Step(const RTOp_RTOp_vtbl_t* kind, const Parameters& parameters, const Vectors&... vectors)
+      : op_{nullptr, kind}, parameters_(parameters) {
+    size_t input = 0;
+    size_t target = 0;
+    // Member by member: copying a whole view that was just made stalls the processor.
+    const auto keep = [&]<class Vector>(const Vector& vector) {
+      if constexpr (std::is_same_v<Vector, Input>) {
+        inputs_[input++] = {vector.global_offset, vector.sub_dim, vector.values, vector.values_stride};
+      } else {
+        targets_[target++] = {vector.global_offset, vector.sub_dim, vector.values, vector.values_stride};
+      }
+    };
+    (keep(vectors), ...);
+  }
 
   // Resets the state. The result points into this object.
   colltool_rtop_step prepare() {
     op_.obj_data = &parameters_;
-    if constexpr (reduces) check(RTOp_reduct_obj_reinit(&op_, state_));
+    if constexpr (reduces) check(op_.vtbl->reduct_obj_reinit(op_.vtbl, op_.obj_data, state_));
     return {&op_, Inputs, inputs_.data(), Targets, targets_.data(), reduces ? state_ : nullptr};
   }
 
@@ -52,7 +63,7 @@ auto step(const Op& op, Vectors&&... vectors) {
   const auto all = std::tie(vectors...);
   return [&]<size_t... I, size_t... T>(std::index_sequence<I...>, std::index_sequence<T...>) {
     return Step<typename Adapter::State, Op, sizeof...(I), sizeof...(T)>(
-        &table<Op>, op, {Input(std::get<I>(all))...}, {Target(std::get<Adapter::inputs + T>(all))...});
+        &table<Op>, op, Input(std::get<I>(all))..., Target(std::get<Adapter::inputs + T>(all))...);
   }(std::make_index_sequence<Adapter::inputs>{}, std::make_index_sequence<Adapter::targets>{});
 }
 
@@ -73,10 +84,14 @@ auto collect_results(const Steps&... steps) {
 // Collective: one pass and one allreduce. Returns the result of the only reducing step, or a tuple of
 // several.
 template <class... Steps>
-auto run(MPI_Comm comm, Steps... steps) {
-  const colltool_rtop_step list[] = {steps.prepare()...};
-  check(colltool_rtop_apply(sizeof...(Steps), list, comm));
-  return detail::collect_results(steps...);
+auto run(MPI_Comm comm, Steps&&... steps) {
+  if constexpr ((std::is_same_v<Steps, std::remove_cvref_t<Steps>> && ...)) {
+    const colltool_rtop_step list[] = {steps.prepare()...};
+    check(colltool_rtop_apply(sizeof...(Steps), list, comm));
+    return detail::collect_results(steps...);
+  } else {  // a step that the caller keeps stays as it is
+    return run(comm, std::remove_cvref_t<Steps>(steps)...);
+  }
 }
 
 // A reduction under way. It cannot move, and its destructor waits.

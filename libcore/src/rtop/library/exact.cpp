@@ -133,7 +133,7 @@ class ExactTotal {
     digits_.add(with_sign(x.mantissa(), x.negative()), x.exponent());
   }
 
-  void add_product(Decoded x, Decoded y) {
+  [[gnu::always_inline]] void add_product(Decoded x, Decoded y) {
     const bool negative = x.negative() != y.negative();
     const auto product = static_cast<unsigned __int128>(x.mantissa()) * y.mantissa();
     if (!x.finite() || !y.finite()) return note(x.nan() || y.nan() || product == 0, negative);

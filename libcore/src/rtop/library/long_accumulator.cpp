@@ -5,19 +5,36 @@
 
 namespace colltool::rtop {
 
+namespace {
+
+// The first position from `at` on whose word is not `filler`, going in steps of `Step`; else `end`.
+template <int Step>
+int skip_equal(const int64_t* words, int at, int end, int64_t filler) {
+  const auto differs = [&](int i) { return words[at + Step * i] ^ filler; };
+  while ((end - at) * Step >= 4 && (differs(0) | differs(1) | differs(2) | differs(3)) == 0) at += 4 * Step;
+  while (at != end && differs(0) == 0) at += Step;
+  return at;
+}
+
+}  // namespace
+
 void add_limbs(std::span<const RTOp_index_type> in, Limbs inout) {
-  unsigned __int128 carry = 0;
-  for (size_t i = 0; i < inout.size(); ++i) {
-    carry += static_cast<uint64_t>(in[i]);
-    carry += static_cast<uint64_t>(inout[i]);
-    inout[i] = static_cast<int64_t>(carry);
-    carry >>= 64;
+  const int count = static_cast<int>(in.size());
+  uint64_t carry = 0;
+  for (int i = skip_equal<1>(in.data(), 0, count, 0); i < count; ++i) {
+    const uint64_t partial = static_cast<uint64_t>(in[i]) + static_cast<uint64_t>(inout[i]);
+    const uint64_t total = partial + carry;
+    carry = (partial < static_cast<uint64_t>(in[i])) + (total < partial);
+    inout[i] = static_cast<int64_t>(total);
   }
 }
 
 void Digits::add_to(Limbs limbs) const {
+  const int count = static_cast<int>(limbs.size());
+  const int first = skip_equal<1>(digits_, 0, 2 * count, 0);
+  const int last = skip_equal<-1>(digits_, 2 * count - 1, first - 1, 0);
   __int128 carry = 0;
-  for (size_t i = 0; i < limbs.size(); ++i) {
+  for (int i = first / 2; i < count && (2 * i <= last || carry != 0); ++i) {
     carry +=
         (static_cast<__int128>(digits_[2 * i + 1]) << 32) + digits_[2 * i] + static_cast<uint64_t>(limbs[i]);
     limbs[i] = static_cast<int64_t>(carry);
@@ -27,8 +44,7 @@ void Digits::add_to(Limbs limbs) const {
 
 double round_limbs(std::span<const RTOp_index_type> limbs, int lowest) {
   const int count = static_cast<int>(limbs.size());
-  int bottom = 0;
-  while (bottom < count && limbs[bottom] == 0) ++bottom;
+  const int bottom = skip_equal<1>(limbs.data(), 0, count, 0);
   if (bottom == count) return 0;
 
   // Negating leaves the zeros at the bottom, negates the next limb and inverts those above.
@@ -43,8 +59,7 @@ double round_limbs(std::span<const RTOp_index_type> limbs, int lowest) {
         static_cast<unsigned __int128>(magnitude(position / 64 + 1)) << 64 | magnitude(position / 64);
     return static_cast<uint64_t>(pair >> position % 64);
   };
-  int top = count - 1;
-  while (magnitude(top) == 0) --top;
+  const int top = skip_equal<-1>(limbs.data(), count - 1, bottom, negative ? -1 : 0);
 
   const int highest_bit = 64 * top + 63 - std::countl_zero(magnitude(top));
   const int lowest_bit = 64 * bottom + std::countr_zero(magnitude(bottom));
