@@ -96,6 +96,10 @@ class BadInput(harness.Case):
         newer = self.write("new.xml", text.replace('version="2.0"', 'version="9.0"'))
         self.refuses("new.xml' is in XML format 9, too new.*lstopo .*--export-xml-flags v2", "--input", newer)
         self.refuses("neither a file nor a synthetic machine", "--input", "pack:2 cire:2")
+        edited = self.write("edited.xml", text.replace(' complete_cpuset="0xf"', "", 1))
+        self.refuses("edited.xml:5: this object needs complete_cpuset", "--input", edited)
+        self.refuses("nor a synthetic machine", "--input", "memcache:2 pu:2")
+        self.refuses("CPU numbers above the limit", "--input", "pu:2(indexes=0,70000)")
         self.refuses("limit of 8192 CPUs", "--input", "pack:1000 core:1000 pu:1000")
 
     def test_cpus(self):

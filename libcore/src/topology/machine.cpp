@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <set>
 
@@ -22,6 +23,32 @@ constexpr int max_synthetic_cpus = 8192;
 int xml_format(const std::string& text, size_t root) {
   const size_t attribute = text.find("version=", root);
   return attribute < text.find('>', root) ? std::atoi(text.c_str() + attribute + sizeof "version=") : 1;
+}
+
+// hwloc crashes on an object that has a set without its "complete" twin, as after editing by hand.
+void check_complete_sets(std::string_view text, const std::string& path) {
+  for (size_t at = 0; (at = text.find("<object", at + 1)) != std::string_view::npos;) {
+    const std::string_view tag = text.substr(at, text.find_first_of("<>", at + 1) - at);
+    for (const std::string set : {"cpuset", "nodeset"}) {
+      if (tag.find(set + "=") == std::string_view::npos ||
+          tag.find("complete_" + set) != std::string_view::npos)
+        continue;
+      throw Error(
+          fmt::format("{}:{}: this object needs complete_{} beside its {}; add it with the same value",
+                      printable(path), std::count(text.begin(), text.begin() + at, '\n') + 1, set, set));
+    }
+  }
+}
+
+std::string too_new_message(int format, const std::string& path) {
+  const bool is_plain = std::all_of(path.begin(), path.end(), [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("/._-").find(c) != std::string_view::npos;
+  });
+  return fmt::format(
+      "'{}' is in XML format {}, too new for the installed hwloc {}; convert it with hwloc 3: "
+      "lstopo --input {} --export-xml-flags v2 --of xml converted.xml "
+      "(or with hwloc 2.13 or a later 2.x, leaving out the flags)",
+      printable(path), format, HWLOC_VERSION, is_plain ? path : "FILE");
 }
 
 // The product of the counts, as in "pack:2 [numa] core:4(indexes=...) 2".
@@ -83,11 +110,14 @@ Machine Machine::described_by(const std::string& input) {
   } else {
     machine.load_xml(input);
   }
+  if (hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(machine.get())) > max_cpu_number)
+    throw Error(fmt::format("'{}' has CPU numbers above the limit of {}", printable(input), max_cpu_number));
   return machine;
 }
 
 void Machine::load_xml(const std::string& path) {
-  const std::string text(trim(normalize_text(read_file(path, max_xml_bytes), path)));
+  const std::string saved = normalize_text(read_file(path, max_xml_bytes), path);
+  const std::string text(trim(saved));
   const size_t root = text.find("<topology");
   if (root == std::string::npos) {
     throw Error(
@@ -96,16 +126,13 @@ void Machine::load_xml(const std::string& path) {
                     printable(path)));
   }
   const bool is_whole = text.find("</topology>", root) != std::string::npos;
+  if (is_whole) check_complete_sets(saved, path);
   if (is_whole && hwloc_topology_set_xmlbuffer(get(), text.c_str(), static_cast<int>(text.size() + 1)) == 0 &&
       hwloc_topology_load(get()) == 0) {
     return;
   }
-  if (const int format = xml_format(text, root); format > HWLOC_VERSION_MAJOR) {
-    throw Error(
-        fmt::format("'{}' is in XML format {}, too new for the installed hwloc {}; convert it where it "
-                    "was made, with: lstopo --input FILE --export-xml-flags v2 --of xml converted.xml",
-                    printable(path), format, HWLOC_VERSION));
-  }
+  if (const int format = xml_format(text, root); format > HWLOC_VERSION_MAJOR)
+    throw Error(too_new_message(format, path));
   throw Error(fmt::format("'{}' {}; write it again with: lstopo --of xml machine.xml", printable(path),
                           is_whole ? "is XML that hwloc refuses (HWLOC_XML_VERBOSE=1 shows why)"
                                    : "is cut short before </topology>"));
@@ -116,7 +143,12 @@ void Machine::load_synthetic(const std::string& description) {
     throw Error(fmt::format("the synthetic machine '{}' has more than the limit of {} CPUs",
                             printable(description), max_synthetic_cpus));
   }
-  if (hwloc_topology_set_synthetic(get(), description.c_str()) != 0 || hwloc_topology_load(get()) != 0) {
+  // hwloc accepts a level of memory-side caches, and then aborts.
+  const std::string lowered = to_lower(description);
+  const bool would_abort =
+      lowered.find("memca") != std::string::npos || lowered.find("memory-side") != std::string::npos;
+  if (would_abort || hwloc_topology_set_synthetic(get(), description.c_str()) != 0 ||
+      hwloc_topology_load(get()) != 0) {
     throw Error(
         fmt::format("'{}' is neither a file nor a synthetic machine such as 'pack:2 numa:2 core:8 pu:2' "
                     "(HWLOC_SYNTHETIC_VERBOSE=1 shows why)",
