@@ -32,8 +32,9 @@ static void time_resizes(dyn_pset_state_t* state, int calls) {
   }
   for (int grew = 1; grew >= 0 && state->mpirank == 0 && counts[grew] > 0; --grew) {
     qsort(times[grew], counts[grew], sizeof(double), by_value);
-    printf("%s: median %.0f us, worst %.0f us, of %d\n", grew ? "grow 1 -> 2" : "shrink 2 -> 1",
-           1e6 * times[grew][counts[grew] / 2], 1e6 * times[grew][counts[grew] - 1], counts[grew]);
+    printf("%s: best %.0f us, median %.0f us, worst %.0f us, of %d\n", grew ? "grow 1 -> 2" : "shrink 2 -> 1",
+           1e6 * times[grew][0], 1e6 * times[grew][counts[grew] / 2], 1e6 * times[grew][counts[grew] - 1],
+           counts[grew]);
   }
 }
 

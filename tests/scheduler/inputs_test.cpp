@@ -40,7 +40,9 @@ TEST_CASE("a bad job file names the line") {
       {head + "- command: a b", "f:4:12: 'command' must be a list"},
       {head + "- {command: a, name: job1}", "f:4:3: another job is already named"},
       {head + "---\nslots: 1", "f:5:1: a second document"},
-      {head + "\tranks: 1", "YAML forbids tabs"},
+      {head + "\tranks: 1", "f:4:1: indent with spaces"},
+      {head + "  ranks:\u00a01", "f:4:9: this is a no-break space"},
+      {"```yaml\n" + head, "f:1:1: this line is Markdown's"},
       {std::string(5000, '['), "too deep"}};
   for (const auto& each : cases) check_fails(each[1], [&] { jobs_in(each[0]); });
 }

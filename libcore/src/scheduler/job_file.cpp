@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -19,12 +20,15 @@ namespace {
 constexpr size_t longest_list = 1024;
 
 // Faults travel as yaml-cpp's own exception, which carries the place.
-[[noreturn]] void refuse(const YAML::Node& node, const std::string& why) { throw YAML::Exception(node.Mark(), why); }
+[[noreturn]] void refuse(const YAML::Node& node, const std::string& why) {
+  throw YAML::Exception(node.Mark(), why);
+}
 
 // The entries of a mapping, whose keys must be distinct and, unless `known` is empty, among those.
 class Fields {
  public:
-  Fields(const YAML::Node& node, const std::string& what, const std::vector<std::string>& known) : node_(node) {
+  Fields(const YAML::Node& node, const std::string& what, const std::vector<std::string>& known)
+      : node_(node) {
     if (!node.IsMap()) refuse(node, what + " must be a mapping of 'key: value' lines");
     if (node.size() > longest_list) refuse(node, fmt::format("{} has more than {} keys", what, longest_list));
     for (const auto& entry : node) {
@@ -48,7 +52,8 @@ class Fields {
   }
 
   std::string text(const std::string& key) const {
-    if (!at(key).IsScalar()) refuse(at(key), fmt::format("'{}' must be one text; put it in quotes", printable(key)));
+    if (!at(key).IsScalar())
+      refuse(at(key), fmt::format("'{}' must be one text; put it in quotes", printable(key)));
     return at(key).Scalar();
   }
 
@@ -56,8 +61,8 @@ class Fields {
     if (!has(key)) return usual;
     const std::optional<double> value = parse_real(trim(at(key).Scalar()));
     if (!value || *value < lowest || *value > highest || (is_whole && *value != static_cast<int>(*value))) {
-      refuse(at(key), fmt::format("'{}' must be a {}number from {} to {}", key, is_whole ? "whole " : "", lowest,
-                                  highest));
+      refuse(at(key), fmt::format("'{}' must be a {}number from {} to {}", key, is_whole ? "whole " : "",
+                                  lowest, highest));
     }
     return *value;
   }
@@ -109,15 +114,15 @@ JobSpec read_job(const YAML::Node& node, const registry::Registry& registry, int
   job.command = read_command(fields.at("command"));
   job.ranks = fields.integer("ranks", 1, 1, most_processes);
   if (job.ranks > slots)
-    refuse(fields.at("ranks"), fmt::format("'ranks' is more than the {} slots, so the job could never start", slots));
+    refuse(fields.at("ranks"),
+           fmt::format("'ranks' is more than the {} slots, so the job could never start", slots));
   job.min_ranks = fields.integer("min", 1, 1, job.ranks);
   job.max_ranks = std::min(slots, fields.integer("max", job.ranks, job.ranks, most_processes));
   job.spares = fields.integer("spares", job.max_ranks - job.ranks, 0, most_processes - job.ranks);
   job.arrival_seconds = fields.number("arrival", 0, 0, 1e7, false);
   job.priority = fields.number("priority", 1, 0.001, 1000, false);
-  job.model = fields.checked("model", [&](const std::string& text) {
-    Request(registry, {.model = text}, {}, std::nullopt);
-  });
+  job.model = fields.checked(
+      "model", [&](const std::string& text) { Request(registry, {.model = text}, {}, std::nullopt); });
   const auto check_generator = [&](const std::string& text) {
     Request(registry, {.model = job.model, .generator = text}, {}, std::nullopt);
   };
@@ -126,11 +131,30 @@ JobSpec read_job(const YAML::Node& node, const registry::Registry& registry, int
     const Fields attributes(fields.at("attributes"), "'attributes'", {});
     if (attributes.all().size() > 16) refuse(fields.at("attributes"), "a job may have at most 16 attributes");
     for (const auto& [name, value] : attributes.all()) {
-      job.attributes[name] =
-          attributes.checked(name, [&](const std::string& text) { Generator(registry, parse_expression(text)); });
+      job.attributes[name] = attributes.checked(
+          name, [&](const std::string& text) { Generator(registry, parse_expression(text)); });
     }
   }
   return job;
+}
+
+// Slips that yaml-cpp misreads, or reports without their cause.
+void refuse_slips(const std::string& text) {
+  YAML::Mark place;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line); ++place.line) {
+    const size_t start = line.find_first_not_of(" \t");
+    if (start == std::string::npos || line[start] == '#') continue;
+    const auto refuse_at = [&](size_t column, const char* why) {
+      place.column = static_cast<int>(column);
+      throw YAML::Exception(place, why);
+    };
+    if (line.starts_with("```")) refuse_at(0, "this line is Markdown's; remove it");
+    if (line.find('\t') < start) refuse_at(line.find('\t'), "indent with spaces, since YAML forbids tabs");
+    const size_t odd_space = line.find("\u00a0");
+    if (odd_space != std::string::npos && odd_space <= std::min(line.find(':'), line.size()) + 1)
+      refuse_at(odd_space, "this is a no-break space; type a plain one");
+  }
 }
 
 JobFile read_document(const YAML::Node& root, const registry::Registry& registry, int slots) {
@@ -147,7 +171,8 @@ JobFile read_document(const YAML::Node& root, const registry::Registry& registry
   for (const YAML::Node& node : list) {
     const JobSpec& job = file.jobs.emplace_back(read_job(node, registry, file.slots, file.jobs.size() + 1));
     file.lines.push_back(node.Mark().line + 1);
-    if (!names.insert(job.name).second) refuse(node, fmt::format("another job is already named '{}'", job.name));
+    if (!names.insert(job.name).second)
+      refuse(node, fmt::format("another job is already named '{}'", job.name));
   }
   return file;
 }
@@ -158,6 +183,7 @@ JobFile parse_job_file(std::string_view bytes, const std::string& path, const re
                        int slots) {
   const std::string text = normalize_text(bytes, path);
   try {
+    refuse_slips(text);
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     const auto is_filled = [](const YAML::Node& document) { return !document.IsNull(); };
     const auto first = std::find_if(documents.begin(), documents.end(), is_filled);
@@ -166,12 +192,9 @@ JobFile parse_job_file(std::string_view bytes, const std::string& path, const re
       refuse(*second, "a second document starts here; remove the '---' before it");
     return read_document(*first, registry, slots);
   } catch (const YAML::Exception& error) {
-    const bool has_tabs = dynamic_cast<const YAML::ParserException*>(&error) != nullptr &&
-                          text.find("\n\t") != std::string::npos;
-    throw Error(fmt::format("{}:{}:{}: {}{}", printable(path), std::max(error.mark.line, 0) + 1,
+    throw Error(fmt::format("{}:{}:{}: {}", printable(path), std::max(error.mark.line, 0) + 1,
                             std::max(error.mark.column, 0) + 1,
-                            error.msg == "bad file" ? "the nesting is too deep" : printable(error.msg),
-                            has_tabs ? "; indent with spaces, since YAML forbids tabs" : ""));
+                            error.msg == "bad file" ? "the nesting is too deep" : printable(error.msg)));
   }
 }
 
