@@ -7,7 +7,6 @@
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "dispatch/selection/names.hpp"
 #include "subcommand.hpp"
 
 namespace colltool::cli {
@@ -23,6 +22,8 @@ struct PlanOptions {
   int ranks = 0, root = 0;
   bool in_place = false, non_commutative = false, uneven = false;
   bool no_verify = false, verify_all = false, quick = false, dot = false, json = false;
+
+  bool operator==(const PlanOptions&) const = default;
 };
 
 uint64_t plan_size(const char* option, const std::string& text, uint64_t most) {
@@ -107,12 +108,20 @@ verify::Problem problem_from(const PlanOptions& options) {
   return problem;
 }
 
+void check_plan_component(const std::string& name, const registry::Registry& registry) {
+  if (registry.find_component(name) != nullptr) return;
+  if (name == "native") throw Error("'native' is the host MPI, whose steps colltool cannot see");
+  std::vector<std::string> names;
+  for (const registry::Component& component : registry.components()) names.emplace_back(component.name);
+  throw Error(printable(fmt::format("no plugin offers the component '{}'{} (there are: {})", name,
+                                    did_you_mean(name, names), join(names, ", "))));
+}
+
 // The algorithms that the options name; p2p's come first, so that it wins a name that others use too.
 std::vector<const registry::Algorithm*> algorithms_named(const PlanOptions& options,
                                                          const registry::Registry& registry) {
-  if (!options.component.empty() && registry.find_component(options.component) == nullptr) {
-    throw Error(printable(dispatch::missing_plugin(options.component, registry)));
-  }
+  if (!options.component.empty()) check_plan_component(options.component, registry);
+  if (options.subgroup_component != "p2p") check_plan_component(options.subgroup_component, registry);
   const std::optional<Collective> collective =
       options.collective.empty() ? std::nullopt : std::optional(plan_collective(options.collective));
   std::vector<const registry::Algorithm*> found;
@@ -198,6 +207,18 @@ int plan_one(const PlanOptions& options, const registry::Registry& registry) {
 }
 
 int plan_matrix(const PlanOptions& options, const registry::Registry& registry) {
+  const PlanOptions allowed{.collective = options.collective,
+                            .component = options.component,
+                            .algorithm = options.algorithm,
+                            .subgroup_component = options.subgroup_component,
+                            .verify_all = true,
+                            .quick = options.quick,
+                            .json = options.json};
+  if (options != allowed) {
+    throw UsageError(
+        "--verify-all makes up its own cases, and takes only --coll, --component, --algorithm, "
+        "--subgroup-component, --quick and --json");
+  }
   ProgressBar bar;
   const auto progress = [&](double done, const registry::Algorithm& algorithm) {
     bar.show(done, printable(fmt::format("{} {} {}", algorithm.component->name, name_of(algorithm.collective),
@@ -225,44 +246,39 @@ void declare_plan(Command& command) {
       .option("--component", o->component, "Its component (default: p2p, or the one that has the algorithm)")
       .value_name("NAME");
   Option json = command.flag("--json", o->json, "Print JSON");
-  const std::vector<Option> for_one_plan = {
-      command.option("--ranks", o->ranks, "The number of ranks")
-          .value_name("N")
-          .between(1, most_planned_ranks),
-      command.option("--bytes", o->bytes, "The message, or one rank's block").value_name("SIZE"),
-      command.option("--param", o->parameters, "Set a parameter of the algorithm")
-          .value_name("NAME=VALUE")
-          .comma_separated(),
-      command.option("--root", o->root, "The root (default: 0)")
-          .value_name("RANK")
-          .between(0, most_planned_ranks),
-      command.flag("--in-place", o->in_place, "As with MPI_IN_PLACE"),
-      command.flag("--non-commutative", o->non_commutative, "Operands must stay in rank order"),
-      command
-          .option("--element-bytes", o->element_bytes,
-                  "The size of a reduction's elements (default: up to 8)")
-          .value_name("SIZE"),
-      command.flag("--uneven", o->uneven, "Blocks of 0 to 3 times --bytes, out of order and with gaps"),
-      command.option("--ranks-per-node", o->node_sizes, "Node sizes, used in turn (default: one node)")
-          .value_name("N,...")
-          .comma_separated(),
-      command.option("--placement", o->placement, "How ranks are dealt to nodes (default: block)")
-          .one_of(verify::Placement::order_names),
-      command.option("--inner-groups", o->inner_sizes, "Sizes of the levels within a node, innermost first")
-          .value_name("N,...")
-          .comma_separated(),
-      command.option("--show", o->shown, "Whose steps to print (default: all up to 8 ranks, else the root's)")
-          .value_name("RANK,...|all")
-          .comma_separated(),
-      command.flag("--no-verify", o->no_verify, "Only print the steps"),
-      command.flag("--dot", o->dot, "Draw the steps, for Graphviz").excludes(json)};
+  command.option("--ranks", o->ranks, "The number of ranks").value_name("N").between(1, most_planned_ranks);
+  command.option("--bytes", o->bytes, "The message, or one rank's block").value_name("SIZE");
+  command.option("--param", o->parameters, "Set a parameter of the algorithm")
+      .value_name("NAME=VALUE")
+      .comma_separated();
+  command.option("--root", o->root, "The root (default: 0)")
+      .value_name("RANK")
+      .between(0, most_planned_ranks);
+  command.flag("--in-place", o->in_place, "As with MPI_IN_PLACE");
+  command.flag("--non-commutative", o->non_commutative, "Operands must stay in rank order");
+  command.option("--element-bytes", o->element_bytes, "The size of a reduction's elements (default: up to 8)")
+      .value_name("SIZE");
+  command.flag("--uneven", o->uneven, "Blocks of 0 to 3 times --bytes, out of order and with gaps");
+  command.option("--ranks-per-node", o->node_sizes, "Node sizes, used in turn (default: one node)")
+      .value_name("N,...")
+      .comma_separated();
+  command.option("--placement", o->placement, "How ranks are dealt to nodes (default: block)")
+      .value_name("ORDER")
+      .one_of(verify::Placement::order_names);
+  command.option("--inner-groups", o->inner_sizes, "Sizes of the levels within a node, innermost first")
+      .value_name("N,...")
+      .comma_separated();
+  command.option("--show", o->shown, "Whose steps to print (default: all up to 8 ranks, else the root's)")
+      .value_name("RANK,...|all")
+      .comma_separated();
+  command.flag("--no-verify", o->no_verify, "Only print the steps");
+  command.flag("--dot", o->dot, "Draw the steps, for Graphviz").excludes(json);
   command
       .option("--subgroup-component", o->subgroup_component,
               "Who plans collectives on subgroups (default: p2p)")
       .value_name("NAME");
-  Option all = command.flag("--verify-all", o->verify_all,
-                            "Verify every planner, or those that --coll, --component and --algorithm name");
-  for (const Option& option : for_one_plan) all.excludes(option);
+  command.flag("--verify-all", o->verify_all,
+               "Verify every planner, or those that --coll, --component and --algorithm name");
   command.flag("--quick", o->quick, "With --verify-all: a few small cases only");
   command.examples(
       {"colltool plan --coll allreduce --algorithm ring --ranks 4 --bytes 1M",

@@ -1,0 +1,3 @@
+add_executable(plan_build plan_build.cpp)
+target_link_libraries(plan_build PRIVATE colltool_verify)
+add_dependencies(plan_build colltool_plugins)

@@ -1,0 +1,167 @@
+colltool-algorithms(7)
+
+# NAME
+
+colltool-algorithms - the bundled collective algorithms, their parameters and costs
+
+# DESCRIPTION
+
+A rule names a component, and may name one of its algorithms and set parameters;
+see *colltool-rules*(5). If it names only the component, the component chooses, as
+described below. Those choices and the parameters' defaults may change between
+releases. *colltool plugins* lists what is installed, and *colltool-plan*(1) shows an
+algorithm's steps.
+
+Every algorithm serves the blocking, nonblocking and persistent forms, on any
+number of ranks. An allreduce gives all ranks the same bits, and repeats them from
+run to run.
+
+Costs are for _p_ ranks, _n_ bytes and _s_ segments, with _a_ for each message, _b_ for
+each byte moved and _g_ for each byte reduced. _L_ is log2 _p_, rounded up, and _f_ is
+(_p_-1)/_p_. Where each rank has a block, _n_ is all blocks together, but switch points
+count one block, as rules do.
+
+# PARAMETERS
+
+_radix_
+	How many ranks meet in one round, from 2 to 256. A higher radix means fewer
+	rounds of more messages. The costs below are for radix 2.
+
+_segment_
+	The pieces into which a pipeline cuts its messages, rounded down to whole
+	elements; 0 leaves them uncut. A plan does not grow with the number of
+	segments, and needs scratch memory only for those in flight.
+
+_window_
+	How many segments are in flight, from 1 to 64; for _pairwise_, how many
+	exchanges, from 1 to 1024.
+
+# P2P
+
+Classic algorithms over point-to-point messages, for all 17 collectives. They
+ignore where the ranks are. Only those marked so need a commutative operation;
+the others keep operands in rank order.
+
+_linear_
+	For all but the reduce-scatters and scans. Direct messages, all posted at once;
+	barrier and allreduce meet at rank 0. Cost: _p_-1 messages at the busiest rank.
+
+_knomial_ (_radix_; for bcast, reduce and allreduce also _segment_, _window_)
+	For barrier, bcast, reduce, allreduce, gather and scatter. A k-nomial tree;
+	radix 2 is the binomial tree. Cost: L(a + nb) for bcast, L(a + nb + ng) for
+	reduce, their sum for allreduce, and La + fnb for gather and scatter.
+
+_chain_ (_segment_, _window_)
+	For bcast, reduce, scan and exscan. A pipeline from neighbour to neighbour.
+	Cost: (p - 2 + s)(a + nb/s), and ng/s in each step of a reduction.
+
+_binary_tree_ (_segment_, _window_)
+	For bcast and reduce. A pipelined binary tree. Cost: 2(L - 1 + s)(a + nb/s), and
+	ng/s for each message of a reduction.
+
+_scatter_allgather_, _scatter_ring_
+	For bcast. A tree deals out slices, which the ranks then share by doubling or
+	around a ring. Cost: 2La + 2fnb, or (L + p - 1)a + 2fnb.
+
+_recursive_doubling_ (for allreduce, _radix_)
+	For allreduce, allgather, scan and exscan. Cost: L(a + nb + ng), or La + fnb for
+	allgather. Allreduce and allgather take two more steps unless _p_ is a power of
+	the radix, and exscan takes one more.
+
+_recursive_halving_
+	For the reduce-scatters; commutative operations only. Cost: La + fn(b + g), and
+	about 2a + n(b + g) more unless _p_ is a power of two.
+
+_rabenseifner_
+	For reduce and allreduce. Recursive halving, after which the slices are
+	collected. Cost: 2La + 2fnb + fng, and about 2a + 2nb + ng more unless _p_ is a
+	power of two.
+
+_ring_ (_segment_, _window_)
+	For the allgathers; and for allreduce and the reduce-scatters with commutative
+	operations. Cost: (p - 1)a + fnb for an allgather, that and fng for a
+	reduce-scatter, and their sum for allreduce.
+
+_bruck_ (for alltoall, _radix_)
+	For the allgathers and alltoall. Blocks travel in bundles. Cost: La + fnb for an
+	allgather, where a bundle that wraps around the buffer takes two messages;
+	La + Lnb/2 for alltoall.
+
+_pairwise_ (_window_)
+	For the allgathers, alltoalls and reduce-scatters. In step _i_, each rank sends to
+	the rank _i_ places on. Cost: (p - 1)a + fnb, and fng for a reduce-scatter.
+
+_dissemination_ (_radix_)
+	For barrier. Cost: La.
+
+The component's own choice is the first that applies:
+
+[[ *Collective*
+:< *Choice*
+|  barrier
+:  dissemination
+|  bcast
+:  linear up to 3 ranks; knomial up to 32K; scatter_ring from 1M on up to 64 ranks; scatter_allgather
+|  reduce
+:  knomial up to 16K; rabenseifner
+|  allreduce
+:  recursive_doubling up to 4K; ring from 512K on 3 to 64 ranks; rabenseifner
+|  gather, scatter
+:  knomial up to 8K; linear
+|  gatherv, scatterv
+:  linear
+|  allgather(v)
+:  linear up to 3 ranks; bruck up to 16K; ring
+|  alltoall
+:  bruck up to 256 bytes from 13 ranks on; pairwise
+|  alltoallv, alltoallw
+:  pairwise
+|  reduce_scatter(\_block)
+:  recursive_halving up to 16K; ring; pairwise
+|  scan, exscan
+:  recursive_doubling up to 512K; chain
+
+These switch points follow from the costs; they have not been timed on a network.
+*colltool-tune*(1) finds those of your machine.
+
+# HIER
+
+Collectives in levels, after Open MPI's HAN. The ranks of a node form a group, and
+each group's lowest rank leads it in the level above. Each step is a collective on
+one group, whose algorithm the _intra_node_ or _inter_node_ rules choose. Further
+levels within a node, such as NUMA nodes or L3 caches, come from the split
+strategies; of those that differ, the outermost four are used, the node included.
+
+Nodes may differ in size, and their ranks may be interleaved. For a
+non-commutative operation on interleaved ranks, only runs of consecutive ranks on
+a node are grouped. Uneven groups make steps of gatherv, scatterv, allgatherv and
+reduce_scatter, so the rules for those apply.
+
+_simple_
+	For barrier, bcast, reduce, allreduce, gather, scatter and allgather. One level
+	after another. A reduce, gather or scatter whose root is no leader takes one
+	more message within the root's node.
+
+_pipelined_ (_segment_, _window_)
+	For bcast, reduce and allreduce. Segments pass through the levels, so that the
+	nodes and the network are busy together.
+
+_sliced_
+	For allreduce, with no single leader: a reduce-scatter within each node, an
+	allreduce of each slice across the nodes, and an allgather within each node. There
+	are as many slices as the smallest node has ranks. With _ring_ between the _N_ nodes,
+	each sends 2n(N-1)/N bytes, the least possible. It runs as _simple_ on one node,
+	where a node has one rank, and for a non-commutative operation on interleaved
+	ranks.
+
+The component's own choice is _simple_, except _pipelined_ for bcast and reduce above
+512K, and _sliced_ for allreduce above 64K.
+
+The shipped rules are cautious across nodes, since they have not been timed on a
+real network. Where nodes hold several ranks they choose _hier_, with _shm_ within
+and _native_ between nodes, for barrier, and for bcast, reduce and allreduce up to
+8K. Everything else across nodes stays _native_ until your rules say otherwise.
+
+# SEE ALSO
+
+*colltool*(1), *colltool-plan*(1), *colltool-rules*(5), *colltool-plugin*(3)

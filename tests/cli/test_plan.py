@@ -1,0 +1,129 @@
+import json
+import os
+import re
+import shlex
+import unittest
+
+from harness import BUILD, Case, program
+
+THIRD_PARTY = {"COLLTOOL_PLUGIN_PATH": program("faulty-planner")}
+OPTIMISED = "CMAKE_BUILD_TYPE:STRING=Release" in (BUILD / "CMakeCache.txt").read_text()
+SLOW = os.environ.get("TEST_SLOW") == "1"
+RING = ["plan", "--coll", "allreduce", "--algorithm", "ring", "--ranks", 4, "--bytes", "1K"]
+
+
+class OnePlan(Case):
+    def test_prints_steps_and_counts(self):
+        text = self.colltool(*RING, "--ranks-per-node", 2).stdout
+        self.assertIn("allreduce by p2p ring segment=1M window=4: 4 ranks on 2 nodes, 1024 B", text)
+        self.assertIn("send 256 B from send+768 to rank 1", text)
+        self.assertRegex(text, r"between nodes +12 +3072")
+        self.assertIn("rounds: 6", text)
+        self.assertIn("verified on all ranks", text)
+
+    def test_placement_decides_what_crosses_the_network(self):
+        report = self.colltool_json(*RING, "--ranks-per-node", 2, "--placement", "round-robin", "--show", "1,3")
+        self.assertEqual(
+            report["traffic"],
+            {
+                "rounds": 6,
+                "within_nodes": {"messages": 0, "bytes": 0},
+                "between_nodes": {"messages": 24, "bytes": 6144},
+                "busiest_node_bytes": 3072,
+            },
+        )
+        self.assertEqual([plan["rank"] for plan in report["plans"]], [1, 3])
+        self.assertEqual(report["plans"][0]["steps"][2]["after"], [0])
+
+    def test_the_component_chooses_when_no_algorithm_is_named(self):
+        def chosen(*words):
+            return self.colltool_json("plan", "--coll", "allreduce", "--ranks", 6, *words)["algorithm"]
+
+        self.assertEqual(chosen("--bytes", 8), "recursive_doubling")
+        self.assertEqual(chosen("--bytes", "4M"), "ring")
+        self.assertEqual(chosen("--bytes", "4M", "--non-commutative"), "rabenseifner")
+        self.assertEqual(chosen("--bytes", "4M", "--component", "hier"), "sliced")
+
+    def test_dot_joins_every_send_to_its_receive(self):
+        text = self.colltool(*RING, "--dot").stdout
+        labels = dict(re.findall(r'(r\ds\d+) \[label="\d+: (\w+)', text))
+        messages = re.findall(r"(\w+) -> (\w+) \[", text)
+        self.assertEqual(len({target for _, target in messages}), 24)
+        self.assertEqual({(labels[source], labels[target]) for source, target in messages}, {("send", "receive")})
+
+    def test_a_million_ranks_can_be_printed_but_not_verified(self):
+        words = ["plan", "--coll", "barrier", "--ranks", 1000000]
+        self.assertIn("--no-verify", self.colltool(*words, status=1).stderr)
+        report = self.colltool_json(*words, "--no-verify")
+        self.assertFalse(report["verified"])
+        self.assertEqual(sum(step["kind"] == "send" for step in report["plans"][0]["steps"]), 20)
+
+    def test_bad_input_is_named(self):
+        for words, status, text in [
+            ("--coll alreduce --ranks 2 --bytes 8", 2, "did you mean 'allreduce'"),
+            ("--coll bcast --ranks 2", 2, "give --bytes"),
+            ("--coll bcast --bytes 8", 2, "--ranks"),
+            ("--coll bcast --ranks 2 --bytes 8x", 2, "'8x' is not a size"),
+            ("--coll bcast --ranks 2 --bytes 8 --root 2", 2, "--root must be below"),
+            ("--coll bcast --ranks 2 --bytes 8 --in-place", 2, "does not apply"),
+            ("--coll bcast --ranks 2 --bytes 8 --show 2", 2, "from 0 to 1"),
+            ("--coll bcast --ranks 9 --bytes 8 --inner-groups 2,3", 2, "divide"),
+            ("--coll bcast --ranks 2 --bytes 8 --algorithm chian", 1, "did you mean 'chain'"),
+            ("--coll bcast --ranks 2 --bytes 8 --algorithm chain --param radix=2", 1, "it has segment, window"),
+            ("--coll bcast --ranks 2 --bytes 8 --algorithm knomial --param radix=1", 1, "radix from 2 to 256"),
+            ("--coll bcast --ranks 2 --bytes 8G --algorithm chain --param segment=1", 1, "too many to verify"),
+            ("--coll bcast --ranks 2 --bytes 8 --component nosuch", 1, "nosuch"),
+            ("--coll bcast --ranks 2 --bytes 8 --component hier --subgroup-component hier", 1, "cannot be planned"),
+            ("--coll allreduce --ranks 2 --bytes 8 --algorithm ring --non-commutative", 1, "not commutative"),
+            ("--verify-all --ranks 2", 2, "its own cases"),
+        ]:
+            with self.subTest(words):
+                result = self.colltool("plan", *words.split(), status=status)
+                self.assertIn(text, result.stderr)
+                self.assertEqual(result.stdout, "")
+
+    @unittest.skipUnless(OPTIMISED or SLOW, "needs a release build or TEST_SLOW=1")
+    def test_long_allreduce_on_64_nodes_meets_the_bound(self):
+        size = 64 << 20
+        words = ["--coll", "allreduce", "--component", "hier", "--ranks", 4096, "--ranks-per-node", 64, "--bytes", size]
+        report = self.colltool_json("plan", *words, timeout=500)
+        self.assertTrue(report["verified"])
+        self.assertLessEqual(report["traffic"]["busiest_node_bytes"], 1.1 * 2 * size * 63 / 64)
+
+
+class Matrix(Case):
+    def check_all(self, *words):
+        results = self.colltool_json("plan", "--verify-all", *words, timeout=550)["algorithms"]
+        offered = {
+            (component["name"], algorithm["collective"], algorithm["name"]): algorithm["form"]
+            for component in self.colltool_json("plugins")["components"]
+            for algorithm in component["algorithms"]
+        }
+        self.assertEqual(
+            {(each["component"], each["collective"], each["algorithm"]): each["result"] for each in results},
+            {key: "verified" if form == "planner" else "not covered" for key, form in offered.items()},
+        )
+        self.assertEqual(len({each["collective"] for each in results if each["component"] == "p2p"}), 17)
+
+    def test_quick(self):
+        self.check_all("--quick")
+
+    @unittest.skipUnless(OPTIMISED and SLOW, "needs a release build and TEST_SLOW=1")
+    def test_full(self):
+        self.check_all()
+
+    def test_a_third_party_is_checked_and_its_fault_can_be_repeated(self):
+        words = ["plan", "--verify-all", "--quick", "--component", "third"]
+        text = self.colltool(*words, env=THIRD_PARTY, status=1).stdout
+        self.assertIn("1 verified, 1 failed, 1 not covered", text)
+        self.assertIn("not covered (direct)", text)
+        fault = self.colltool_json(*words, env=THIRD_PARTY, status=1)["algorithms"][0]["fault"]
+        self.assertEqual(fault["code"], "wrong-result")
+        again = shlex.split(fault["command"])[1:]
+        result = self.colltool(*again, "--json", env=THIRD_PARTY, status=1)
+        self.assertEqual(json.loads(result.stdout)["fault"]["message"], fault["message"])
+        self.assertIn(fault["message"], result.stderr)
+        self.assertIn(r'third forget\"ful', self.colltool(*again, "--dot", env=THIRD_PARTY, status=1).stdout)
+
+    def test_a_run_that_verifies_nothing_fails(self):
+        self.colltool("plan", "--verify-all", "--algorithm", "kernel", env=THIRD_PARTY, status=1)

@@ -1,0 +1,1 @@
+colltool_unit_test(plan colltool_plan)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include "verify/fault.hpp"
+#include "verify/verifier.hpp"
+
+namespace colltool::test {
+
+// A verifier for one problem, with p2p for its subgroups.
+struct Bench {
+  explicit Bench(const verify::Problem& problem) : verifier(problem, subgroups) {}
+
+  dispatch::Candidate choose(const rules::Choice& choice) const {
+    verify::Chooser chooser(registry::process_registry(), choice);
+    dispatch::Candidate chosen = verifier.choose(chooser);
+    REQUIRE(chosen.refusal == std::string());
+    return chosen;
+  }
+
+  std::vector<plan::Plan> plans(const rules::Choice& choice) const {
+    return verifier.plan_all(choose(choice));
+  }
+
+  // "right", or the fault as "code: text".
+  std::string verdict(std::vector<plan::Plan> given) const {
+    try {
+      verifier.check(std::move(given));
+    } catch (const verify::Fault& fault) {
+      return std::string(fault.code) + ": " + fault.what();
+    }
+    return "right";
+  }
+
+  verify::Chooser subgroups{registry::process_registry(), {"p2p"}};
+  verify::Verifier verifier;
+};
+
+}  // namespace colltool::test
