@@ -38,7 +38,7 @@ TEST_CASE("the progress thread takes free CPUs near its rank") {
 }
 
 TEST_CASE("the first reading of the binding stays") {
-  const Cpus before = recorded_binding();
+  const Cpus before(recorded_binding().begin(), recorded_binding().end());
   cpu_set_t original, one;
   REQUIRE_EQ(sched_getaffinity(0, sizeof original, &original), 0);
   CHECK_EQ(before.size(), CPU_COUNT(&original));

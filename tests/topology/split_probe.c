@@ -18,6 +18,9 @@ static const struct {
     {"guided", MPI_COMM_TYPE_HW_GUIDED, "mpi_hw_resource_type"},
     {"unguided", MPI_COMM_TYPE_HW_UNGUIDED, ""},
 #endif
+#ifdef MPI_COMM_TYPE_RESOURCE_GUIDED
+    {"resource", MPI_COMM_TYPE_RESOURCE_GUIDED, "mpi_hw_resource_type"},
+#endif
 #ifdef MPIX_COMM_TYPE_NEIGHBORHOOD
     {"network", MPIX_COMM_TYPE_NEIGHBORHOOD, "network_topo"},
 #endif

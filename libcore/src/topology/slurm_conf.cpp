@@ -102,7 +102,8 @@ class ConfReader {
 
   std::vector<std::string> names_in(const std::string& list) {
     std::vector<std::string> names = expand_hostlist(list);
-    if ((name_count_ += names.size()) > max_names_in_file)
+    name_count_ += names.size();
+    if (name_count_ > max_names_in_file)
       throw Error(fmt::format("the file lists more than the limit of {} names", max_names_in_file));
     return names;
   }
@@ -176,7 +177,8 @@ class ConfReader {
               fmt::format("the switch '{}' is not defined; add a SwitchName line for it", printable(child)));
         switches_[index_[child]].parents.push_back(parent);
       }
-      if ((unsettled_children[parent] = children_[parent].size()) == 0) settled.push_back(parent);
+      unsettled_children[parent] = children_[parent].size();
+      if (children_[parent].empty()) settled.push_back(parent);
     }
     for (size_t next = 0; next < settled.size(); ++next) {
       const Switch& child = switches_[settled[next]];

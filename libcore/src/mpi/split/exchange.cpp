@@ -108,6 +108,7 @@ std::vector<std::vector<std::string>> allgather_texts(MPI_Comm comm, const std::
   std::vector<int> lengths(SplitMember(comm).size);
   check(host.Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, comm), "exchanging places");
   std::vector<int> starts;
+  starts.reserve(lengths.size());
   int64_t total = 0;
   for (int each : lengths) starts.push_back(static_cast<int>(std::exchange(total, total + each)));
   if (total > INT_MAX) throw Error("the ranks' places are too long to exchange");
