@@ -63,7 +63,7 @@ std::string split_as_json(const SplitReport& report) {
                      json_lines(null), json_lines(ranks));
 }
 
-std::string offers_as_json(const std::vector<topology::Offer>& offers) {
+std::string hints_as_json(const std::vector<topology::Offer>& offers) {
   std::vector<std::string> entries;
   entries.reserve(offers.size());
   for (const topology::Offer& offer : offers) {

@@ -33,7 +33,7 @@ std::string split_as_json(const SplitReport& report);
 std::string split_as_svg(const SplitReport& report, const topology::Machine& machine,
                          const std::vector<topology::Offer>& offers);
 
-std::string offers_as_table(const std::vector<topology::Offer>& offers);
-std::string offers_as_json(const std::vector<topology::Offer>& offers);
+std::string hints_as_table(const std::vector<topology::Offer>& offers);
+std::string hints_as_json(const std::vector<topology::Offer>& offers);
 
 }  // namespace colltool::cli

@@ -164,7 +164,7 @@ int list_hints(const TopoOptions& options) {
   auto offers = offers_of(machine_to_show(options), hosts.place_of(hosts.names()[0]));
   std::stable_partition(offers.begin(), offers.end(),
                         [](const auto& offer) { return offer.strategy == "hardware"; });
-  fmt::print("{}", options.json ? offers_as_json(offers) : offers_as_table(offers));
+  fmt::print("{}", options.json ? hints_as_json(offers) : hints_as_table(offers));
   return 0;
 }
 

@@ -110,7 +110,7 @@ std::string split_as_tree(const SplitReport& report) {
   return text;
 }
 
-std::string offers_as_table(const std::vector<topology::Offer>& offers) {
+std::string hints_as_table(const std::vector<topology::Offer>& offers) {
   Table table({"hint", "gives", "CPUs"});
   for (const topology::Offer& offer : offers)
     table.add({printable(offer.hint), printable(offer.meaning), topology::format_cpus(offer.cpus)});
