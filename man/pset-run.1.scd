@@ -181,7 +181,8 @@ for bad usage.
 # FILES
 
 _$XDG_CACHE_HOME/colltool/spawn-trial-\*_ (or under _~/.cache_) holds the
-result of the trial for each launcher and MPI library. Delete it to try again.
+result of the trial for each launcher, MPI library and choice of their
+settings. Delete it to try again.
 
 # EXAMPLES
 

@@ -56,6 +56,7 @@ class Case(harness.Case):
         super().setUp()
         self.env = {"COLLTOOL_PSET_SCOPE": uuid.uuid4().hex, "XDG_CACHE_HOME": str(self.folder / "cache")}
         self.stop = self.folder / "stop"
+        self.write("output", "")
 
     def pset_run(self, *words, env=None, **options):
         return self.expect([PSET_RUN, *words], env={**self.env, **(env or {})}, **options)

@@ -1,13 +1,15 @@
 """pset-run as a wrapper of the launcher, and its control channel."""
 
 import os
+import pty
 import re
+import select
 import signal
 import socket
 from pathlib import Path
 
 import harness
-from pset_case import PROBE, Case, events, is_alive, lives
+from pset_case import PROBE, PSET_RUN, Case, events, is_alive, lives
 
 
 def sockets_of(process):
@@ -38,6 +40,11 @@ def answer(family, address, request):
 
 
 class Wrapping(Case):
+    def failing(self, *words):
+        result = harness.run([PSET_RUN, *self.options, *words], env=self.env)
+        self.assertNotEqual(result.returncode, 0, result.stderr)
+        return result
+
     def test_input_options_and_status_pass_through(self):
         words = ("-n", 1, "--max", 1, "--launcher-args=-prepend-rank", "--", PROBE, "read=1", "status=5")
         result = self.pset_run(*self.options, *words, stdin="a line\n", status=5)
@@ -49,34 +56,29 @@ class Wrapping(Case):
         self.assertEqual(events(result.stdout, "joined"), ["joined 1/2"])
         (cache,) = (self.folder / "cache" / "colltool").iterdir()
         cache.write_text("the trial spawn works\n")
-        self.assertIn("back end spawn", self.probe_by_trial().stderr)
+        self.assertIn("back end spawn", self.pset_run("-n", 1, "--", PROBE).stderr)
 
-    def probe_by_trial(self):
-        return self.pset_run("-n", 1, "--", PROBE)
+    def test_job_outlives_a_spawn_that_its_mpi_cannot_do(self):
+        result = self.pset_run("--backend", "spawn", "-n", 2, "--resize", 3, "--", PROBE, "calls=2")
+        if "the trial spawn works" in result.stderr:
+            self.skipTest("this MPI can spawn")
+        self.assertIn("2 -> 3 failed, so it stays at 2: MPI_Comm_spawn failed", result.stderr)
+        self.assertEqual(events(result.stdout, ("end", "error")), ["end mpi://WORLD finalized"] * 2)
 
     def test_early_end_of_a_rank_fails_the_job(self):
         for crash in ("exit", "kill", "abort"):
             with self.subTest(crash):
-                words = [harness.BUILD / "bin/pset-run", *self.options, "-n", 1, "--max", 2, PROBE, f"crash={crash}"]
-                result = harness.run(words, env=self.env)
-                self.assertNotEqual(result.returncode, 0)
+                result = self.failing("-n", 1, "--max", 2, PROBE, f"crash={crash}")
                 self.assertIn("ended without finalizing", result.stderr)
 
     def test_teardown_has_a_time_limit(self):
-        result = self.probe("-n 1 --max 1 --mca pset_teardown 1", "own=1", "crash=hang", status=None)
+        result = self.failing("-n", 1, "--max", 1, "--mca", "pset_teardown", 1, PROBE, "own=1", "crash=hang")
         self.assertIn("MPI_Finalize has not ended after 1 s", result.stderr)
         self.assertFalse(any(map(is_alive, lives(result.stdout))))
 
     def test_work_after_finalize_has_none(self):
         result = self.probe("-n 1 --max 1 --mca pset_teardown 2", "own=1", "linger=3")
         self.assertEqual(events(result.stdout, "end"), ["end mpi://WORLD"])
-
-    def expect(self, words, status=0, **options):
-        if status is not None:
-            return super().expect(words, status, **options)
-        result = harness.run(words, **options)
-        self.assertNotEqual(result.returncode, 0, result.stderr)
-        return result
 
     def test_signals_leave_nothing_behind(self):
         for number, status in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
@@ -90,6 +92,21 @@ class Wrapping(Case):
                 self.assertEqual(process.wait(120), status)
                 self.wait_until(lambda: not any(map(is_alive, family)))
                 self.assertNotIn(name, Path("/proc/net/unix").read_text())
+
+    def test_ctrl_c_on_a_terminal_ends_the_job(self):
+        pid, terminal = pty.fork()
+        if pid == 0:
+            words = [PSET_RUN, *self.options, "-n", "1", "--max", "2", PROBE, f"until={self.stop}"]
+            os.execve(PSET_RUN, words, {**os.environ, **self.env})
+        self.addCleanup(os.close, terminal)
+        shown = b""
+        while b"started" not in shown:
+            self.assertTrue(select.select([terminal], [], [], 120)[0], shown)
+            shown += os.read(terminal, 4096)
+        family = descendants(pid)
+        os.write(terminal, b"\x03")
+        self.wait_until(lambda: not any(map(is_alive, [pid, *family])))
+        self.assertEqual(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), 130)
 
     def test_bad_command_lines(self):
         for words, status, text in (
@@ -138,6 +155,13 @@ class Control(Case):
         address = "\0" + control_socket(process)
         for junk in (b"\n", b"hello\n", b"hello wrong 0\n", b"done 1 x\n", b"resize\n", b"\xff\\q\n", b"x" * (2 << 20)):
             self.assertTrue(answer(socket.AF_UNIX, address, junk).startswith(b"refused"), junk[:20])
+        self.assertTrue(answer(socket.AF_UNIX, address, b"status\n").startswith(b"job "))
+        if os.geteuid() == 0:
+            os.seteuid(65534)
+            try:
+                self.assertIn(answer(socket.AF_UNIX, address, b"status\n"), (b"", b"refused"))
+            finally:
+                os.seteuid(0)
         self.finish(process)
         self.assertIn("1 -> 2: on command", self.output())
         self.assertEqual(self.jobs(), [])

@@ -22,7 +22,6 @@ using scheduler::Backend;
 
 constexpr std::string_view trial_passed = "the trial spawn works";
 constexpr std::string_view trial_failed = "the trial spawn fails";
-constexpr const char* netmod_variable = "MPIR_CVAR_CH4_NETMOD";
 
 std::string trial_program() { return install_prefix() + "/bin/pset-run"; }
 
@@ -69,17 +68,25 @@ Environment common_environment() {
 // Lets a removed process leave MPI_Finalize before the others enter it.
 Environment spawn_environment(bool over_ofi) {
   Environment environment = {{"MPIR_CVAR_NO_COLLECTIVE_FINALIZE", "1"}, {"OMPI_MCA_async_mpi_finalize", "1"}};
-  if (over_ofi) environment[netmod_variable] = "ofi";
+  if (over_ofi) environment["MPIR_CVAR_CH4_NETMOD"] = "ofi";
   environment.merge(common_environment());
   return unless_given(environment);
 }
 
-// Empty if the user has no cache folder. A new launcher or library gives a new name.
-fs::path cache_file(const std::vector<std::string>& files, bool over_ofi) {
-  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME"),
-             *netmod = std::getenv(netmod_variable);
+// A sum, since their order does not matter.
+uint64_t digest_of_mpi_variables() {
+  uint64_t digest = 0;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    for (const char* prefix : {"MPIR_CVAR_", "OMPI_MCA_", "PRTE_MCA_", "I_MPI_", "UCX_", "FI_"})
+      digest += std::string_view(*entry).starts_with(prefix) ? hash_combine(0, *entry) : 0;
+  }
+  return digest;
+}
+
+// Empty if the user has no cache folder. A new launcher, library or MPI setting gives a new name.
+fs::path cache_file(const std::vector<std::string>& files, uint64_t key) {
+  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
   if ((cache == nullptr || *cache != '/') && home == nullptr) return {};
-  uint64_t key = hash_combine(over_ofi ? 1 : 0, netmod != nullptr ? netmod : "");
   for (const std::string& file : files) {
     std::error_code ignored;
     key = hash_combine(hash_combine(key, real_path(file).string()),
@@ -101,7 +108,8 @@ void remember(const fs::path& file, std::string_view verdict) {
 std::string trial_verdict(const cli::LaunchOptions& launch, const std::string& program, bool over_ofi) {
   const std::string launcher = launcher_words(launch, 1, program, {})[0];
   const std::string library = mpi_library_of(program, launcher);
-  const fs::path cache = cache_file({launcher, library.empty() ? trial_program() : library}, over_ofi);
+  const uint64_t setup = hash_combine(digest_of_mpi_variables() + (over_ofi ? 1 : 0), launch.launcher_args);
+  const fs::path cache = cache_file({launcher, library.empty() ? trial_program() : library}, setup);
   std::string verdict;
   std::getline(std::ifstream(cache), verdict);
   if (verdict == trial_passed || verdict == trial_failed) return verdict;
