@@ -18,16 +18,17 @@ namespace {
 using scheduler::Message;
 
 // The words of a `job` line after the first, and the keys in JSON. From `pid` on they are numbers.
-const std::vector<std::string> status_keys = {"name", "state", "backend", "pid", "ranks", "target",
-                                              "min",  "max",   "spares",  "changes"};
+const std::vector<std::string> status_keys = {"name",   "state", "backend", "pid",    "ranks",
+                                              "target", "min",   "max",     "spares", "changes"};
 constexpr size_t first_number = 3;
 
 Message status_line(const scheduler::Job& job) {
   const char* const stages[] = {"future", "waiting", "running", "ending", "ended"};
   const bool has_pool = job.spec.backend == scheduler::Backend::pool;
-  return scheduler::with_ranks({"job", job.spec.name, stages[static_cast<int>(job.stage)], name_of(job.spec.backend)},
-                               {getpid(), job.ranks, job.command ? job.command->ranks : job.target(), job.spec.min_ranks,
-                                job.spec.max_ranks, has_pool ? job.spares_left() : 0, job.changes});
+  return scheduler::with_ranks(
+      {"job", job.spec.name, stages[static_cast<int>(job.stage)], name_of(job.spec.backend)},
+      {getpid(), job.ranks, job.command ? job.command->ranks : job.target(), job.spec.min_ranks,
+       job.spec.max_ranks, has_pool ? job.spares_left() : 0, job.changes});
 }
 
 // The lines before `ok`; none if that pset-run has just ended.
@@ -62,7 +63,8 @@ std::vector<FoundJob> find_jobs(const std::string& wanted) {
     for (const Message& line : converse(socket, {"status"}).value_or(std::vector<Message>{})) {
       if (line.size() <= status_keys.size()) continue;
       const FoundJob job{socket, {line.begin() + 1, line.begin() + 1 + std::ssize(status_keys)}};
-      if (wanted.empty() || wanted == job.name() || wanted == job.pid() || wanted == job.id()) found.push_back(job);
+      if (wanted.empty() || wanted == job.name() || wanted == job.pid() || wanted == job.id())
+        found.push_back(job);
       others.push_back(job.id());
     }
   }
@@ -74,7 +76,8 @@ std::vector<FoundJob> find_jobs(const std::string& wanted) {
 }  // namespace
 
 std::string socket_prefix() {
-  return fmt::format("colltool-pset-{}-{:016x}-", geteuid(), hash_combine(0, process_settings().text("pset_scope")));
+  return fmt::format("colltool-pset-{}-{:016x}-", geteuid(),
+                     hash_combine(0, process_settings().text("pset_scope")));
 }
 
 std::vector<Message> answer_owner(scheduler::Scheduler& scheduler, const Message& command) {
@@ -83,10 +86,12 @@ std::vector<Message> answer_owner(scheduler::Scheduler& scheduler, const Message
   if (command[0] == "status") {
     for (const scheduler::Job& job : jobs) lines.push_back(status_line(job));
   } else if (command[0] == "resize" && command.size() == 3) {
-    const auto job = std::ranges::find(jobs, command[1], [](const scheduler::Job& each) { return each.spec.name; });
+    const auto job =
+        std::ranges::find(jobs, command[1], [](const scheduler::Job& each) { return each.spec.name; });
     if (job == jobs.end()) throw Error("there is no such job");
-    scheduler.commanded(static_cast<int>(job - jobs.begin()),
-                        command[2] == "auto" ? std::nullopt : std::optional(scheduler::parse_step(command[2])));
+    scheduler.commanded(
+        static_cast<int>(job - jobs.begin()),
+        command[2] == "auto" ? std::nullopt : std::optional(scheduler::parse_step(command[2])));
     scheduler.decide();
   } else {
     throw Error("the command is unknown");
@@ -107,7 +112,7 @@ void print_status(const std::string& job, bool as_json) {
     }
   }
   const nlohmann::ordered_json all = {{"version", 1}, {"jobs", list}};
-  fmt::print("{}", as_json        ? all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n"
+  fmt::print("{}", as_json ? all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n"
                    : list.empty() ? "No jobs are running on this host.\n"
                                   : table.text());
 }
@@ -123,7 +128,8 @@ void send_resize(const std::string& job, const std::string& size) {
   }
   const std::string name = printable(found[0].name());
   try {
-    if (!converse(found[0].socket, {"resize", found[0].name(), size})) throw Error("its pset-run does not answer");
+    if (!converse(found[0].socket, {"resize", found[0].name(), size}))
+      throw Error("its pset-run does not answer");
   } catch (const Error& error) {
     throw Error(fmt::format("cannot resize {}: {}", name, error.what()));
   }

@@ -13,7 +13,8 @@ namespace colltool::pset_run {
 std::string socket_prefix();
 
 // Throws Error with the reason for a refusal.
-std::vector<scheduler::Message> answer_owner(scheduler::Scheduler& scheduler, const scheduler::Message& command);
+std::vector<scheduler::Message> answer_owner(scheduler::Scheduler& scheduler,
+                                             const scheduler::Message& command);
 
 // `job` is NAME, PID or PID/NAME; for status, "" stands for all. They throw Error.
 void print_status(const std::string& job, bool as_json);

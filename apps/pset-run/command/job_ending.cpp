@@ -47,7 +47,8 @@ void JobRun::lose(Peer& peer) {
   if (peer.stage != Peer::Stage::working) return watch_teardown();
   if (!std::exchange(has_failed_, true) && stopping_signal_ == 0) {
     const std::string who = peer.index >= 0 ? fmt::format("process {}", peer.index) : "a spawned process";
-    log_(fmt::format("error: {} ended without finalizing: it, or another, crashed or exited early", who), true);
+    log_(fmt::format("error: {} ended without finalizing: it, or another, crashed or exited early", who),
+         true);
   }
   scheduler_.closed(index_);
   end_after(Ending::failure, short_grace);

@@ -12,7 +12,11 @@ using scheduler::integer_at;
 using scheduler::most_processes;
 
 JobRun::JobRun(scheduler::Scheduler& scheduler, int index, pid_t launcher, std::string token, Log log)
-    : scheduler_(scheduler), index_(index), launcher_(launcher), token_(std::move(token)), log_(std::move(log)) {}
+    : scheduler_(scheduler),
+      index_(index),
+      launcher_(launcher),
+      token_(std::move(token)),
+      log_(std::move(log)) {}
 
 bool JobRun::has_token(const std::string& token) const {
   if (token.size() != token_.size()) return false;
@@ -32,8 +36,12 @@ void JobRun::admit(Peer& peer, int index) {
   peer.index = index;
   peers_.push_back(&peer);
   std::error_code ignored;
-  Message welcome = {"welcome", name_of(spec.backend), std::to_string(spec.ranks), std::to_string(spec.steps.size()),
-                     spec.name, std::filesystem::current_path(ignored)};
+  Message welcome = {"welcome",
+                     name_of(spec.backend),
+                     std::to_string(spec.ranks),
+                     std::to_string(spec.steps.size()),
+                     spec.name,
+                     std::filesystem::current_path(ignored)};
   welcome.insert(welcome.end(), spec.command.begin(), spec.command.end());
   peer.channel.post(welcome);
   if (const auto kept = kept_for_late_.extract(index)) peer.channel.post(kept.mapped());
@@ -53,7 +61,8 @@ void JobRun::handle(Peer& peer, const Message& message) {
     scheduler_.taken(index_);
     tell_spares(first, job().offer->add, call);
   } else if (verb == "done") {
-    scheduler_.finished_change(index_, integer_at(message, 1, 1, most_processes), scheduler::word_at(message, 2));
+    scheduler_.finished_change(index_, integer_at(message, 1, 1, most_processes),
+                               scheduler::word_at(message, 2));
     leader_ = &peer;
   } else if (&peer == leader_) {  // What a former rank 0 sent may arrive after its successor's `done`.
     handle_leader(peer, message);
@@ -94,9 +103,10 @@ void JobRun::submit(Peer& peer, const Message& message) {
 
 void JobRun::offer(const scheduler::Offer& offer) {
   if (leader_ == nullptr) return;
-  leader_->channel.post(scheduler::with_ranks({"offer", std::to_string(leader_->updates), std::to_string(offer.add),
-                                               std::to_string(job().spec.ranks + job().spares_used)},
-                                              offer.leavers));
+  leader_->channel.post(
+      scheduler::with_ranks({"offer", std::to_string(leader_->updates), std::to_string(offer.add),
+                             std::to_string(job().spec.ranks + job().spares_used)},
+                            offer.leavers));
 }
 
 void JobRun::tell_spares(int first, int count, const Message& message) {

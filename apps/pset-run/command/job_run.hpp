@@ -68,7 +68,7 @@ class JobRun {
   std::string token_;
   Log log_;
   std::list<Peer*> peers_;
-  std::map<int, Peer*> launched_;        // by rank at launch; null once gone
+  std::map<int, Peer*> launched_;         // by rank at launch; null once gone
   std::map<int, Message> kept_for_late_;  // for spares that have yet to connect
   Peer* leader_ = nullptr;
   bool is_closed_ = false, is_released_ = false, has_failed_ = false;

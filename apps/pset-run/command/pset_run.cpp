@@ -64,7 +64,8 @@ JobSpec job_from(const Arguments& given) {
   if (given.launch.ranks == 0) throw UsageError("give the number of ranks to start with, as -n N");
   if (given.slots != 0 || given.policy != "gain" || given.only_checks)
     throw UsageError("--slots, --policy and --check go with --jobs");
-  JobSpec job{.name = given.name, .command = given.program, .ranks = given.launch.ranks, .model = given.model};
+  JobSpec job{
+      .name = given.name, .command = given.program, .ranks = given.launch.ranks, .model = given.model};
   job.command[0] = cli::find_program(job.command[0]);
   if (job.name.empty()) job.name = std::filesystem::path(job.command[0]).filename();
   job.max_ranks = job.ranks;
@@ -77,7 +78,8 @@ JobSpec job_from(const Arguments& given) {
   }
   job.spares = given.spares >= 0 ? given.spares : std::max(job.spares, job.max_ranks - job.ranks);
   if (job.ranks + job.spares > scheduler::most_processes)
-    throw UsageError(fmt::format("a job may have at most {} processes, spares included", scheduler::most_processes));
+    throw UsageError(
+        fmt::format("a job may have at most {} processes, spares included", scheduler::most_processes));
   try {
     scheduler::Request(registry::process_registry(), job, {}, std::nullopt);
   } catch (const Error& error) {
@@ -103,8 +105,9 @@ std::string program_of_job(const std::string& name, const std::string& job_file)
 scheduler::JobFile jobs_from(const Arguments& given) {
   if (!given.program.empty() || given.launch.ranks != 0)
     throw UsageError("--jobs takes programs and sizes from the file; give no program and no -n");
-  scheduler::JobFile file = scheduler::parse_job_file(read_file(given.job_file, scheduler::longest_job_file_bytes),
-                                                      given.job_file, registry::process_registry(), given.slots);
+  scheduler::JobFile file =
+      scheduler::parse_job_file(read_file(given.job_file, scheduler::longest_job_file_bytes), given.job_file,
+                                registry::process_registry(), given.slots);
   for (size_t at = 0; at < file.jobs.size(); ++at) {
     JobSpec& job = file.jobs[at];
     try {
@@ -123,26 +126,32 @@ void choose_backends(const Arguments& given, Workload& workload) {
     std::string& program = job.command[0];
     const bool spans_hosts = scheduler::spans_hosts(launcher_words(given.launch, 1, program, {}));
     if (spans_hosts && !workload.network_address) workload.network_address = "";
-    const bool is_rigid = job.min_ranks == job.max_ranks && job.spares == 0 && job.steps.empty() && !given.job_file.empty();
+    const bool is_rigid =
+        job.min_ranks == job.max_ranks && job.spares == 0 && job.steps.empty() && !given.job_file.empty();
     if (!is_rigid && !by_program.contains(program))
       by_program.emplace(program, choose_backend(given.backend, given.launch, program, spans_hosts));
-    const BackendChoice choice = is_rigid ? choose_backend("pool", given.launch, program, false) : by_program.at(program);
+    const BackendChoice choice =
+        is_rigid ? choose_backend("pool", given.launch, program, false) : by_program.at(program);
     job.backend = choice.backend;
     workload.environments.push_back(choice.environment);
-    const std::string spares = job.backend == scheduler::Backend::pool ? fmt::format(", spares {}", job.spares) : "";
+    const std::string spares =
+        job.backend == scheduler::Backend::pool ? fmt::format(", spares {}", job.spares) : "";
     workload.introductions.push_back(is_rigid ? fmt::format("keeps size {}", job.ranks)
-                                              : fmt::format("back end {} ({}); ranks {}, max {}{}", name_of(job.backend),
-                                                            choice.reason, job.ranks, job.max_ranks, spares));
+                                              : fmt::format("back end {} ({}); ranks {}, max {}{}",
+                                                            name_of(job.backend), choice.reason, job.ranks,
+                                                            job.max_ranks, spares));
     program = std::filesystem::absolute(program);  // It is spawned again, perhaps from another folder.
   }
 }
 
 void print_jobs(const Workload& workload) {
-  Table table({"name", "arrival", "ranks", "min", "max", "spares", "priority", "model", "command"}, "lrrrrrr");
+  Table table({"name", "arrival", "ranks", "min", "max", "spares", "priority", "model", "command"},
+              "lrrrrrr");
   for (const JobSpec& job : workload.jobs) {
     Message row = scheduler::with_ranks({job.name, fmt::format("{}", job.arrival_seconds)},
                                         {job.ranks, job.min_ranks, job.max_ranks, job.spares});
-    row.insert(row.end(), {fmt::format("{}", job.priority), printable(job.model), printable(join(job.command, " "))});
+    row.insert(row.end(),
+               {fmt::format("{}", job.priority), printable(job.model), printable(join(job.command, " "))});
     table.add(std::move(row));
   }
   fmt::print("Slots: {}\n{}", workload.slots, table.text());
@@ -183,7 +192,9 @@ void declare_owner_commands(cli::Command& parent) {
 
   cli::Command resize = parent.subcommand("resize", "Give a running job a size, and hold it there");
   resize.option("JOB", words->job, "NAME, PID or PID/NAME, as status shows them").required();
-  resize.option("SIZE", words->size, "N; N:RANK, to remove that rank; or auto, to let its models decide again").required();
+  resize
+      .option("SIZE", words->size, "N; N:RANK, to remove that rank; or auto, to let its models decide again")
+      .required();
   resize.examples({"pset-run resize solver 8"});
   resize.action([words] {
     if (words->size != "auto") step_argument(words->size);
@@ -198,18 +209,30 @@ void declare(cli::Command& command) {
   auto given = std::make_shared<Arguments>();
   given->launch.declare(command);
   cli::Option for_one_job[] = {
-      command.option("--resize", given->resize, "Grant these sizes at successive adapt calls").value_name("N,...").comma_separated(),
-      command.option("--max", given->max_ranks, "The largest size (default: the processors here)").value_name("N").between(1, most),
-      command.option("--spares", given->spares, "Sleeping processes for the pool; each joins once").value_name("N").between(0, most),
+      command.option("--resize", given->resize, "Grant these sizes at successive adapt calls")
+          .value_name("N,...")
+          .comma_separated(),
+      command.option("--max", given->max_ranks, "The largest size (default: the processors here)")
+          .value_name("N")
+          .between(1, most),
+      command.option("--spares", given->spares, "Sleeping processes for the pool; each joins once")
+          .value_name("N")
+          .between(0, most),
       command.option("--model", given->model, "Resize by this scaling model").value_name("EXPRESSION"),
       command.option("--name", given->name, "The job's name (default: the program's)").value_name("NAME")};
-  const cli::Option jobs = command.option("--jobs", given->job_file, "Run the jobs of this YAML file").value_name("FILE");
+  const cli::Option jobs =
+      command.option("--jobs", given->job_file, "Run the jobs of this YAML file").value_name("FILE");
   for (cli::Option& option : for_one_job) option.excludes(jobs);
-  command.option("--slots", given->slots, "Share this many slots among those jobs").value_name("N").between(1, scheduler::most_slots);
-  command.option("--policy", given->policy, "Move slots by gain, or keep jobs rigid").one_of({"gain", "first-fit"});
+  command.option("--slots", given->slots, "Share this many slots among those jobs")
+      .value_name("N")
+      .between(1, scheduler::most_slots);
+  command.option("--policy", given->policy, "Move slots by gain, or keep jobs rigid")
+      .one_of({"gain", "first-fit"});
   command.flag("--check", given->only_checks, "Check and list those jobs, and run nothing");
-  command.option("--backend", given->backend, "How processes join and leave").one_of({"auto", "pool", "spawn"});
-  command.option("--listen", given->listen, "This host's address for ranks on other hosts").value_name("ADDRESS");
+  command.option("--backend", given->backend, "How processes join and leave")
+      .one_of({"auto", "pool", "spawn"});
+  command.option("--listen", given->listen, "This host's address for ranks on other hosts")
+      .value_name("ADDRESS");
   command.option("--log", given->log_file, "Append the decisions to this file").value_name("FILE");
   command.flag("-q,--quiet", given->is_quiet, "Print only errors and warnings");
   given->settings.declare(command);

@@ -28,9 +28,11 @@ constexpr int most_messages_in_turn = 64;
 Descriptor catch_signals() {
   sigset_t caught;
   sigemptyset(&caught);
-  for (int number : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD, SIGPIPE}) sigaddset(&caught, number);
+  for (int number : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD, SIGPIPE})
+    sigaddset(&caught, number);
   struct sigaction hangup {};
-  if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) sigaddset(&caught, SIGHUP);  // nohup
+  if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+    sigaddset(&caught, SIGHUP);  // nohup
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &caught, nullptr);
   return Descriptor(signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK));
@@ -44,16 +46,19 @@ Server::Server(Workload workload)
   if (!workload_.log_file.empty()) {
     log_file_.reset(std::fopen(workload_.log_file.c_str(), "ae"));
     if (!log_file_)
-      throw Error(fmt::format("cannot write the log '{}': {}", printable(workload_.log_file), std::strerror(errno)));
+      throw Error(
+          fmt::format("cannot write the log '{}': {}", printable(workload_.log_file), std::strerror(errno)));
   }
   raise_descriptor_limit();
-  const std::string name = fmt::format("{}{}-{}", socket_prefix(), getpid(), scheduler::random_token().substr(0, 16));
+  const std::string name =
+      fmt::format("{}{}-{}", socket_prefix(), getpid(), scheduler::random_token().substr(0, 16));
   local_listener_ = scheduler::listen_locally(name);
   contact_ = {{scheduler::socket_variable, name}, {scheduler::address_variable, ""}};
   if (const std::optional<std::string>& address = workload_.network_address) {
     network_listener_ = scheduler::listen_on_network(*address);
     const bool is_any = address->empty() || *address == "0.0.0.0" || *address == "::";
-    const std::string host = is_any ? scheduler::own_host_name() : *address, port = scheduler::port_of(network_listener_);
+    const std::string host = is_any ? scheduler::own_host_name() : *address,
+                      port = scheduler::port_of(network_listener_);
     contact_[scheduler::address_variable] = host + " " + port;
     write_log(-1, fmt::format("listens on {} at port {}", host, port), false);
   }
@@ -76,10 +81,12 @@ void Server::start(int job) {
   launcher.environment[scheduler::token_variable] = token;
   log(job, workload_.introductions[job]);
   try {
-    launcher.words = launcher_words(workload_.launch, spec.processes_at_launch(), spec.command[0], launcher.environment);
+    launcher.words =
+        launcher_words(workload_.launch, spec.processes_at_launch(), spec.command[0], launcher.environment);
     launcher.words.insert(launcher.words.end(), spec.command.begin(), spec.command.end());
-    runs_.try_emplace(job, scheduler_, job, start_child(launcher), token,
-                      [this, job](const std::string& text, bool is_error) { write_log(job, text, is_error); });
+    runs_.try_emplace(
+        job, scheduler_, job, start_child(launcher), token,
+        [this, job](const std::string& text, bool is_error) { write_log(job, text, is_error); });
   } catch (const Error& error) {
     write_log(job, fmt::format("error: {}", error.what()), true);
     status_ = status_ != 0 ? status_ : 1;
@@ -93,12 +100,14 @@ int Server::run() {
     sweep();
     scheduler_.decide();
     const auto is_at = [&](Stage stage) {
-      return std::ranges::any_of(scheduler_.jobs(), [&](const scheduler::Job& job) { return job.stage == stage; });
+      return std::ranges::any_of(scheduler_.jobs(),
+                                 [&](const scheduler::Job& job) { return job.stage == stage; });
     };
     if (runs_.empty() && !is_at(Stage::future) && !is_at(Stage::waiting)) break;
     wait_for_events(runs_.empty() && is_at(Stage::waiting) ? 0 : timeout_ms);
   }
-  if (workload_.jobs.size() > 1) write_log(-1, fmt::format("all jobs have ended after {:.3f} s", seconds()), false);
+  if (workload_.jobs.size() > 1)
+    write_log(-1, fmt::format("all jobs have ended after {:.3f} s", seconds()), false);
   return status_;
 }
 
@@ -107,7 +116,8 @@ int Server::keep_time() {
   Clock::time_point next = now + std::chrono::hours(1);
   for (int job = 0; job < std::ssize(workload_.jobs); ++job) {
     if (scheduler_.jobs()[job].stage != Stage::future) continue;
-    const auto arrival = started_ + std::chrono::microseconds(std::llround(workload_.jobs[job].arrival_seconds * 1e6));
+    const auto arrival =
+        started_ + std::chrono::microseconds(std::llround(workload_.jobs[job].arrival_seconds * 1e6));
     arrival <= now ? scheduler_.arrived(job) : void(next = std::min(next, arrival));
   }
   for (Peer& peer : peers_) {
@@ -120,15 +130,18 @@ int Server::keep_time() {
     next = std::min(next, run.deadline().value_or(next));
   }
   if (accepts_from_ > now) next = std::min(next, accepts_from_);
-  return static_cast<int>(std::max<int64_t>(0, std::chrono::ceil<std::chrono::milliseconds>(next - now).count()));
+  return static_cast<int>(
+      std::max<int64_t>(0, std::chrono::ceil<std::chrono::milliseconds>(next - now).count()));
 }
 
 void Server::wait_for_events(int timeout_ms) {
   const short accepts = Clock::now() >= accepts_from_ ? POLLIN : 0;
-  std::vector<pollfd> watched = {
-      {signals_.get(), POLLIN, 0}, {local_listener_.get(), accepts, 0}, {network_listener_.get(), accepts, 0}};
+  std::vector<pollfd> watched = {{signals_.get(), POLLIN, 0},
+                                 {local_listener_.get(), accepts, 0},
+                                 {network_listener_.get(), accepts, 0}};
   for (const Peer& peer : peers_) {
-    watched.push_back({peer.channel.descriptor(), static_cast<short>(POLLIN | (peer.channel.has_unsent() ? POLLOUT : 0)), 0});
+    watched.push_back({peer.channel.descriptor(),
+                       static_cast<short>(POLLIN | (peer.channel.has_unsent() ? POLLOUT : 0)), 0});
     if (peer.has_more) timeout_ms = 0;
   }
   poll(watched.data(), watched.size(), timeout_ms);
@@ -163,7 +176,8 @@ void Server::read_from(Peer& peer) {
       if (!message) return;
       peer.job != nullptr ? peer.job->handle(peer, *message) : greet(peer, *message);
     } catch (const Error& error) {
-      if (peer.job != nullptr) write_log(-1, fmt::format("warning: a bad message is ignored: {}", error.what()), true);
+      if (peer.job != nullptr)
+        write_log(-1, fmt::format("warning: a bad message is ignored: {}", error.what()), true);
       if (peer.job == nullptr) peer.channel.post({"refused", error.what()});
       peer.is_dropped = peer.job == nullptr || !message;
     }
@@ -189,7 +203,8 @@ void Server::read_signals() {
     const int number = static_cast<int>(signal.ssi_signo);
     if (number == SIGPIPE) continue;
     for (auto& [job, run] : runs_) {
-      number == SIGCHLD ? run.reap() : run.pass_signal(number, signal.ssi_code == SI_KERNEL && number != SIGHUP);
+      number == SIGCHLD ? run.reap()
+                        : run.pass_signal(number, signal.ssi_code == SI_KERNEL && number != SIGHUP);
     }
     if (number == SIGCHLD || number == SIGUSR1 || number == SIGUSR2) continue;
     for (int job = 0; job < std::ssize(workload_.jobs); ++job) {
@@ -209,7 +224,8 @@ void Server::sweep() {
   });
   for (auto entry = runs_.begin(); entry != runs_.end();) {
     const std::optional<int> status = entry->second.exit_status();
-    if (status && workload_.jobs.size() > 1) write_log(entry->first, fmt::format("ends with status {}", *status), status != 0);
+    if (status && workload_.jobs.size() > 1)
+      write_log(entry->first, fmt::format("ends with status {}", *status), status != 0);
     if (status) scheduler_.ended(entry->first);
     if (status_ == 0) status_ = status.value_or(0);
     entry = status ? runs_.erase(entry) : std::next(entry);

@@ -12,7 +12,7 @@ namespace colltool::pset_run {
 
 struct Workload {
   std::vector<scheduler::JobSpec> jobs;
-  std::vector<Environment> environments;  // for each job
+  std::vector<Environment> environments;   // for each job
   std::vector<std::string> introductions;  // likewise: the first line of its log
   int slots = 0;
   scheduler::Policy policy = scheduler::Policy::gain;

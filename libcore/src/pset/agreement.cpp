@@ -22,7 +22,8 @@ void wait_patiently(MPI_Request& request) {
 
 void broadcast(std::span<int> values, MPI_Comm comm) {
   MPI_Request request = MPI_REQUEST_NULL;
-  mpi::check(mpi::host.Ibcast(values.data(), static_cast<int>(values.size()), MPI_INT, 0, comm, &request), "MPI_Ibcast");
+  mpi::check(mpi::host.Ibcast(values.data(), static_cast<int>(values.size()), MPI_INT, 0, comm, &request),
+             "MPI_Ibcast");
   wait_patiently(request);
 }
 

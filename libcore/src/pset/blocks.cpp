@@ -22,7 +22,8 @@ Block block_of(MPI_Count total, int rank, const std::vector<int>& holders) {
 
 // For each rank, the part of `own` that lies in that rank's block.
 struct Overlaps {
-  Overlaps(Block own, MPI_Count total, const std::vector<int>& holders, int ranks) : counts(ranks), offsets(ranks) {
+  Overlaps(Block own, MPI_Count total, const std::vector<int>& holders, int ranks)
+      : counts(ranks), offsets(ranks) {
     for (int rank : holders) {
       const Block other = block_of(total, rank, holders);
       const MPI_Count first = std::max(own.first, other.first);
@@ -43,7 +44,8 @@ Block own_block(const Session& session, MPI_Count total) {
   return session.has_left() ? Block{} : nth_block(total, session.state.mpirank, session.state.mpisize);
 }
 
-int redistribute(const Session& session, const void* old_block, void* new_block, MPI_Count total, MPI_Datatype type) {
+int redistribute(const Session& session, const void* old_block, void* new_block, MPI_Count total,
+                 MPI_Datatype type) {
   const dyn_pset_state_t& state = session.state;
   const auto& [before, after] = *session.handover();
   const Block had = block_of(total, state.mpirank, before), gets = block_of(total, state.mpirank, after);
@@ -60,10 +62,11 @@ int redistribute(const Session& session, const void* old_block, void* new_block,
   const Overlaps sent(had, total, after, state.mpisize), received(gets, total, before, state.mpisize);
   char unused[2] = {};  // MPICH refuses two equal buffers, even null ones.
   MPI_Request request = MPI_REQUEST_NULL;
-  mpi::check(mpi::host.Ialltoallv(had.count != 0 ? old_block : &unused[0], sent.counts.data(), sent.offsets.data(), type,
-                                  gets.count != 0 ? new_block : &unused[1], received.counts.data(),
-                                  received.offsets.data(), type, state.mpicomm, &request),
-             "MPI_Ialltoallv");
+  mpi::check(
+      mpi::host.Ialltoallv(had.count != 0 ? old_block : &unused[0], sent.counts.data(), sent.offsets.data(),
+                           type, gets.count != 0 ? new_block : &unused[1], received.counts.data(),
+                           received.offsets.data(), type, state.mpicomm, &request),
+      "MPI_Ialltoallv");
   wait_patiently(request);
   return MPI_SUCCESS;
 }

@@ -14,6 +14,7 @@ struct Block {
 Block own_block(const Session& session, MPI_Count total);
 
 // Collective, within a callback. Returns an MPI error class, equal on all ranks.
-int redistribute(const Session& session, const void* old_block, void* new_block, MPI_Count total, MPI_Datatype type);
+int redistribute(const Session& session, const void* old_block, void* new_block, MPI_Count total,
+                 MPI_Datatype type);
 
 }  // namespace colltool::pset

@@ -32,7 +32,8 @@ MPI_Comm merge(MPI_Comm between, bool is_new, MPI_Comm model) {
 // A launcher that cannot start a process ends the whole job, so the usual causes are ruled out first.
 std::string why_not_startable(const std::string& program, const std::string& folder) {
   for (const std::string& path : {program, folder}) {
-    if (access(path.c_str(), X_OK) != 0) return fmt::format("cannot use '{}': {}", path, std::strerror(errno));
+    if (access(path.c_str(), X_OK) != 0)
+      return fmt::format("cannot use '{}': {}", path, std::strerror(errno));
   }
   return "";
 }
@@ -86,8 +87,8 @@ MPI_Comm subset_of(MPI_Comm comm, const std::vector<int>& ranks) {
   return subset;
 }
 
-MPI_Comm spawn_into(MPI_Comm comm, int count, const std::vector<std::string>& command, const std::string& folder,
-                    std::string& failure) {
+MPI_Comm spawn_into(MPI_Comm comm, int count, const std::vector<std::string>& command,
+                    const std::string& folder, std::string& failure) {
   const auto has_failed = [&](const char* elsewhere) {
     if (highest_of_all(failure.empty() ? 0 : 1, comm) == 0) return false;
     if (failure.empty()) failure = elsewhere;

@@ -18,8 +18,8 @@ void assign_group(MPI_Group& group, MPI_Comm comm, const std::vector<int>& ranks
 MPI_Comm subset_of(MPI_Comm comm, const std::vector<int>& ranks);
 
 // Collective. The processes of `comm` and then `count` new ones; or MPI_COMM_NULL on all, with the cause.
-MPI_Comm spawn_into(MPI_Comm comm, int count, const std::vector<std::string>& command, const std::string& folder,
-                    std::string& failure);
+MPI_Comm spawn_into(MPI_Comm comm, int count, const std::vector<std::string>& command,
+                    const std::string& folder, std::string& failure);
 // The other side of spawn_into.
 MPI_Comm join_parents(MPI_Comm parents);
 

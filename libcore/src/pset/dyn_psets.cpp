@@ -28,8 +28,9 @@ void start_mpi_if_needed() {
   // By its public name, so that the preload and profilers see the start as they would from the program.
   const auto init = reinterpret_cast<decltype(mpi::host.Init_thread)>(dlsym(RTLD_DEFAULT, "MPI_Init_thread"));
   int provided = 0;
-  mpi::check((init != nullptr ? init : mpi::host.Init_thread)(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided),
-             "MPI_Init_thread");
+  mpi::check(
+      (init != nullptr ? init : mpi::host.Init_thread)(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided),
+      "MPI_Init_thread");
   owns_mpi = true;
 }
 
@@ -73,7 +74,8 @@ int adapt(const char* function, dyn_pset_state_t* state, bool waits, int* termin
   bool has_changed = false;
   const int code = guarded(function, state, [&](Session& session) {
     refuse_within_callback(session);
-    if (session.has_left()) throw UsageError("this process has been removed, and should call dyn_pset_finalize");
+    if (session.has_left())
+      throw UsageError("this process has been removed, and should call dyn_pset_finalize");
     return session.adapt(waits, has_changed);
   });
   if (terminate != nullptr) *terminate = state != nullptr && state->mpirank < 0 ? 1 : 0;
@@ -90,13 +92,15 @@ namespace pset = colltool::pset;
 
 dyn_pset_state_t* dyn_pset_init(const char* initial_pset, void* user_pointer, MPI_Info info,
                                 dyn_psets_expand_send_func_t exp_send, dyn_psets_expand_recv_func_t exp_recv,
-                                dyn_psets_shrink_send_func_t shr_send, dyn_psets_shrink_recv_func_t shr_recv) {
+                                dyn_psets_shrink_send_func_t shr_send,
+                                dyn_psets_shrink_recv_func_t shr_recv) {
   try {
     const std::string name = initial_pset != nullptr ? initial_pset : "mpi://WORLD";
     if (colltool::to_lower(name) != "mpi://world")
       throw UsageError(fmt::format("there is no set '{}'; give \"mpi://WORLD\"", colltool::printable(name)));
     pset::start_mpi_if_needed();
-    auto session = std::make_unique<Session>(user_pointer, pset::Callbacks{exp_send, exp_recv, shr_send, shr_recv}, name);
+    auto session = std::make_unique<Session>(user_pointer,
+                                             pset::Callbacks{exp_send, exp_recv, shr_send, shr_recv}, name);
     if (session->start(pset::entries_of(info))) return &session.release()->state;
     pset::trace(pset::Verbosity::changes, "its expansion is cancelled");
     pset::end_mpi_if_owned();
@@ -128,9 +132,11 @@ int dyn_pset_config(dyn_pset_state_t* state, const char* config_param, void* val
   return pset::guarded(__func__, state, [&](Session& session) {
     const std::string_view name = config_param != nullptr ? config_param : "";
     if (name != "garbage_collection" && name != "col_update")
-      throw UsageError(fmt::format("'{}' is neither garbage_collection nor col_update", colltool::printable(name)));
+      throw UsageError(
+          fmt::format("'{}' is neither garbage_collection nor col_update", colltool::printable(name)));
     if (value == nullptr) throw UsageError("the value must point to a bool");
-    (name == "col_update" ? session.updates_at_once : session.collects_garbage) = *static_cast<const char*>(value) != 0;
+    (name == "col_update" ? session.updates_at_once : session.collects_garbage) =
+        *static_cast<const char*>(value) != 0;
     return MPI_SUCCESS;
   });
 }
@@ -142,7 +148,8 @@ int dyn_pset_finalize(dyn_pset_state_t** state, char* final_pset) {
     pset::refuse_within_callback(session);
     const std::unique_ptr<Session> owner(&session);
     *state = nullptr;
-    if (final_pset != nullptr) std::snprintf(final_pset, MPI_MAX_PSET_NAME_LEN, "%s", session.pset_name().c_str());
+    if (final_pset != nullptr)
+      std::snprintf(final_pset, MPI_MAX_PSET_NAME_LEN, "%s", session.pset_name().c_str());
     int has_ended = 0;
     colltool::mpi::host.Finalized(&has_ended);
     if (has_ended != 0) return MPI_SUCCESS;
@@ -162,8 +169,8 @@ int dyn_pset_block(const dyn_pset_state_t* state, MPI_Count total, MPI_Count* fi
   });
 }
 
-int dyn_pset_redistribute(const dyn_pset_state_t* state, const void* old_block, void* new_block, MPI_Count total,
-                          MPI_Datatype type) {
+int dyn_pset_redistribute(const dyn_pset_state_t* state, const void* old_block, void* new_block,
+                          MPI_Count total, MPI_Datatype type) {
   return pset::guarded(__func__, state, [&](const Session& session) {
     if (session.handover() == nullptr) throw UsageError("only the callbacks may call it");
     return pset::redistribute(session, old_block, new_block, total, type);

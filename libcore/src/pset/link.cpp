@@ -38,7 +38,8 @@ Link* Link::open(int index) {
   link.send({"hello", token, std::to_string(index)});
   const Message welcome = link.wait();
   if (welcome[0] != "welcome") throw Error("pset-run refuses this process: " + printable(welcome.back()));
-  link.backend = scheduler::word_at(welcome, 1) == "pool" ? scheduler::Backend::pool : scheduler::Backend::spawn;
+  link.backend =
+      scheduler::word_at(welcome, 1) == "pool" ? scheduler::Backend::pool : scheduler::Backend::spawn;
   link.first_ranks = scheduler::integer_at(welcome, 2, 1, scheduler::most_processes);
   link.scripted_calls = scheduler::integer_at(welcome, 3, 0, INT32_MAX);
   link.job = scheduler::word_at(welcome, 4);
@@ -54,7 +55,9 @@ Link* Link::open(int index) {
     }
     return MPI_SUCCESS;
   };
-  const auto no_copy = [](MPI_Comm, int, void*, void*, void*, int* copied) { return *copied = 0, MPI_SUCCESS; };
+  const auto no_copy = [](MPI_Comm, int, void*, void*, void*, int* copied) {
+    return *copied = 0, MPI_SUCCESS;
+  };
   int key = MPI_KEYVAL_INVALID;
   mpi::check(mpi::host.Comm_create_keyval(no_copy, hook, &key, nullptr), "MPI_Comm_create_keyval");
   mpi::check(mpi::host.Comm_set_attr(MPI_COMM_SELF, key, nullptr), "MPI_Comm_set_attr");
@@ -63,7 +66,8 @@ Link* Link::open(int index) {
 }
 
 void Link::send(const Message& message) {
-  if (is_traced(Verbosity::messages) && message[0] != "hello") trace(Verbosity::messages, "sends " + join(message, " "));
+  if (is_traced(Verbosity::messages) && message[0] != "hello")
+    trace(Verbosity::messages, "sends " + join(message, " "));
   channel_.send(message);
 }
 

@@ -35,7 +35,8 @@ bool Session::start(Message info) {
     return has_joined;
   }
   if (ranks > world_size)
-    throw Error(fmt::format("the launcher started {} ranks, not {}; is it this MPI's own?", world_size, ranks));
+    throw Error(
+        fmt::format("the launcher started {} ranks, not {}; is it this MPI's own?", world_size, ranks));
   members_ = rank_range(0, ranks);
   use(subset_of(MPI_COMM_WORLD, members_));
   // SERVE state.mpicomm
@@ -62,7 +63,8 @@ bool Session::start_spare() {
 void Session::set_info(Message info) {
   negotiator_.set_info(std::move(info));
   const bool is_changing = handover() != nullptr;
-  if (updates_at_once && !is_changing && link_ != nullptr && link_->is_leader) negotiator_.submit(*link_, true);
+  if (updates_at_once && !is_changing && link_ != nullptr && link_->is_leader)
+    negotiator_.submit(*link_, true);
 }
 
 Decision Session::share(Decision decision) const {
@@ -79,7 +81,8 @@ int Session::adapt(bool waits, bool& reconfigured) {
   if (link_ == nullptr) return MPI_SUCCESS;
   const bool is_scripted = scripted_calls_left_ > 0;
   scripted_calls_left_ -= is_scripted ? 1 : 0;
-  const Decision decision = share(link_->is_leader ? negotiator_.decide(*link_, waits || is_scripted) : Decision{});
+  const Decision decision =
+      share(link_->is_leader ? negotiator_.decide(*link_, waits || is_scripted) : Decision{});
   Outcome outcome = Outcome::done;
   if (decision.changes_anything()) {
     const int old_size = state.mpisize, old_changes = changes_++;
@@ -88,15 +91,17 @@ int Session::adapt(bool waits, bool& reconfigured) {
     assign_group(state.group_sub, state.mpicomm, decision.leavers);
     if (!decision.leavers.empty()) outcome = shrink(decision.leavers);
     reconfigured = state.mpisize != old_size;
-    if (outcome == Outcome::done && !has_left() && decision.add != 0) outcome = grow(decision.add, decision.first_spare);
+    if (outcome == Outcome::done && !has_left() && decision.add != 0)
+      outcome = grow(decision.add, decision.first_spare);
     reconfigured = reconfigured || outcome == Outcome::done;
     if (!reconfigured) changes_ = old_changes;
     link_->is_leader = state.mpirank == 0;
     if (link_->is_leader) link_->send({"done", std::to_string(state.mpisize), failure_});
     if (link_->is_leader && !waits) negotiator_.submit(*link_);
-    trace(Verbosity::changes, has_left() ? "leaves the job"
-                                         : fmt::format("{} -> {}, now rank {} of {}{}", old_size, state.mpisize,
-                                                       state.mpirank, pset_name(), failure_.empty() ? "" : ": " + failure_));
+    trace(Verbosity::changes,
+          has_left() ? "leaves the job"
+                     : fmt::format("{} -> {}, now rank {} of {}{}", old_size, state.mpisize, state.mpirank,
+                                   pset_name(), failure_.empty() ? "" : ": " + failure_));
   }
   if (link_->is_leader) negotiator_.resume();
   if (outcome == Outcome::callback_failed) return MPI_ERR_OTHER;

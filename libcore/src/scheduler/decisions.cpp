@@ -80,7 +80,8 @@ void Scheduler::decide() {
 }
 
 void Scheduler::decide_first_fit() {
-  for (int index : queue_of(jobs_)) jobs_[index].spec.ranks <= free_slots() ? start(index) : explain_refusal(index);
+  for (int index : queue_of(jobs_))
+    jobs_[index].spec.ranks <= free_slots() ? start(index) : explain_refusal(index);
 }
 
 // Plans as if every change took no time. Shrinks are offered at once; what needs their slots follows in a
@@ -132,7 +133,8 @@ void Scheduler::start(int index) {
   Job& job = touch(index);
   job.stage = Job::Stage::running;
   job.ranks = job.spec.ranks;
-  if (jobs_.size() > 1) effects_.log(index, fmt::format("starts at size {}: {} of {} slots free", job.ranks, free, slots_));
+  if (jobs_.size() > 1)
+    effects_.log(index, fmt::format("starts at size {}: {} of {} slots free", job.ranks, free, slots_));
   effects_.start(index);
 }
 
@@ -155,8 +157,9 @@ void Scheduler::dictate(int index, const Step& step, const std::string& reason) 
 
 void Scheduler::make_offer(int index, Offer offer, const std::string& reason) {
   Job& job = jobs_[index];
-  const std::string replaced =
-      offer.add != 0 && !offer.leavers.empty() ? fmt::format(" (+{} -{})", offer.add, offer.leavers.size()) : "";
+  const std::string replaced = offer.add != 0 && !offer.leavers.empty()
+                                   ? fmt::format(" (+{} -{})", offer.add, offer.leavers.size())
+                                   : "";
   job.offer = std::move(offer);
   effects_.offer(index, *job.offer);
   effects_.log(index, fmt::format("{} -> {}{}: {}", job.ranks, job.target(), replaced, reason));
@@ -181,7 +184,8 @@ void Scheduler::explain_refusal(int index) {
     } else {
       why = obstacle(job, best->change);
     }
-    refusal = fmt::format("stays at {}: {}", job.ranks, why.empty() ? "other jobs gain more from the slots" : why);
+    refusal =
+        fmt::format("stays at {}: {}", job.ranks, why.empty() ? "other jobs gain more from the slots" : why);
   }
   if (refusal.empty() || refusal == job.last_refusal) return;
   job.last_refusal = refusal;

@@ -75,7 +75,8 @@ void Scheduler::finished_change(int index, int ranks, const std::string& failure
   if (!failure.empty()) {
     // Trying again at each call would most likely fail alike, and use up the spares.
     job.is_held = true;
-    effects_.log(index, fmt::format("{} -> {} failed, so it stays at {}: {}", job.ranks, job.target(), ranks, failure));
+    effects_.log(index, fmt::format("{} -> {} failed, so it stays at {}: {}", job.ranks, job.target(), ranks,
+                                    failure));
   } else if (job.offer->scaling) {
     job.scaling = job.offer->scaling;
   }
@@ -90,7 +91,8 @@ void Scheduler::finished_change(int index, int ranks, const std::string& failure
 
 void Scheduler::closed(int index) {
   Job& job = touch(index);
-  if (job.offer) effects_.log(index, fmt::format("{} -> {} cancelled: the job is ending", job.ranks, job.target()));
+  if (job.offer)
+    effects_.log(index, fmt::format("{} -> {} cancelled: the job is ending", job.ranks, job.target()));
   job.offer.reset();
   job.command.reset();
   if (job.stage == Job::Stage::running) job.stage = Job::Stage::closing;
@@ -109,9 +111,11 @@ void Scheduler::commanded(int index, const std::optional<Step>& step) {
   if (job.stage != Job::Stage::running) throw Error("it is not running");
   if (job.steps_done < job.spec.steps.size()) throw Error("it is still following --resize");
   if (job.offer && job.offer->is_dictated)
-    throw Error(fmt::format("it has yet to carry out the change to {}, at its next adapt call", job.target()));
+    throw Error(
+        fmt::format("it has yet to carry out the change to {}, at its next adapt call", job.target()));
   if (step) {
-    if (job.offer && !step->leavers.empty()) throw Error("its ranks are about to change; try again after that");
+    if (job.offer && !step->leavers.empty())
+      throw Error("its ranks are about to change; try again after that");
     Job future = job;
     future.ranks = job.target();
     if (job.offer && !job.offer->is_taken) future.spares_used += job.offer->add;

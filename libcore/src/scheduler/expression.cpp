@@ -100,7 +100,8 @@ class ExpressionParser {
     std::string name = word();
     if (name.empty()) fail("a number, a quoted text or a name");
     if (name == "None") return {};
-    if (name == "True" || name == "False") return {.kind = Kind::number, .number = name == "True" ? 1.0 : 0.0};
+    if (name == "True" || name == "False")
+      return {.kind = Kind::number, .number = name == "True" ? 1.0 : 0.0};
     if (name == "functools" && accept('.')) name = word();
     if (accept('(')) return items({.kind = Kind::call, .text = name}, ')', depth);
     return {.kind = Kind::name, .text = name};
@@ -196,9 +197,12 @@ Expression parse_triples(std::string_view text) {
     const size_t first = triple.find(':'), last = triple.rfind(':');
     if (first == last || first == 0)
       throw Error(fmt::format("'{}' is no triple; write key:value:type", printable(triple)));
-    const auto piece = [&](size_t from, size_t to) { return std::string(trim(triple.substr(from, to - from))); };
+    const auto piece = [&](size_t from, size_t to) {
+      return std::string(trim(triple.substr(from, to - from)));
+    };
     try {
-      add_item(dictionary, piece(0, first), typed_value(piece(first + 1, last), piece(last + 1, triple.size())));
+      add_item(dictionary, piece(0, first),
+               typed_value(piece(first + 1, last), piece(last + 1, triple.size())));
     } catch (const Error& error) {
       throw Error(fmt::format("in '{}', {}", printable(triple), error.what()));
     }

@@ -21,7 +21,9 @@ bool is_other_host(const std::string& entry) {
   return host != own && !own.starts_with(host + ".") && !host.starts_with(own + ".");
 }
 
-bool lists_other_host(const std::string& list) { return std::ranges::any_of(split(list, ','), is_other_host); }
+bool lists_other_host(const std::string& list) {
+  return std::ranges::any_of(split(list, ','), is_other_host);
+}
 
 bool file_names_other_host(const std::string& path) {
   try {
@@ -39,8 +41,9 @@ std::string variable(const char* name) {
 }
 
 bool allocation_has_other_host() {
-  for (const char* name : {"HYDRA_HOST_FILE", "PBS_NODEFILE", "PE_HOSTFILE", "LSB_DJOB_HOSTFILE", "COBALT_NODEFILE",
-                           "OMPI_MCA_orte_default_hostfile", "PRTE_MCA_prte_default_hostfile"}) {
+  for (const char* name :
+       {"HYDRA_HOST_FILE", "PBS_NODEFILE", "PE_HOSTFILE", "LSB_DJOB_HOSTFILE", "COBALT_NODEFILE",
+        "OMPI_MCA_orte_default_hostfile", "PRTE_MCA_prte_default_hostfile"}) {
     if (!variable(name).empty() && file_names_other_host(variable(name))) return true;
   }
   return lists_other_host(variable("SLURM_JOB_NODELIST"));
@@ -63,9 +66,9 @@ bool spans_hosts(const std::vector<std::string>& launcher_words) {
     const size_t start = word.find_first_not_of('-'), equals = word.find('=');
     if (start == 0 || start == std::string::npos) continue;
     const std::string option = word.substr(start, equals - start);
-    const std::string value = equals != std::string::npos        ? word.substr(equals + 1)
+    const std::string value = equals != std::string::npos      ? word.substr(equals + 1)
                               : at + 1 < launcher_words.size() ? launcher_words[at + 1]
-                                                                 : "";
+                                                               : "";
     if (list_options.contains(option) && lists_other_host(value)) return true;
     if (file_options.contains(option) && file_names_other_host(value)) return true;
     names_hosts = names_hosts || list_options.contains(option) || file_options.contains(option);

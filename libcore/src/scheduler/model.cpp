@@ -22,7 +22,8 @@ std::string choices_hint(std::string_view word, const std::vector<std::string>& 
   return !nearest.empty() || names.empty() ? nearest : "; there are " + join(names, ", ");
 }
 
-const registry::PsetModel& find_model(const registry::Registry& registry, ModelKind kind, const std::string& name) {
+const registry::PsetModel& find_model(const registry::Registry& registry, ModelKind kind,
+                                      const std::string& name) {
   std::vector<std::string> names;
   for (const registry::PsetModel& record : registry.pset_models()) {
     if (!is_of_kind(record, kind)) continue;
@@ -45,7 +46,8 @@ Expression without_partial(Expression call) {
 
 Expression without_result_keywords(const Expression& expression) {
   Expression call = without_partial(expression);
-  std::erase_if(call.items, [](const Expression& item) { return item.key == "model" || item.key == "model_params"; });
+  std::erase_if(call.items,
+                [](const Expression& item) { return item.key == "model" || item.key == "model_params"; });
   return call;
 }
 
@@ -97,7 +99,8 @@ void Model::set(const Expression& value) {
     values_[index] = checked_value(parameter, value);
     return;
   }
-  throw Error(fmt::format("{} has no parameter '{}'{}", name(), printable(value.key), choices_hint(value.key, names)));
+  throw Error(fmt::format("{} has no parameter '{}'{}", name(), printable(value.key),
+                          choices_hint(value.key, names)));
 }
 
 colltool_pset_query Model::query(const Situation& situation) const {
@@ -120,7 +123,9 @@ std::vector<Change> Model::generate(const Situation& situation) const {
   std::vector<Change> changes;
   record_->generate(
       &asked,
-      [](void* sink, int32_t add, int32_t remove) { static_cast<std::vector<Change>*>(sink)->push_back({add, remove}); },
+      [](void* sink, int32_t add, int32_t remove) {
+        static_cast<std::vector<Change>*>(sink)->push_back({add, remove});
+      },
       &changes);
   return changes;
 }

@@ -34,14 +34,16 @@ int process_count(std::optional<double> value, std::string_view spelling) {
 const std::string& attribute_of(const JobSpec& job, const std::string& name) {
   const auto found = job.attributes.find(std::string(trim(name)));
   if (found != job.attributes.end()) return found->second;
-  throw Error(fmt::format("the job has no attribute '{}'; give it under 'attributes' in a job file, see pset-jobs(5)",
-                          printable(name)));
+  throw Error(
+      fmt::format("the job has no attribute '{}'; give it under 'attributes' in a job file, see pset-jobs(5)",
+                  printable(name)));
 }
 
 void refuse_other_inputs(const Info& info) {
   for (const auto& [key, value] : info) {
     if (key.starts_with("input_pset_model") && !key.ends_with("_0"))
-      throw Error(fmt::format("info key '{}': a job has one input set, so end the key with _0", printable(key)));
+      throw Error(
+          fmt::format("info key '{}': a job has one input set, so end the key with _0", printable(key)));
   }
 }
 
@@ -49,11 +51,13 @@ void refuse_other_inputs(const Info& info) {
 
 Request::Request(const registry::Registry& registry, const JobSpec& job, const Info& info,
                  const std::optional<Model>& inherited)
-    : scaling_(inherited ? *inherited
-                         : Model(registry, ModelKind::scaling, job.model.empty() ? "AmdahlPsetModel" : job.model)),
+    : scaling_(inherited
+                   ? *inherited
+                   : Model(registry, ModelKind::scaling, job.model.empty() ? "AmdahlPsetModel" : job.model)),
       next_scaling_(scaling_),
       operation_(registry, ModelKind::operation, "DefaultReplaceModel"),
-      generator_(registry, parse_expression(job.generator.empty() ? "output_space_generator_replace" : job.generator)),
+      generator_(registry,
+                 parse_expression(job.generator.empty() ? "output_space_generator_replace" : job.generator)),
       priority_(job.priority),
       is_active_(!job.model.empty() || !job.generator.empty()) {
   refuse_other_inputs(info);
@@ -74,16 +78,19 @@ void Request::read_models(const registry::Registry& registry, const JobSpec& job
   };
   for (const char* key : {"input_pset_models_0", "input_pset_model_0"})
     read(key, [&](const std::string& value) { scaling_ = Model(registry, ModelKind::scaling, value); });
-  read("input_pset_model_params_0", [&](const std::string& value) { scaling_.set_all(parse_triples(value)); });
+  read("input_pset_model_params_0",
+       [&](const std::string& value) { scaling_.set_all(parse_triples(value)); });
   read("model", [&](const std::string& value) { operation_ = Model(registry, ModelKind::operation, value); });
   read("model_params", [&](const std::string& value) {
     // The original's policies read bounds from here, whatever the operation model.
     Expression values = parse_triples(value);
     std::erase_if(values.items, [&](const Expression& item) {
       if (operation_.has_parameter(item.key)) return false;
-      const std::map<std::string, int*> bounds = {{"min", &min_ranks_}, {"max", &max_ranks_}, {"pref", &preferred_ranks_}};
+      const std::map<std::string, int*> bounds = {
+          {"min", &min_ranks_}, {"max", &max_ranks_}, {"pref", &preferred_ranks_}};
       if (!bounds.contains(item.key)) return item.key == "mapping";
-      *bounds.at(item.key) = process_count(item.kind == Expression::Kind::number ? item.number : -1, item.key);
+      *bounds.at(item.key) =
+          process_count(item.kind == Expression::Kind::number ? item.number : -1, item.key);
       return true;
     });
     operation_.set_all(values);
@@ -95,14 +102,17 @@ void Request::read_models(const registry::Registry& registry, const JobSpec& job
     generator_ = std::move(generator);
   };
   // The most direct way wins, and the others are then not even looked up.
-  const bool has_generator =
-      with_key(info, "output_space_generator",
-               [&](const std::string& value) { use_generator({registry, parse_expression(value)}); }) ||
-      with_key(info, "output_space_generator_def",
-               [&](const std::string& value) { use_generator({registry, parse_definition(value)}); }) ||
-      with_key(info, "generator_key", [&](const std::string& value) {
-        use_generator({registry, parse_expression(attribute_of(job, value))});
-      });
+  const bool has_generator = with_key(info, "output_space_generator",
+                                      [&](const std::string& value) {
+                                        use_generator({registry, parse_expression(value)});
+                                      }) ||
+                             with_key(info, "output_space_generator_def",
+                                      [&](const std::string& value) {
+                                        use_generator({registry, parse_definition(value)});
+                                      }) ||
+                             with_key(info, "generator_key", [&](const std::string& value) {
+                               use_generator({registry, parse_expression(attribute_of(job, value))});
+                             });
   if (!has_generator) use_generator(generator_);
   is_active_ |= has_generator;
 }
@@ -120,14 +130,16 @@ void Request::read_counts(const Info& info) {
     is_active_ |= *count.second != 0;
   }
   if (max_ranks_ != 0 && min_ranks_ > max_ranks_)
-    throw Error(fmt::format("info key 'mpi_num_procs_min': {} is above the maximum, {}", min_ranks_, max_ranks_));
+    throw Error(
+        fmt::format("info key 'mpi_num_procs_min': {} is above the maximum, {}", min_ranks_, max_ranks_));
 }
 
 void Request::read_sample(const Expression& triples) {
   std::map<std::string, double> numbers;
   for (const Expression& item : triples.items) numbers[item.key] = item.number;
   if (!numbers.contains("p") || !numbers.contains("iteration_time")) return;
-  if (numbers["p"] < 1 || numbers["iteration_time"] <= 0) throw Error("p and iteration_time must be positive numbers");
+  if (numbers["p"] < 1 || numbers["iteration_time"] <= 0)
+    throw Error("p and iteration_time must be positive numbers");
   reported_.push_back({numbers["iteration_time"], process_count(numbers["p"], "p"), 1});
 }
 

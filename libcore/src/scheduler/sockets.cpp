@@ -21,7 +21,8 @@ namespace {
 
 struct LocalAddress {
   explicit LocalAddress(const std::string& name)
-      : length(offsetof(sockaddr_un, sun_path) + 1 + name.copy(address.sun_path + 1, sizeof address.sun_path - 1)) {}
+      : length(offsetof(sockaddr_un, sun_path) + 1 +
+               name.copy(address.sun_path + 1, sizeof address.sun_path - 1)) {}
   const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
 
   sockaddr_un address{AF_UNIX, {}};
@@ -91,7 +92,8 @@ std::string port_of(const Descriptor& listener) {
 }
 
 Descriptor connect_over_network(const std::string& host, const std::string& port) {
-  return first_usable(host, port, 0, fmt::format("reach pset-run on {} at port {} (see its --listen)", host, port),
+  return first_usable(host, port, 0,
+                      fmt::format("reach pset-run on {} at port {} (see its --listen)", host, port),
                       [](const Descriptor& socket, const addrinfo& entry) {
                         tune(socket);
                         set_option(socket, IPPROTO_TCP, TCP_SYNCNT, 4);  // about half a minute
@@ -119,7 +121,8 @@ Descriptor connect_locally(const std::string& name) {
 std::optional<pid_t> own_peer(const Descriptor& socket) {
   ucred peer{};
   socklen_t length = sizeof peer;
-  if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &length) != 0 || peer.uid != geteuid()) return {};
+  if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &length) != 0 || peer.uid != geteuid())
+    return {};
   return peer.pid;
 }
 
@@ -128,7 +131,8 @@ std::vector<std::string> local_sockets(const std::string& prefix) {
   std::ifstream table("/proc/net/unix");
   if (!table) throw Error("cannot look for jobs, since /proc/net/unix is unreadable");
   for (std::string line; std::getline(table, line);) {
-    if (const size_t at = line.find(" @" + prefix); at != std::string::npos) names.insert(line.substr(at + 2));
+    if (const size_t at = line.find(" @" + prefix); at != std::string::npos)
+      names.insert(line.substr(at + 2));
   }
   return {names.begin(), names.end()};
 }
