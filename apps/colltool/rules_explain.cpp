@@ -7,6 +7,7 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "dispatch/selection/describe.hpp"
+#include "dispatch/selection/names.hpp"
 #include "rules/logic.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules_report.hpp"
@@ -28,10 +29,7 @@ Fallback fallback_of(const dispatch::Candidate& candidate) {
       {candidate.component}, candidate.origin, candidate.is_default ? 0 : candidate.line, candidate.refusal};
   const registry::Algorithm* algorithm = candidate.algorithm;
   if (algorithm == nullptr) return entry;
-  entry.choice.algorithm = algorithm->name;
-  for (size_t i = 0; i < candidate.parameters.size(); ++i) {
-    entry.choice.parameters.emplace_back(algorithm->parameter_list[i].name, candidate.parameters[i]);
-  }
+  entry.choice = dispatch::with_all_parameters(*algorithm, candidate.parameters);
   std::vector<std::string> provisos;
   if ((algorithm->needs & COLLTOOL_NEEDS_COMMUTATIVE) != 0) provisos.emplace_back("the operation commutes");
   if ((algorithm->needs & COLLTOOL_NEEDS_SINGLE_COPY) != 0) provisos.emplace_back("single copy is permitted");

@@ -26,7 +26,8 @@ class CountJudge {
     } else if (!words[0].text.starts_with(tuned_header)) {
       run_.insert(run_.end(), words.begin(), words.end());
     }
-    return fits_ = fits_ && run_.size() <= 2 * things_.size();
+    constexpr size_t longest_run = 200;
+    return fits_ = fits_ && run_.size() <= longest_run;
   }
 
   std::vector<Diagnostic> verdict() {
@@ -61,7 +62,25 @@ class CountJudge {
     }
   }
 
+  // Whether the run starts with a block for one more communicator size that has no rules at all.
+  bool starts_with_empty_block() const {
+    if (open_.empty() || run_.size() < 4) return false;
+    const auto value = [](const Word& word) { return parse_integer(word.text).value_or(-1); };
+    const Set& sizes = open_[open_.size() - 2];
+    const int64_t missing = value(sizes.count) - sizes.entries;
+    const bool ascends =
+        value(run_[0]) > value(last_size_) && (missing == 1 || value(run_[2]) > value(run_[0]));
+    return missing > 0 && (value(run_[1]) == 0 || (ascends && run_.size() >= (missing == 1 ? 6U : 4U)));
+  }
+
   void add_rule() {
+    while (starts_with_empty_block()) {
+      close_sets(1);
+      ++open_.back().entries;
+      open_.push_back({run_[1], 0});
+      last_size_ = run_[0];
+      run_.erase(run_.begin(), run_.begin() + 2);
+    }
     const bool is_first = open_.empty();
     const size_t opened = (run_.size() + 1) / 2;
     fits_ &=
@@ -72,6 +91,7 @@ class CountJudge {
       ++open_.back().entries;
     }
     for (size_t i = is_first ? 0 : 1; i < run_.size(); i += 2) open_.push_back({run_[i], 1});
+    if (!run_.empty()) last_size_ = run_[run_.size() - 2];
     run_.clear();
   }
 
@@ -97,6 +117,7 @@ class CountJudge {
   bool is_han_;
   std::vector<std::string_view> things_;
   std::vector<Word> run_;
+  Word last_size_;  // the latest communicator size
   std::vector<Set> open_;
   std::vector<Diagnostic> wrong_;
   bool fits_ = true;

@@ -43,8 +43,7 @@ void blame_layout(std::string_view text, Format format, Findings& findings) {
 void refuse_format(Format format, Target target) {
   if (reads_format(target, format)) return;
   const bool is_json = format == Format::tuned_json;
-  give_up({}, "wrong-format",
-          fmt::format("{} does not read {} rules", title_of(target), is_json ? "JSON" : "YAML"),
+  give_up({}, "wrong-format", is_json ? "only Open MPI 6 reads JSON rules" : "only colltool reads YAML rules",
           fmt::format("convert them with 'rules-dump --to {} --target {}'", is_json ? "tuned" : "han",
                       name_of(target)));
 }

@@ -64,8 +64,13 @@ class Converter {
     if (!choice.algorithm.empty() && algorithms_of(choice, rule_.when.collective, registry_).empty()) {
       return leave_open("colltool has no such algorithm");
     }
-    const bool is_exact = rule_.choice.algorithm == choice.algorithm &&
-                          rule_.choice.parameters.size() <= choice.parameters.size();
+    const auto is_kept = [&](const auto& given) {
+      return std::any_of(choice.parameters.begin(), choice.parameters.end(),
+                         [&](const auto& kept) { return kept.second == given.second; });
+    };
+    const bool is_exact =
+        rule_.choice.algorithm == choice.algorithm &&
+        std::all_of(rule_.choice.parameters.begin(), rule_.choice.parameters.end(), is_kept);
     if (!is_exact && !rule_.choice.algorithm.empty()) {
       lose(fmt::format("'{}' becomes the nearest choice, '{}'", describe_choice(rule_.choice),
                        describe_choice(choice)));
@@ -191,12 +196,15 @@ class Converter {
     const auto algorithms = algorithms_of(meant, collective, registry_);
     std::optional<Choice> nearest;
     int best = -1;
-    for (size_t id = 1; id < names.size() && meant.component == "p2p" && algorithms.size() == 1; ++id) {
-      const int64_t radix = rules::parameter_of(meant, "radix");
-      const Choice spelling = rules::tuned_choice(
-          collective, static_cast<int64_t>(id),
-          {rules::takes_fan_out(collective, names[id]) ? radix : 0, rules::parameter_of(meant, "segment"),
-           names[id] == "pairwise" ? 0 : rules::parameter_of(meant, "window")});
+    if (meant.component != "p2p" || algorithms.size() != 1) return leave_open("tuned has nothing like it");
+    const Choice full = with_all_parameters(*algorithms[0], parameter_values(*algorithms[0], meant));
+    for (size_t id = 1; id < names.size(); ++id) {
+      const int64_t radix =
+          rules::takes_fan_out(collective, names[id]) ? rules::parameter_of(full, "radix") : 0;
+      const int64_t segment = names[id] == "ring" ? 0 : rules::parameter_of(full, "segment");
+      const int64_t requests = names[id] == "pairwise" ? 0 : rules::parameter_of(meant, "window");
+      const Choice spelling =
+          rules::tuned_choice(collective, static_cast<int64_t>(id), {radix, segment, requests});
       const Choice back = own(spelling);
       if (back.algorithm != meant.algorithm) continue;
       const bool is_exact = parameter_values(*algorithms[0], back) == parameter_values(*algorithms[0], meant);

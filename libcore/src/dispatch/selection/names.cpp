@@ -87,7 +87,7 @@ std::string nearest_algorithm(const std::array<Nearest, count>& table, std::stri
 // Sets a parameter, as nearly as its bounds allow, if the algorithm has it.
 void carry_parameter(rules::Choice& choice, const registry::Algorithm* algorithm, std::string_view name,
                      int64_t value) {
-  if (algorithm == nullptr || value <= 0) return;
+  if (algorithm == nullptr) return;
   for (const colltool_parameter& declared : algorithm->parameter_list) {
     if (declared.name != name) continue;
     choice.parameters.emplace_back(name, std::clamp(value, declared.min_value, declared.max_value));
@@ -104,8 +104,10 @@ rules::Choice from_tuned(const rules::Choice& written, Collective collective,
   const int64_t usual_radix = name == "knomial" ? 4 : 2;
   const bool has_radix = rules::takes_fan_out(collective, name) && fan_out > 1;
   carry_parameter(choice, algorithm, "radix", has_radix ? fan_out : usual_radix);
-  carry_parameter(choice, algorithm, "segment", rules::parameter_of(written, "seg_size"));
-  carry_parameter(choice, algorithm, "window", name == "pairwise" ? 1 : requests);
+  carry_parameter(choice, algorithm, "segment",
+                  name == "ring" ? 0 : rules::parameter_of(written, "seg_size"));
+  if (name == "pairwise" || requests > 0)
+    carry_parameter(choice, algorithm, "window", name == "pairwise" ? 1 : requests);
   return choice;
 }
 
@@ -165,6 +167,13 @@ std::vector<int64_t> parameter_values(const registry::Algorithm& algorithm, cons
     }
   }
   return values;
+}
+
+rules::Choice with_all_parameters(const registry::Algorithm& algorithm, const std::vector<int64_t>& values) {
+  rules::Choice choice{algorithm.component->name, algorithm.name};
+  for (size_t i = 0; i < values.size(); ++i)
+    choice.parameters.emplace_back(algorithm.parameter_list[i].name, values[i]);
+  return choice;
 }
 
 std::string missing_plugin(std::string_view component, const registry::Registry& registry) {

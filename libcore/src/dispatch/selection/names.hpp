@@ -20,6 +20,9 @@ std::vector<const registry::Algorithm*> algorithms_of(const rules::Choice& choic
 // The choice's values, and defaults for the rest.
 std::vector<int64_t> parameter_values(const registry::Algorithm& algorithm, const rules::Choice& choice);
 
+// The choice that names the algorithm and each of its parameters.
+rules::Choice with_all_parameters(const registry::Algorithm& algorithm, const std::vector<int64_t>& values);
+
 // Finds unknown names, and choices that cannot serve all that their rule matches.
 void check_names(const rules::RuleFile& file, const registry::Registry& registry, rules::Findings& findings);
 

@@ -1,0 +1,2 @@
+colltool_unit_test(selection colltool_dispatch)
+add_dependencies(selection_test colltool_plugins)
