@@ -44,7 +44,7 @@ TEST_CASE("a range set agrees with a bit set") {
       for (const Range& part : set.missing(range)) {
         for (uint64_t i = part.min; i <= part.max; ++i) missing.set(i);
       }
-      REQUIRE(missing == (asked & ~held));
+      REQUIRE(missing.to_ullong() == (asked & ~held).to_ullong());
       set.add(range);
       held |= asked;
     }

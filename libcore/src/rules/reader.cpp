@@ -129,7 +129,10 @@ void compare_releases(const std::string& bytes, const RuleFile& ours, Findings& 
 
 Reading unreadable(const std::string& path, const Error& failure) {
   Reading reading{{path}};
-  reading.findings.error({}, "unreadable", failure.what(), "give a text file of rules");
+  const bool is_quoted = path.starts_with('"') || path.starts_with('\'');
+  reading.findings.error(
+      {}, "unreadable", failure.what(),
+      is_quoted ? "remove the quotes, which count as part of the path" : "give a text file of rules");
   return reading;
 }
 

@@ -1,0 +1,106 @@
+colltool-rules-dump(1)
+
+# NAME
+
+colltool-rules-dump - show, explain or convert rules
+
+# SYNOPSIS
+
+*colltool rules-dump* [_FILE_] [_OPTION_...]
+
+*colltool rules-dump* [_FILE_] *--explain* *--coll* _C_ *--ranks* _N_ *--bytes* _B_ [_OPTION_...]
+
+*colltool rules-dump* _FILE_ *--to* _FORMAT_ [*--target* _TARGET_] [*-o* _OUTPUT_]
+
+# DESCRIPTION
+
+Prints the rules of _FILE_ (*-* is standard input) as a table, with names and with the ranges in which each
+rule really decides. For Open MPI's formats a column shows what colltool runs. Without a _FILE_ it prints all
+rules that a job with the same settings would obey, by precedence. Diagnostics go to standard error, as in
+*colltool-rules-check*(1). No MPI is started.
+
+# OPTIONS
+
+*--format* *han*|*tuned*|*tuned-json*|*yaml*
+	The format of _FILE_, if its content does not tell.
+
+*--target* *colltool*|*ompi-4.1*|*ompi-5.0*|*ompi-6*
+	Whose reading to show. With *--to*: who is to read the result; _FILE_ is then read as colltool reads it.
+
+*--mca* _NAME_ _VALUE_
+	A setting, as for *colltool run*. The environment's settings count too.
+
+*--json*
+	Print JSON; see below.
+
+*-h*, *--help*
+	Print a summary.
+
+## Explaining a call
+
+*--explain*
+	Print the winning rule and its line, what the two sizes mean for this collective and level, and the chain
+	of fallbacks, with the reason for each choice that is skipped. Shared memory is taken to be available.
+
+*--coll* _C_
+	The collective, by name or id.
+
+*--level* _L_
+	*intra_node*, *inter_node* or *global_communicator* (the default), or 0 to 2.
+
+*--ranks* _N_
+	The configuration size: ranks on the node, nodes, or all ranks, by level.
+
+*--bytes* _B_
+	The message size as colltool counts it, such as 8 or 64K, also for a tuned file. Not needed where it is
+	always 0.
+
+*--nodes* _N_, *--ranks-per-node* _N_
+	The nodes that the communicator spans, and its ranks on the fullest. Either follows from the other. By
+	default all ranks are on one node, or for *inter_node* each on its own.
+
+*--oversubscribed*
+	There are more ranks than cores.
+
+## Converting
+
+*--to* *table*|*han*|*tuned*|*tuned-json*|*yaml*
+	Write the rules in that format, sorted, with right counts and with comments. Each thing that is lost gets
+	a warning with the code *lost*. The original's comments are not kept.
+
+*-o*, *--output* _OUTPUT_
+	Write to this file, which is replaced only on success, instead of standard output.
+
+YAML converts from and to all formats, and the two tuned formats into each other. A HAN file chooses components
+and a tuned file algorithms, so a conversion between those is refused. So is one that would keep no rule, and
+one into a format that the target does not read.
+
+Where one side counts all ranks' blocks and the other one block, sizes are converted for the smallest
+communicator of the rule's range, or 2 ranks.
+
+# JSON
+
+The table becomes *version* (1) and *sources*. Each source has *kind* (*file*, *setting*, *site* or *defaults*),
+*name*, *format* and *rules*. Each rule has *line*, *dead*, and the keys of a YAML rule, with ranges as
+*[min, max]* and *null* for no maximum. For the target colltool, *runs* is the choice in colltool's names.
+
+An explanation has *version* (1), and *component*, *algorithm*, *parameters*, *origin*, *line* (or *null*) and
+*refusal* (or "") for the first choice, in the target's names. *chain* lists all choices with those same keys;
+the first with no refusal runs. *rule* is the file's winning rule as written, with *component*, *algorithm* and
+*line*, or *null*. *message_size* and *configuration_size* say what these mean.
+
+# EXIT STATUS
+
+0 on success, 1 for an invalid file or a refused conversion, 2 for bad usage.
+
+# EXAMPLES
+
+```
+colltool rules-dump han.rules
+colltool rules-dump han.rules --explain --coll bcast --ranks 64 --nodes 4 --bytes 8K
+colltool rules-dump site.yaml --to han --target ompi-5.0 -o han.rules
+```
+
+# SEE ALSO
+
+*colltool-rules-check*(1), *colltool-rules*(5)
