@@ -14,7 +14,7 @@ supported. Commented samples are in _PREFIX/share/colltool/rules_.
 Each of these sources offers at most one rule for a call, in this order:
 
 . the user's file (*colltool run --rules* _FILE_)
-. the setting _COLLECTIVE_\_dynamic\__LEVEL_\_module
+. the setting <collective>\_dynamic\_<level>\_module
 . the site's file
 . the shipped defaults
 . *native*
@@ -197,7 +197,7 @@ Give one as *--mca* _NAME_ _VALUE_ or as *COLLTOOL\_*_NAME_=_VALUE_. All but the
 *dump_dynamic_rules*
 	1 prints the rules in effect to standard error at start-up.
 
-_COLLECTIVE_\_dynamic\__LEVEL_\_module
+*<collective>\_dynamic\_<level>\_module*
 	A component for all sizes, by name or by HAN's id, with an optional *@*_ALGORITHM_. For example:
 	*--mca bcast_dynamic_inter_node_module p2p@chain*.
 
@@ -237,7 +237,8 @@ in effect. All three return MPI_SUCCESS or an MPI error code.
 	The file ends before the counted rules do, or goes on after them; a count is impossible, or 0.
 
 *wrong-count*, *extra-column*
-	The likely cause of such a fault, judged from the file's layout.
+	The likely cause of such a fault, judged from the file's layout. For colltool a wrong count is an error,
+	unless it only cuts off the end of the file.
 
 *dropped-text*, *unit-suffix*, *leading-zero*, *overflow*, *ignored*
 	Text that is not read as it looks: words among numbers, *8k*, *010*, a number beyond its field, a list of

@@ -149,7 +149,7 @@ class Dump(harness.Case):
         self.assertEqual(self.explain(*call, env=env), ("p2p", "linear", None))
 
     def test_mistakes_in_settings_are_named(self):
-        result = self.colltool("rules-dump", env={"COLLTOOL_USE_DYNAMIC_RULES": 1})
+        result = self.colltool("rules-dump", env={"COLLTOOL_USE_DYNAMIC_FILE_RULE": 1})
         self.assertIn("did you mean 'use_dynamic_file_rules'?", result.stderr)
         quoted = f'"{self.write("han.rules", HAN)}"'
         result = self.colltool("rules-dump", "--mca", "use_dynamic_file_rules", 1, "--mca", "dynamic_rules_filename", quoted, status=1)

@@ -52,7 +52,7 @@ TEST_CASE("a wrong count is blamed, not the place where reading fails") {
 
 TEST_CASE("the traps of Open MPI's token readers are named") {
   CHECK(diagnose(han_with(2, "0 han\n8k tuned\n")) == "warning unit-suffix 9:1, error unit-suffix 9:1");
-  CHECK(diagnose("1 bcast 1 2 2 1 1 0 han\n1k 1 0 tuned") == "warning unit-suffix 2:1");
+  CHECK(diagnose("1 bcast 1 2 2 1 1 0 han\n2k 1 0 tuned") == "warning unit-suffix 2:1");
   const Reading zeros = read("1 bcast 1 2 2 1 1 0 han\n010 2 0 han\n010 tuned");
   CHECK(summary(zeros.findings) == "warning leading-zero 2:1, warning leading-zero 3:1");
   CHECK(look_up(zeros.file, COLLTOOL_BCAST, 8, 9).component == "han");
@@ -78,7 +78,7 @@ TEST_CASE("each release has its own verdict") {
   CHECK(verdicts(han_with(1, "0 han @3")) == "yynn");
   CHECK(verdicts(han_with(1, "1 han")) == "yyyy");
   CHECK(verdicts(han_with(1, "2 han")) == "ynnn");
-  CHECK(verdicts("1 bcast 1 inter_node 1 1 1 0 tuned") == "ynyy");
+  CHECK(verdicts("1 bcast 1 inter_node 1 1 2 0 tuned 8 basic") == "ynyy");
   CHECK(verdicts("1 bcast 1 0x2 1 1 1 0 tuned") == "yynn");
   CHECK(verdicts("2 bcast 1 2 1 1 1 0 han @simple reduce 1 2 1 1 1 0 han") == "ynyy");
   CHECK(verdicts("0") == "ynnn");

@@ -80,6 +80,8 @@ TEST_CASE("every wrong count is found, also that of a block with no rules") {
     CHECK_MESSAGE(found.find(place) != std::string::npos, found);
   }
   CHECK(found.find("wrong-count 3:1") == std::string::npos);
+  CHECK(diagnose("1\n6\n2\n2\n1\n4\n1\n0 1 0 0\n", Target::colltool, Format::tuned)
+            .starts_with("error wrong-count 5:1"));
 }
 
 std::string json_with(const std::string& entries, const std::string& collective = "bcast") {

@@ -222,7 +222,10 @@ class HanReader : public CountedReader {
     if (!scanner_.take('[')) return;
     findings_.warning(scanner_.after_last_token(), "ignored", "segment lengths in a HAN file have no effect",
                       "remove the list; YAML rules can set the parameter 'segment'");
-    while (!scanner_.take(']') && !scanner_.at_end()) expect(scanner_.number(), "a segment length");
+    while (!scanner_.take(']') && !scanner_.at_end()) {
+      scanner_.take(',');
+      expect(scanner_.number(), "a segment length");
+    }
   }
 
   int collective_ = 0;

@@ -22,7 +22,7 @@ class CountJudge {
     if (is_han_) {
       add_han_line(words);
     } else if (words.size() == 4 || words.size() == 5) {
-      add_rule();
+      add_rule(words[0].place);
     } else if (!words[0].text.starts_with(tuned_header)) {
       run_.insert(run_.end(), words.begin(), words.end());
     }
@@ -30,10 +30,10 @@ class CountJudge {
     return fits_ = fits_ && run_.size() <= longest_run;
   }
 
-  std::vector<Diagnostic> verdict() {
+  WrongCounts verdict() {
     at_end_ = true;
     close_sets(open_.size());
-    return fits_ ? std::move(wrong_) : std::vector<Diagnostic>();
+    return fits_ ? std::move(wrong_) : WrongCounts();
   }
 
  private:
@@ -46,7 +46,7 @@ class CountJudge {
     const bool is_pair = words.size() == 2 && is_digit(words[0].text[0]) && is_digit(words[1].text[0]);
     const bool expects_first_rule = open_.empty() && run_.size() == 2 * things_.size() - 1;
     if (expects_first_rule) counts_stand_alone_ = run_.back().place.line != run_[run_.size() - 2].place.line;
-    if (is_pair && counts_stand_alone_) return add_rule();
+    if (is_pair && counts_stand_alone_) return add_rule(words[0].place);
     for (size_t i = 0; i < words.size(); ++i) {
       const std::string_view text = words[i].text;
       if (in_list_ || text.starts_with('[')) {
@@ -54,8 +54,7 @@ class CountJudge {
       } else if (text.starts_with('@')) {
         i += text.size() == 1 ? 1 : 0;
       } else if (i + 1 < words.size() && looks_like_han_rule(text, words[i + 1].text)) {
-        add_rule();
-        ++i;
+        add_rule(words[i++].place);
       } else {
         run_.push_back(words[i]);
       }
@@ -73,26 +72,36 @@ class CountJudge {
     return missing > 0 && (value(run_[1]) == 0 || (ascends && run_.size() >= (missing == 1 ? 6U : 4U)));
   }
 
-  void add_rule() {
-    while (starts_with_empty_block()) {
-      close_sets(1);
-      ++open_.back().entries;
-      open_.push_back({run_[1], 0});
-      last_size_ = run_[0];
-      run_.erase(run_.begin(), run_.begin() + 2);
-    }
+  void add_entry(Place place) {
+    Set& set = open_.back();
+    if (set.entries++ == parse_integer(set.count.text))
+      wrong_.first_uncounted = std::min(wrong_.first_uncounted, place);
+  }
+
+  // Ends as many sets as the first `length` fields of the run open, and opens those. With no fields, the
+  // innermost set goes on with an entry at `place`.
+  void take_from_run(size_t length, Place place) {
     const bool is_first = open_.empty();
-    const size_t opened = (run_.size() + 1) / 2;
-    fits_ &=
-        is_first ? run_.size() == 2 * things_.size() - 1 : run_.size() % 2 == 0 && opened < things_.size();
-    if (!fits_) return;
     if (!is_first) {
-      close_sets(opened);
-      ++open_.back().entries;
+      close_sets(length / 2);
+      add_entry(length == 0 ? place : run_[0].place);
     }
-    for (size_t i = is_first ? 0 : 1; i < run_.size(); i += 2) open_.push_back({run_[i], 1});
-    if (!run_.empty()) last_size_ = run_[run_.size() - 2];
-    run_.clear();
+    for (size_t i = is_first ? 0 : 1; i < length; i += 2) open_.push_back({run_[i], 1});
+    if (length > 0) last_size_ = run_[length - 2];
+    run_.erase(run_.begin(), run_.begin() + static_cast<ptrdiff_t>(length));
+  }
+
+  void add_rule(Place place) {
+    for (;;) {
+      const size_t longest = 2 * things_.size() - (open_.empty() ? 1 : 2);
+      fits_ &= run_.size() % 2 == longest % 2 && (!open_.empty() || run_.size() >= longest);
+      if (!fits_) return;
+      const size_t length = starts_with_empty_block() ? 2 : std::min(run_.size(), longest);
+      take_from_run(length, place);
+      if (run_.empty()) return;
+      open_.back().entries = 0;  // The block that has just begun ends with no rule.
+      fits_ &= length == 2 || parse_integer(run_[0].text) > parse_integer(last_size_.text);
+    }
   }
 
   void close_sets(size_t count) {
@@ -107,7 +116,8 @@ class CountJudge {
     if (!stated || *stated == set.entries) return;
     const bool may_be_cut = at_end_ && *stated > set.entries;
     if (may_be_cut && !run_.empty()) return;  // The next entry has begun.
-    wrong_.push_back(
+    if (*stated > set.entries) wrong_.first_uncounted = {};
+    wrong_.diagnostics.push_back(
         {Severity::warning, set.count.place, "wrong-count",
          fmt::format("this count of {} is probably wrong: it says {}, but {} follow{}", things, *stated,
                      set.entries, set.entries == 1 ? "s" : ""),
@@ -119,7 +129,7 @@ class CountJudge {
   std::vector<Word> run_;
   Word last_size_;  // the latest communicator size
   std::vector<Set> open_;
-  std::vector<Diagnostic> wrong_;
+  WrongCounts wrong_;
   bool fits_ = true;
   bool in_list_ = false;
   bool counts_stand_alone_ = false;  // If so, a line of two numbers is a rule with a numeric component.
@@ -153,7 +163,7 @@ bool looks_like_han_rule(std::string_view size, std::string_view component) {
          did_you_mean(name, name_list(level_names)).empty();
 }
 
-std::vector<Diagnostic> find_wrong_counts(std::string_view text, Format format) {
+WrongCounts find_wrong_counts(std::string_view text, Format format) {
   CountJudge judge(format);
   for_each_line(text, [&](const std::vector<Word>& words) { return judge.add_line(words); });
   return judge.verdict();

@@ -14,8 +14,14 @@ void for_each_line(std::string_view text, const std::function<bool(const std::ve
 // Whether these two words, side by side, are a size and a component's name.
 bool looks_like_han_rule(std::string_view size, std::string_view component);
 
-// Compares the counts with the structure that the layout suggests, and reports those that differ. It has
-// no opinion if the layout fits no structure.
-std::vector<Diagnostic> find_wrong_counts(std::string_view text, Format format);
+struct WrongCounts {
+  std::vector<Diagnostic> diagnostics;
+  // The first entry that a count leaves out; line 0 if some count is too large.
+  Place first_uncounted{std::numeric_limits<uint32_t>::max()};
+};
+
+// Compares the counts with the structure that the layout suggests. It has no opinion if the layout fits no
+// structure.
+WrongCounts find_wrong_counts(std::string_view text, Format format);
 
 }  // namespace colltool::rules

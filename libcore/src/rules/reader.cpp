@@ -17,25 +17,31 @@ namespace colltool::rules {
 namespace {
 
 // Once a count is wrong, what the reader makes of the fields after it would only mislead.
-void blame_layout(std::string_view text, Format format, Findings& findings) {
-  std::vector<Diagnostic> causes = find_wrong_counts(text, format);
+void blame_layout(std::string_view text, Format format, Target target, Findings& findings) {
+  auto [causes, first_uncounted] = find_wrong_counts(text, format);
+  const std::vector<Diagnostic> symptoms = findings.sorted();
+  // Open MPI obeys shifted fields if they happen to parse. colltool only lets a count cut the file's end off.
+  const auto stops_there = [place = first_uncounted](const Diagnostic& found) {
+    return found.code == "trailing-data" && found.place == place;
+  };
+  bool fails = !findings.valid() ||
+               (target == Target::colltool && std::none_of(symptoms.begin(), symptoms.end(), stops_there));
   if (format == Format::tuned && needs_version_header(text)) {
     causes = {{Severity::warning,
                {1, 1},
                "extra-column",
                "rules have a fifth column, which without the header shifts all later fields",
                fmt::format("make '{}2' the first line, or remove that column", tuned_header)}};
+    fails = !findings.valid();
   }
   if (causes.empty()) return;
   Findings focused;
   for (Diagnostic& cause : causes) {
-    if (!findings.valid()) cause.severity = Severity::error;
+    if (fails) cause.severity = Severity::error;
     focused.add(std::move(cause));
   }
-  for (Diagnostic& found : findings.sorted()) {
-    if (findings.valid() || found.severity == Severity::error || found.code == "dropped-text") {
-      focused.add(std::move(found));
-    }
+  for (const Diagnostic& found : symptoms) {
+    if (!fails || found.severity == Severity::error || found.code == "dropped-text") focused.add(found);
   }
   findings = std::move(focused);
 }
@@ -159,7 +165,7 @@ Reading read_rules(const std::string& bytes, const std::string& path, const Read
   }
   file.path = path;
   if (!tidy && (file.format == Format::han || file.format == Format::tuned))
-    blame_layout(text, file.format, findings);
+    blame_layout(text, file.format, options.target, findings);
   if (!findings.valid()) {
     file.rules.clear();
     return reading;
