@@ -63,11 +63,11 @@ HWY_INLINE void add_two_slices(const double* x, size_t size, int unit, double* r
     lower_sum += hn::BitCast(words, low);
     if (KeepRest) hn::Store(remainder - (low - lower), reals, rest + at);
   }
-  const uint64_t upper_total = hn::GetLane(hn::SumOfLanes(words, upper_sum)) - size * anchor_bits(unit);
-  const uint64_t lower_total =
-      hn::GetLane(hn::SumOfLanes(words, lower_sum)) - size * anchor_bits(unit - slice_bits);
-  digits.add(static_cast<int64_t>(upper_total), unit);
-  digits.add(static_cast<int64_t>(lower_total), unit - slice_bits);
+  // Only now, without the anchors, are the lanes small enough to add up without wrapping.
+  upper_sum -= hn::Set(words, size / lanes * anchor_bits(unit));
+  lower_sum -= hn::Set(words, size / lanes * anchor_bits(unit - slice_bits));
+  digits.add(hn::GetLane(hn::SumOfLanes(integers, hn::BitCast(integers, upper_sum))), unit);
+  digits.add(hn::GetLane(hn::SumOfLanes(integers, hn::BitCast(integers, lower_sum))), unit - slice_bits);
 }
 
 Sliced slice(const double* x, size_t size, Digits& digits, const double* next) {
