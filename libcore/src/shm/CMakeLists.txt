@@ -1,0 +1,1 @@
+colltool_layer(shm colltool_base rt)
