@@ -46,6 +46,11 @@ constexpr bool has_message_size(Collective c) {
          (!is_irregular(c) && c != COLLTOOL_BARRIER);
 }
 
+// Whether there is nothing to do, on any rank.
+constexpr bool is_empty(const colltool_call& call) {
+  return call.bytes == 0 && call.collective != COLLTOOL_BARRIER && !is_irregular(call.collective);
+}
+
 // The message size as rules count it: `call.bytes`, or the largest block where all ranks know the blocks.
 inline uint64_t message_size(const colltool_call& call, int ranks) {
   if (!is_irregular(call.collective)) return call.bytes;

@@ -1,1 +1,1 @@
-colltool_layer(dispatch colltool_rules colltool_registry)
+colltool_layer(dispatch colltool_engine colltool_reduce colltool_rules colltool_registry)

@@ -42,7 +42,7 @@ typedef enum colltool_progress {
   COLLTOOL_DONE = 0,    /* and no peer needs anything more from this rank */
   COLLTOOL_MOVED = 1,   /* something happened, but there is more to do */
   COLLTOOL_WAITING = 2, /* nothing can happen until a peer acts */
-  COLLTOOL_FAILED = 3
+  COLLTOOL_FAILED = 3   /* the ranks' sizes do not match: the call ends with MPI_ERR_TRUNCATE */
 } colltool_progress;
 
 /* `state` is what the component's `attach` made for the team. A team's direct runs follow one another,
