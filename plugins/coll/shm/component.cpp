@@ -1,0 +1,144 @@
+// shm's algorithms, in the order of preference, with the calls that each suits.
+#include <colltool/plugin.h>
+
+#include <deque>
+#include <new>
+
+#include "kernels.hpp"
+
+namespace shm {
+namespace {
+
+constexpr colltool_parameter radix{sizeof radix, "radix", "ranks that meet in one round", 8, 2, 1024, 0};
+constexpr colltool_parameter chunk{
+    sizeof chunk, "chunk", "bytes in a slot, at least 1K; 0: by message size", 0, 0, bulk_bytes, 1};
+constexpr colltool_parameter stores{
+    sizeof stores, "stores", "into slots; 0: as measured, 1: ordinary, 2: streaming", 0, 0, 2, 0};
+constexpr const colltool_parameter* radix_parameters[] = {&radix, nullptr};
+constexpr const colltool_parameter* pipeline_parameters[] = {&chunk, &stores, nullptr};
+
+constexpr colltool_bounds several_ranks{.min_ranks = 2};
+constexpr colltool_bounds short_messages{.min_ranks = 2, .max_bytes = eager_bytes};
+// Beyond this many ranks, all reading all slots costs more than further hops.
+constexpr uint64_t most_flat_ranks = 16;
+
+class Catalogue {
+ public:
+  Catalogue();
+  const colltool_algorithm* const* list() const { return list_.data(); }
+
+ private:
+  colltool_algorithm& add(colltool_collective collective, const char* name, const char* summary,
+                          const colltool_direct& kernel) {
+    colltool_algorithm& algorithm =
+        algorithms_.emplace_back(colltool_algorithm{sizeof algorithm, collective, name, summary});
+    algorithm.limits = several_ranks;
+    algorithm.direct = &kernel;
+    list_.push_back(&algorithm);
+    return algorithm;
+  }
+
+  template <typename Pattern, colltool_collective C>
+  void add_eager() {
+    add(C, "eager", "one slot for each message, with tiny ones in the flag's cache line",
+        eager_kernel<Pattern, C>)
+        .limits = short_messages;
+  }
+
+  template <typename Pattern, colltool_collective C>
+  colltool_algorithm& add_pipeline(const char* name = "pipeline",
+                                   const char* summary = "chunks through a ring of slots") {
+    colltool_algorithm& algorithm = add(C, name, summary, pipeline_kernel<Pattern, C>);
+    algorithm.parameters = pipeline_parameters;
+    algorithm.max_element_bytes = bulk_bytes;
+    return algorithm;
+  }
+
+  template <typename Pattern, colltool_collective C>
+  void add_copying(colltool_bounds suits_single_copy) {
+    add_eager<Pattern, C>();
+    colltool_algorithm& direct =
+        add(C, "single_copy", "straight between the ranks' own buffers", single_copy_kernel<Pattern, C>);
+    direct.needs = COLLTOOL_NEEDS_SINGLE_COPY;
+    direct.suits = suits_single_copy;
+    add_pipeline<Pattern, C>();
+  }
+
+  template <colltool_collective C>
+  void add_reduction() {
+    add_eager<Posting, C>();
+    add_pipeline<Sliced, C>("sliced", "each rank reduces one slice of every chunk").suits = {
+        .min_ranks = 3, .min_bytes = 4 << 10};
+    add_pipeline<Posting, C>();
+  }
+
+  template <colltool_collective C>
+  void add_scan() {
+    add_eager<Posting, C>();
+    add_pipeline<Chain, C>("pipeline", "each rank extends the prefix of the one before it, chunk by chunk");
+  }
+
+  std::deque<colltool_algorithm> algorithms_;
+  std::vector<const colltool_algorithm*> list_;
+};
+
+Catalogue::Catalogue() {
+  add(COLLTOOL_BARRIER, "dissemination", "one counter for each rank", barrier_kernel).parameters =
+      radix_parameters;
+
+  colltool_algorithm& tree = add(COLLTOOL_ALLREDUCE, "tree", "up a tree, and the result posted to all",
+                                 eager_kernel<Tree, COLLTOOL_ALLREDUCE>);
+  tree.parameters = radix_parameters;
+  tree.limits = short_messages;
+  tree.suits = {.min_ranks = most_flat_ranks + 1};
+  add_reduction<COLLTOOL_ALLREDUCE>();
+  add_reduction<COLLTOOL_REDUCE>();
+  add_scan<COLLTOOL_SCAN>();
+  add_scan<COLLTOOL_EXSCAN>();
+
+  // Many readers of one process contend in the kernel, so single copy suits a root only with few ranks.
+  add_copying<Posting, COLLTOOL_BCAST>({.max_ranks = 2, .min_bytes = 32 << 10});
+  add_copying<Exchange, COLLTOOL_GATHER>({.min_bytes = 32 << 10});
+  add_copying<Exchange, COLLTOOL_SCATTER>({.min_bytes = 32 << 10});
+  add_copying<Posting, COLLTOOL_ALLGATHER>({.max_ranks = 2, .min_bytes = 32 << 10});
+  add_copying<Exchange, COLLTOOL_ALLTOALL>({.min_bytes = 32 << 10});
+
+  add_eager<Posting, COLLTOOL_ALLGATHERV>();
+  add_pipeline<Posting, COLLTOOL_ALLGATHERV>();
+  add_eager<Exchange, COLLTOOL_REDUCE_SCATTER_BLOCK>();
+  add_pipeline<Exchange, COLLTOOL_REDUCE_SCATTER_BLOCK>();
+  add_eager<Exchange, COLLTOOL_REDUCE_SCATTER>();
+  add_pipeline<Exchange, COLLTOOL_REDUCE_SCATTER>();
+  add_pipeline<Exchange, COLLTOOL_GATHERV>();
+  add_pipeline<Exchange, COLLTOOL_SCATTERV>();
+  add_pipeline<Exchange, COLLTOOL_ALLTOALLV>();
+  add_pipeline<Exchange, COLLTOOL_ALLTOALLW>();
+
+  for (int id = 0; id <= COLLTOOL_SCATTERV; ++id) {
+    add(static_cast<colltool_collective>(id), "self", "a local copy", self_kernel).limits = {.max_ranks = 1};
+  }
+  list_.push_back(nullptr);
+}
+
+}  // namespace
+}  // namespace shm
+
+const colltool_plugin* colltool_plugin_v1() {
+  static const auto& catalogue = *new shm::Catalogue;  // Exit handlers may still run collectives.
+  static const colltool_component component{
+      sizeof component,
+      "shm",
+      "shared memory and single copy within a node",
+      catalogue.list(),
+      [](const colltool_team* team) -> void* { return new (std::nothrow) shm::TeamState(*team); },
+      [](void* state) { delete &shm::TeamState::at(state); }};
+  static const colltool_component* const components[] = {&component, nullptr};
+  static const colltool_plugin plugin{
+      sizeof plugin,
+      COLLTOOL_PLUGIN_ABI,
+      "shm",
+      "1",
+      [](const colltool_host* host) -> const char* { return shm::set_host(host), nullptr; },
+      components};
+  return &plugin;
+}

@@ -1,0 +1,77 @@
+#include "kernels.hpp"
+
+#include <colltool/plugin.h>
+
+#include <bit>
+#include <string>
+
+namespace shm {
+namespace {
+
+constexpr const char* no_memory = "no shared memory is left";
+const colltool_host* host_services = nullptr;
+
+// The same on all ranks, so it uses the size only where all know it.
+uint64_t automatic_chunk_bytes(const colltool_call& call, int ranks) {
+  constexpr uint64_t smallest = 4 << 10;
+  constexpr uint64_t chunks_for_overlap = 8;
+  const bool is_size_common = call.send_blocks == nullptr && call.recv_blocks == nullptr &&
+                              call.collective != COLLTOOL_GATHERV && call.collective != COLLTOOL_SCATTERV;
+  if (!is_size_common) return bulk_bytes / 2;
+  return ranks > 8 ? bulk_bytes
+                   : std::clamp(std::bit_floor(call.bytes / chunks_for_overlap), smallest, bulk_bytes);
+}
+
+}  // namespace
+
+void set_host(const colltool_host* host) { host_services = host; }
+
+const char* prepare_barrier(void* state) { return TeamState::at(state).barrier.map() ? nullptr : no_memory; }
+
+const char* prepare_eager(void* state) {
+  Run& run = TeamState::at(state).run;
+  if (run.rank >= 2 && run.spare.empty()) run.spare.resize(bulk_bytes);
+  return run.ring.map_slots() ? nullptr : no_memory;
+}
+
+const char* prepare_pipeline(void* state) {
+  return prepare_eager(state) == nullptr && TeamState::at(state).run.ring.map_bulk() ? nullptr : no_memory;
+}
+
+void begin_pipeline(Run& run, const colltool_operands* operands, const int64_t* parameters) {
+  const colltool_call& call = operands->call;
+  run.operands = operands;
+  const uint64_t wanted = parameters[0] == 0 ? automatic_chunk_bytes(call, run.ranks)
+                                             : std::max<uint64_t>(parameters[0], eager_bytes);
+  const uint64_t element = call.element_bytes;
+  run.chunk_bytes =
+      std::max(element, std::has_single_bit(element) ? wanted & -element : wanted - wanted % element);
+  const bool collects = call.collective == COLLTOOL_GATHER || call.collective == COLLTOOL_ALLGATHER ||
+                        call.collective == COLLTOOL_ALLTOALL;
+  run.copier.begin_run(static_cast<Stores>(parameters[1]), collects ? call.bytes * run.ranks : call.bytes);
+}
+
+void give_notice_of_refusal(const TeamState& team) {
+  if (team.run.rank != 0) return;
+  const std::string cause = std::strerror(team.single_copy.refusal());
+  host_services->log(
+      ("a single copy failed (" + cause + "), so long messages go through shared memory instead").c_str());
+}
+
+colltool_progress copy_within_one_rank(void* /*state*/, const colltool_operands* operands,
+                                       const int64_t* /*parameters*/) {
+  const colltool_call& call = operands->call;
+  const bool has_result = call.collective != COLLTOOL_BARRIER && call.collective != COLLTOOL_BCAST &&
+                          call.collective != COLLTOOL_EXSCAN;
+  if (!has_result || call.in_place != 0) return COLLTOOL_DONE;
+  const colltool_block from =
+      call.send_blocks != nullptr ? call.send_blocks[0] : colltool_block{0, call.bytes};
+  const colltool_block to = call.recv_blocks != nullptr ? call.recv_blocks[0] : colltool_block{0, call.bytes};
+  if (from.bytes > to.bytes) return COLLTOOL_FAILED;
+  if (from.bytes == 0) return COLLTOOL_DONE;
+  std::memcpy(static_cast<std::byte*>(operands->recv) + to.offset,
+              static_cast<const std::byte*>(operands->send) + from.offset, from.bytes);
+  return COLLTOOL_DONE;
+}
+
+}  // namespace shm

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "copier.hpp"
+#include "ring.hpp"
+
+namespace shm {
+
+// How much one advance may do before the engine gets a turn, to wake peers and serve other runs.
+inline constexpr int chunks_per_advance = 4;
+
+// What every pattern of communication works with: the team's ring, and the call in progress.
+struct Run {
+  explicit Run(const colltool_team& host)
+      : team(host), rank(host.rank), ranks(host.ranks), ring(host), copier(host) {}
+
+  const colltool_call& call() const { return operands->call; }
+  const std::byte* send() const { return static_cast<const std::byte*>(operands->send); }
+  std::byte* recv() const { return static_cast<std::byte*>(operands->recv); }
+  // A reduction's own operand.
+  const std::byte* input() const { return call().in_place != 0 ? recv() : send(); }
+  void reduce(std::byte* to, const std::byte* left, const std::byte* right, size_t bytes) const {
+    operands->reducer->apply(operands->reducer, to, left, right, bytes);
+  }
+
+  // Without dividing for the commonest case.
+  uint64_t chunks_in(uint64_t bytes) const {
+    return bytes <= chunk_bytes ? (bytes != 0 ? 1 : 0) : (bytes - 1) / chunk_bytes + 1;
+  }
+  size_t bytes_of_chunk(uint64_t chunk, uint64_t total) const {
+    return std::min(chunk_bytes, total - chunk * chunk_bytes);
+  }
+
+  // Where the partial results for `to` go while this rank's own operand, which may lie there, is yet to come.
+  std::byte* partial_result(std::byte* to) { return call().in_place != 0 && rank >= 2 ? spare.data() : to; }
+
+  const colltool_team& team;
+  int rank;
+  int ranks;
+  const colltool_operands* operands = nullptr;
+  uint64_t chunk_bytes = eager_bytes;
+  Ring ring;
+  Copier copier;
+  std::vector<std::byte> spare;
+};
+
+// Combines one piece of several ranks' operands in rank order, as they arrive. Arrival never changes
+// the order, so every rank that does this gets the same bits.
+class OrderedReduction {
+ public:
+  void restart() { next_rank_ = 0; }
+  bool has_begun() const { return next_rank_ != 0; }
+
+  // Takes the ranks below `end_rank`, whose slots hold `slot_bytes`, from `offset` on. This rank's own
+  // piece is at `own`.
+  colltool_progress advance(Run& run, int end_rank, Stamp stamp, size_t slot_bytes, size_t offset,
+                            size_t bytes, const std::byte* own, std::byte* to) {
+    for (; next_rank_ < end_rank; ++next_rank_) {
+      const std::byte* operand = own;
+      if (next_rank_ != run.rank) {
+        const Slot* slot = run.ring.arrived(next_rank_, stamp);
+        if (slot == nullptr) return COLLTOOL_WAITING;
+        if (slot->message_bytes != run.call().bytes) return COLLTOOL_FAILED;
+        operand = run.ring.payload(next_rank_, stamp, slot_bytes) + offset;
+      }
+      if (next_rank_ != 0) {
+        std::byte* result = next_rank_ < run.rank && run.rank < end_rank ? run.partial_result(to) : to;
+        run.reduce(result, so_far_, operand, bytes);
+        operand = result;
+      }
+      so_far_ = operand;
+    }
+    if (end_rank != 0 && so_far_ != to) copy_bytes(to, so_far_, bytes);
+    next_rank_ = 0;
+    return COLLTOOL_DONE;
+  }
+
+ private:
+  int next_rank_ = 0;
+  const std::byte* so_far_ = nullptr;
+};
+
+}  // namespace shm

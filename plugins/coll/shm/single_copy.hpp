@@ -1,0 +1,46 @@
+// Single copy: ranks post their buffers' addresses, copy straight between address spaces, and post how
+// that went. Serves bcast, gather, scatter, allgather and alltoall, with the copying spread over the ranks.
+// Two hops, and system calls that pin pages, so it suits only long messages.
+#pragma once
+
+#include "run.hpp"
+
+namespace shm {
+
+class SingleCopy {
+ public:
+  // The system may refuse a copy that it allowed at set-up. All ranks learn of it in the same run, which
+  // ends with this set, and must be done again in another way.
+  bool was_refused() const { return refusal_ != 0; }
+  int refusal() const { return refusal_; }
+
+  colltool_progress start(Run& run);
+  colltool_progress advance(Run& run);
+
+ private:
+  struct Addresses {
+    uint64_t send;
+    uint64_t recv;
+  };
+  // Between this rank and one peer, which may be itself.
+  struct Transfer {
+    bool is_write;
+    uint64_t from_offset;
+    uint64_t to_offset;
+    uint64_t bytes;
+  };
+  enum class Stage { post_addresses, transfer, post_outcome, collect_outcomes };
+
+  static Transfer transfer_with(const Run& run, int peer);
+  colltool_progress transfer(Run& run);
+  colltool_progress collect_outcomes(Run& run);
+
+  Stamp first_ = 0;
+  Stage stage_ = Stage::post_addresses;
+  int step_ = 0;
+  uint64_t copied_ = 0;
+  int error_ = 0;
+  int refusal_ = 0;
+};
+
+}  // namespace shm
