@@ -1,2 +1,31 @@
 colltool_add_subdirectories(src)
+
+# The layers with public functions go in whole; the others only as far as those need them.
+foreach(layer api rtop pset)
+  if(TARGET colltool_${layer})
+    list(APPEND public_layers colltool_${layer})
+    list(APPEND public_objects $<TARGET_OBJECTS:colltool_${layer}>)
+  endif()
+endforeach()
+add_library(colltool SHARED ${public_objects})
+target_link_libraries(colltool PRIVATE ${public_layers} INTERFACE colltool_headers MPI::MPI_C)
+# RPATH rather than RUNPATH: it also governs the libraries that ours need, so a program's own newer C++
+# library is found before the system's.
+target_link_options(colltool PRIVATE LINKER:--disable-new-dtags LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    LINKER:-Bsymbolic $<$<NOT:$<BOOL:${COLLTOOL_SANITIZE}>>:LINKER:-z,defs>)
+set_target_properties(colltool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX INSTALL_RPATH "$ORIGIN")
+add_dependencies(colltool colltool_plugins)
+
+file(GLOB preload_sources CONFIGURE_DEPENDS pmpi/*.c)
+add_library(colltool_pmpi MODULE ${preload_sources})
+target_compile_definitions(colltool_pmpi PRIVATE COLLTOOL_CORE_SONAME="$<TARGET_SONAME_FILE_NAME:colltool>")
+# Optimised in every build, so that each forward is a jump; never instrumented, since it lands in any process.
+target_compile_options(colltool_pmpi PRIVATE -O2 -fno-sanitize=all)
+target_link_options(colltool_pmpi PRIVATE -fno-sanitize=all LINKER:--disable-new-dtags)
+target_link_libraries(colltool_pmpi PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(colltool_pmpi PROPERTIES OUTPUT_NAME colltool-pmpi BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+add_dependencies(colltool_pmpi colltool)
+colltool_strict(colltool_pmpi)
+
+install(TARGETS colltool colltool_pmpi LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)

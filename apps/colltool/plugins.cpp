@@ -57,6 +57,7 @@ void print_plugins(const registry::Registry& registry) {
     for (Collective collective : all_collectives) {
       for (const registry::Algorithm* algorithm : component.algorithms_for(collective)) {
         std::vector<std::string> parameters;
+        parameters.reserve(algorithm->parameter_list.size());
         for (const auto& parameter : algorithm->parameter_list)
           parameters.push_back(describe_parameter(parameter));
         table.add({component.name, std::string(name_of(collective)), algorithm->name, join(parameters, " "),

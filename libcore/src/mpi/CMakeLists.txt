@@ -1,4 +1,4 @@
-colltool_layer(mpi colltool_base colltool_topology colltool_registry colltool_mpi_headers)
+colltool_layer(mpi colltool_dispatch colltool_topology colltool_mpi_headers nlohmann_json::nlohmann_json)
 list(FILTER MPI_C_LIBRARIES INCLUDE REGEX "libmpi(ch)?\\.so")
 get_filename_component(library "${MPI_C_LIBRARIES}" REALPATH)
 # The soname's link outlasts an upgrade of the library; the full version's file does not.

@@ -31,6 +31,7 @@
 
 #if MPI_VERSION >= 4
 #define COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(X) \
+  X(Issend_c) X(Recv_c) X(Send_c) X(Sendrecv_c) X(Ssend_c) \
   X(Allgather_c) X(Allgatherv_c) X(Allreduce_c) X(Alltoall_c) X(Alltoallv_c) X(Alltoallw_c) X(Bcast_c) \
   X(Exscan_c) X(Gather_c) X(Gatherv_c) X(Reduce_c) X(Reduce_scatter_c) X(Reduce_scatter_block_c) X(Scan_c) \
   X(Scatter_c) X(Scatterv_c) X(Iallgather_c) X(Iallgatherv_c) X(Iallreduce_c) X(Ialltoall_c) \

@@ -6,6 +6,7 @@
 
 #include "dispatch/selection.hpp"
 #include "mpi/host.hpp"
+#include "plan/plan.hpp"
 
 namespace colltool::mpi {
 
@@ -33,6 +34,15 @@ void force_choice(MPI_Comm comm, Collective collective, const rules::Choice* cho
 // Replaces the rules of all communicators that share `comm`'s context. Rank 0's `gathered` counts, and
 // comes from dispatch::gather_policy. No collective may be pending or running on any of them.
 void replace_policy(MPI_Comm comm, const std::string& gathered);
+
+// A persistent request that runs a plan with no subgroup steps. Places in its send and recv buffers are
+// absolute addresses, and each reduce step's `peer` is an index into `reducers`.
+colltool_request make_plan_request(MPI_Comm comm, plan::Plan plan,
+                                   std::vector<std::shared_ptr<const colltool_reducer>> reducers);
+
+// Local: the reducer for packed elements of `type`. Throws Error if MPI defines none, or if `op` is a user's
+// and does not come from colltool_op_create.
+std::shared_ptr<const colltool_reducer> reducer_for(MPI_Op op, MPI_Datatype type);
 
 // Local: the rules in effect for `comm`.
 std::shared_ptr<const dispatch::Policy> policy_of(MPI_Comm comm);

@@ -1,0 +1,42 @@
+#include "cli/preload.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/error.hpp"
+#include "base/installation.hpp"
+
+namespace colltool::cli {
+namespace {
+
+constexpr const char* preload_name = "libcolltool-pmpi.so";
+
+void prepend_to_variable(const char* name, const std::string& entry) {
+  const char* given = std::getenv(name);
+  const std::string old = given != nullptr ? given : "";
+  if (old == entry || old.starts_with(entry + ":")) return;
+  setenv(name, (old.empty() ? entry : entry + ":" + old).c_str(), 1);
+}
+
+}  // namespace
+
+std::string preload_file() {
+  std::string file = install_prefix() + "/lib/" + preload_name;
+  if (access(file.c_str(), R_OK) != 0)
+    throw Error(fmt::format("cannot read the preload {}; build or install colltool again", file));
+  if (file.find(':') != std::string::npos)
+    throw Error(fmt::format("LD_PRELOAD cannot name {}; move colltool to a path with no colon", file));
+  return file;
+}
+
+void enable_preload() {
+  const std::string file = preload_file();
+  // LD_PRELOAD splits at spaces too, and the library search path does not.
+  const bool has_space = file.find(' ') != std::string::npos;
+  if (has_space) prepend_to_variable("LD_LIBRARY_PATH", install_prefix() + "/lib");
+  prepend_to_variable("LD_PRELOAD", has_space ? preload_name : file);
+}
+
+}  // namespace colltool::cli

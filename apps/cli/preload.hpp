@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace colltool::cli {
+
+// The preload's file. Throws Error if it is missing, or if LD_PRELOAD could not name it.
+std::string preload_file();
+
+// Puts the preload first in LD_PRELOAD, for the programs that this process starts.
+void enable_preload();
+
+}  // namespace colltool::cli

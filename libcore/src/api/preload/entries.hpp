@@ -1,0 +1,37 @@
+// What the preload's MPI names lead to.
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "mpi/host.hpp"
+
+namespace colltool::preload {
+
+// For each intercepted name, the function that the program would have reached without colltool: another
+// tool's wrapper, or the host MPI.
+extern mpi::Host next;
+
+struct Entry {
+  void* wrapper;
+  void** next_function;
+  bool (*is_needed)();  // asked at the first call; null: always
+};
+
+class Entries {
+ public:
+  template <typename Function>
+  void add(std::string_view name, Function*& next_function, std::type_identity_t<Function*> wrapper,
+           bool (*is_needed)() = nullptr) {
+    by_name.emplace(
+        name, Entry{reinterpret_cast<void*>(wrapper), reinterpret_cast<void**>(&next_function), is_needed});
+  }
+
+  std::map<std::string_view, Entry> by_name;  // without "MPI_"
+};
+
+void add_collectives(Entries& entries);
+void add_life_cycle(Entries& entries);
+void add_waiting(Entries& entries);
+
+}  // namespace colltool::preload

@@ -1,0 +1,65 @@
+// The start of MPI, and the making of communicators.
+#include "api/preload/entries.hpp"
+#include "mpi/communicator.hpp"
+#include "mpi/errors.hpp"
+#include "mpi/split/split.hpp"
+
+namespace colltool::preload {
+namespace {
+
+using namespace mpi;
+
+template <auto Next, typename... Given>
+int intercept_init(Given... given) {
+  const int code = (next.*Next)(given...);
+  return code != MPI_SUCCESS ? code
+                             : guarded(MPI_COMM_WORLD, [] { return attach(MPI_COMM_WORLD), MPI_SUCCESS; });
+}
+
+int note_made(int code, MPI_Comm parent, const MPI_Comm* made, bool is_duplicate) {
+  if (code != MPI_SUCCESS) return code;
+  return guarded(parent, [&] {
+    if (!is_duplicate) Communicator::note_child(parent, *made);
+    Communicator::prepare_new(*made);
+    return MPI_SUCCESS;
+  });
+}
+
+template <auto Next, bool IsDuplicate, typename... Given>
+int intercept_constructor(MPI_Comm parent, Given... given) {
+  return note_made((next.*Next)(parent, given...), parent,
+                   std::get<sizeof...(Given) - 1>(std::tuple(given...)), IsDuplicate);
+}
+
+int intercept_split_type(MPI_Comm parent, int type, int key, MPI_Info info, MPI_Comm* made) {
+  if (!runtime.is_active) return next.Comm_split_type(parent, type, key, info, made);
+  return note_made(comm_split_type(parent, type, key, info, made), parent, made, false);
+}
+
+// The handle may come back as another operation.
+int intercept_op_free(MPI_Op* op) {
+  if (op != nullptr && function_of(*op) != nullptr) remember_function(*op, nullptr);
+  return next.Op_free(op);
+}
+
+}  // namespace
+
+void add_life_cycle(Entries& entries) {
+  entries.add("Init", next.Init, intercept_init<&Host::Init>);
+  entries.add("Init_thread", next.Init_thread, intercept_init<&Host::Init_thread>);
+  entries.add("Comm_split_type", next.Comm_split_type, intercept_split_type);
+  entries.add("Op_free", next.Op_free, intercept_op_free);
+#define COLLTOOL_ADD_CONSTRUCTOR(name, is_duplicate) \
+  entries.add(#name, next.name, intercept_constructor<&Host::name, is_duplicate>)
+  COLLTOOL_ADD_CONSTRUCTOR(Comm_dup, true);
+  COLLTOOL_ADD_CONSTRUCTOR(Comm_dup_with_info, true);
+  COLLTOOL_ADD_CONSTRUCTOR(Comm_split, false);
+  COLLTOOL_ADD_CONSTRUCTOR(Comm_create, false);
+  COLLTOOL_ADD_CONSTRUCTOR(Cart_create, false);
+  COLLTOOL_ADD_CONSTRUCTOR(Cart_sub, false);
+  COLLTOOL_ADD_CONSTRUCTOR(Graph_create, false);
+  COLLTOOL_ADD_CONSTRUCTOR(Dist_graph_create, false);
+  COLLTOOL_ADD_CONSTRUCTOR(Dist_graph_create_adjacent, false);
+}
+
+}  // namespace colltool::preload

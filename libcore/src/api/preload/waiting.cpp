@@ -1,0 +1,116 @@
+// Waits, and blocking point-to-point calls. MPICH spins in all of them, which costs a time slice for each
+// message when ranks share processors; there they become a start and a test that yields.
+#include <sched.h>
+
+#include "api/preload/entries.hpp"
+#include "mpi/proxy.hpp"
+
+namespace colltool::preload {
+namespace {
+
+using namespace mpi;
+
+bool ranks_share_processors() { return runtime.is_oversubscribed; }
+
+// `attempt` sets its flag when the wait is over.
+template <typename Attempt>
+int yield_until(Attempt attempt) {
+  while (true) {
+    int is_over = 0;
+    const int code = attempt(&is_over);
+    if (code != MPI_SUCCESS || is_over != 0) return code;
+    sched_yield();
+  }
+}
+
+int wait_yielding(MPI_Request* request, MPI_Status* status) {
+  return yield_until([&](int* flag) { return host.Test(request, flag, status); });
+}
+
+int intercept_wait(MPI_Request* request, MPI_Status* status) {
+  if (request != nullptr) wait_for_proxy(*request);
+  return runtime.is_oversubscribed ? wait_yielding(request, status) : next.Wait(request, status);
+}
+
+int intercept_get_status(MPI_Request request, int* flag, MPI_Status* status) {
+  test_proxy(request);
+  return next.Request_get_status(request, flag, status);
+}
+
+int intercept_waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
+  return yield_until([&](int* flag) { return host.Testall(count, requests, flag, statuses); });
+}
+
+int intercept_waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
+  return yield_until([&](int* flag) { return host.Testany(count, requests, index, flag, status); });
+}
+
+int intercept_waitsome(int count, MPI_Request* requests, int* finished, int* indexes, MPI_Status* statuses) {
+  return yield_until([&](int* flag) {
+    const int code = host.Testsome(count, requests, finished, indexes, statuses);
+    *flag = code == MPI_SUCCESS && *finished != 0 ? 1 : 0;
+    return code;
+  });
+}
+
+int intercept_probe(int source, int tag, MPI_Comm comm, MPI_Status* status) {
+  return yield_until([&](int* flag) { return host.Iprobe(source, tag, comm, flag, status); });
+}
+
+int intercept_mprobe(int source, int tag, MPI_Comm comm, MPI_Message* message, MPI_Status* status) {
+  return yield_until([&](int* flag) { return host.Improbe(source, tag, comm, flag, message, status); });
+}
+
+template <auto Start, typename Count>
+int intercept_send(const void* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  const int code = (host.*Start)(buffer, count, type, peer, tag, comm, &request);
+  return code != MPI_SUCCESS ? code : wait_yielding(&request, MPI_STATUS_IGNORE);
+}
+
+template <auto Start, typename Count>
+int intercept_recv(void* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                   MPI_Status* status) {
+  // For this peer MPICH fills in the status only in the blocking call.
+  if (peer == MPI_PROC_NULL && count >= 0) return host.Recv(buffer, 0, type, peer, tag, comm, status);
+  MPI_Request request = MPI_REQUEST_NULL;
+  const int code = (host.*Start)(buffer, count, type, peer, tag, comm, &request);
+  return code != MPI_SUCCESS ? code : wait_yielding(&request, status);
+}
+
+template <auto Start, auto Receive, typename Count>
+int intercept_sendrecv(const void* from, Count send_count, MPI_Datatype send_type, int destination,
+                       int send_tag, void* to, Count recv_count, MPI_Datatype recv_type, int source,
+                       int recv_tag, MPI_Comm comm, MPI_Status* status) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (const int code = (host.*Start)(from, send_count, send_type, destination, send_tag, comm, &request))
+    return code;
+  const int code = intercept_recv<Receive>(to, recv_count, recv_type, source, recv_tag, comm, status);
+  const int send_code = wait_yielding(&request, MPI_STATUS_IGNORE);
+  return code != MPI_SUCCESS ? code : send_code;
+}
+
+}  // namespace
+
+void add_waiting(Entries& entries) {
+  entries.add("Wait", next.Wait, intercept_wait);
+  entries.add("Request_get_status", next.Request_get_status, intercept_get_status);
+#define COLLTOOL_ADD_YIELDING(name, ...) entries.add(#name, next.name, __VA_ARGS__, ranks_share_processors)
+  COLLTOOL_ADD_YIELDING(Waitall, intercept_waitall);
+  COLLTOOL_ADD_YIELDING(Waitany, intercept_waitany);
+  COLLTOOL_ADD_YIELDING(Waitsome, intercept_waitsome);
+  COLLTOOL_ADD_YIELDING(Probe, intercept_probe);
+  COLLTOOL_ADD_YIELDING(Mprobe, intercept_mprobe);
+  COLLTOOL_ADD_YIELDING(Send, intercept_send<&Host::Isend, int>);
+  COLLTOOL_ADD_YIELDING(Ssend, intercept_send<&Host::Issend, int>);
+  COLLTOOL_ADD_YIELDING(Recv, intercept_recv<&Host::Irecv, int>);
+  COLLTOOL_ADD_YIELDING(Sendrecv, intercept_sendrecv<&Host::Isend, &Host::Irecv, int>);
+#if MPI_VERSION >= 4
+  COLLTOOL_ADD_YIELDING(Send_c, intercept_send<&Host::Isend_c, MPI_Count>);
+  COLLTOOL_ADD_YIELDING(Ssend_c, intercept_send<&Host::Issend_c, MPI_Count>);
+  COLLTOOL_ADD_YIELDING(Recv_c, intercept_recv<&Host::Irecv_c, MPI_Count>);
+  COLLTOOL_ADD_YIELDING(Sendrecv_c, intercept_sendrecv<&Host::Isend_c, &Host::Irecv_c, MPI_Count>);
+#endif
+}
+
+}  // namespace colltool::preload

@@ -1,0 +1,113 @@
+#include <colltool/colltool.h>
+
+#include "mpi/errors.hpp"
+#include "mpi/proxy.hpp"
+
+using namespace colltool::mpi;
+
+namespace {
+
+MPI_Comm comm_for_errors(const colltool_request* request) {
+  return request != nullptr && *request != nullptr && (*request)->communicator
+             ? (*request)->communicator->handle()
+             : MPI_COMM_NULL;
+}
+
+// Null for a request that counts as finished.
+Request* active_request(const colltool_request* request) {
+  if (request == nullptr) throw MpiError(MPI_ERR_REQUEST, "the address of the request is null");
+  return *request != nullptr && (*request)->is_active ? *request : nullptr;
+}
+
+int conclude_request(colltool_request* request) {
+  const Request::Owner finished((*request)->is_persistent ? nullptr : *request);
+  Request& ended = *(finished ? std::exchange(*request, COLLTOOL_REQUEST_NULL) : *request);
+  const int code = ended.conclude();
+  // The host MPI has raised its own errors already.
+  return ended.team != nullptr && ended.communicator ? raise(ended.communicator->handle(), code) : code;
+}
+
+// Goes on after an error, and returns the first.
+int for_each_request(int count, colltool_request* requests, int (*action)(colltool_request*)) {
+  int first_code = MPI_SUCCESS;
+  for (int index = 0; index < count; ++index) {
+    const int code = action(requests != nullptr ? &requests[index] : nullptr);
+    if (first_code == MPI_SUCCESS) first_code = code;
+  }
+  return first_code;
+}
+
+}  // namespace
+
+int colltool_comm_set_driver(MPI_Comm comm, colltool_driver driver) {
+  return guarded(comm, [&] {
+    bind_host();
+    if (static_cast<unsigned>(driver) > COLLTOOL_DRIVER_GREQUEST)
+      throw MpiError(MPI_ERR_ARG, "there is no such driver");
+    Communicator& communicator = Communicator::served(comm);
+    if (const char* problem = driver_problem(communicator, driver))
+      throw MpiError(MPI_ERR_UNSUPPORTED_OPERATION, problem);
+    communicator.team().queue().drain();
+    if (communicator.context().wants_early_tags(communicator.team().membership()->facts))
+      communicator.team().agree_on_tags();
+    communicator.driver = driver;
+    return MPI_SUCCESS;
+  });
+}
+
+int colltool_test(colltool_request* request, int* done) {
+  return guarded(comm_for_errors(request), [&] {
+    if (done == nullptr) throw MpiError(MPI_ERR_ARG, "the address for the flag is null");
+    Request* active = active_request(request);
+    *done = active == nullptr || active->test() ? 1 : 0;
+    return active != nullptr && *done != 0 ? conclude_request(request) : MPI_SUCCESS;
+  });
+}
+
+int colltool_wait(colltool_request* request) {
+  return guarded(comm_for_errors(request), [&] {
+    Request* active = active_request(request);
+    if (active == nullptr) return MPI_SUCCESS;
+    active->wait();
+    return conclude_request(request);
+  });
+}
+
+int colltool_waitall(int count, colltool_request requests[]) {
+  return for_each_request(count, requests, colltool_wait);
+}
+
+int colltool_start(colltool_request* request) {
+  return guarded(comm_for_errors(request), [&] {
+    if (active_request(request) != nullptr || *request == nullptr) {
+      throw MpiError(MPI_ERR_REQUEST, "only a persistent request that is not active can be started");
+    }
+    return (*request)->restart();
+  });
+}
+
+int colltool_startall(int count, colltool_request requests[]) {
+  return for_each_request(count, requests, colltool_start);
+}
+
+int colltool_request_free(colltool_request* request) {
+  return guarded(comm_for_errors(request), [&] {
+    if (active_request(request) != nullptr)
+      throw MpiError(MPI_ERR_REQUEST, "an active collective cannot be freed; wait for it first");
+    const Request::Owner freed(std::exchange(*request, COLLTOOL_REQUEST_NULL));
+    return MPI_SUCCESS;
+  });
+}
+
+int colltool_request_to_mpi(colltool_request* request, MPI_Request* mpi_request) {
+  return guarded(comm_for_errors(request), [&] {
+    if (mpi_request == nullptr) throw MpiError(MPI_ERR_ARG, "the address for the MPI request is null");
+    Request* active = active_request(request);
+    *mpi_request = MPI_REQUEST_NULL;
+    if (active == nullptr) return MPI_SUCCESS;
+    const bool is_persistent = active->is_persistent;
+    const int code = make_proxy(active, mpi_request);
+    if (!is_persistent) *request = COLLTOOL_REQUEST_NULL;
+    return code;
+  });
+}

@@ -1,0 +1,69 @@
+#include "mpi/blocking.hpp"
+
+#include "mpi/report.hpp"
+
+namespace colltool::mpi {
+namespace {
+
+// Lets later calls skip this function where they can.
+void open_shortcut(Communicator& communicator, Collective collective, bool is_always_native) {
+  if (runtime.is_reporting || runtime.is_diagnosing) return;
+  (is_always_native ? communicator.native_blocking : communicator.quick_blocking) |= 1U << collective;
+}
+
+// Nothing if the call is for the host MPI.
+std::optional<int> try_to_serve(const Arguments& a, Outcome& outcome) {
+  Communicator* communicator = Communicator::find_or_set_up(a.comm, /*may_communicate=*/true);
+  if (communicator == nullptr) {
+    outcome.native_reason = "colltool is not set up for the communicator";
+    return std::nullopt;
+  }
+  communicator->last_algorithm = nullptr;
+  outcome.native_reason =
+      (runtime.disabled_blocking >> a.collective & 1) != 0 ? disabled_by_setting : communicator->refusal();
+  if (outcome.native_reason != nullptr) {
+    open_shortcut(*communicator, a.collective, /*is_always_native=*/true);
+    return std::nullopt;
+  }
+  const colltool_shape& shape = communicator->team().membership()->shape;
+  open_shortcut(*communicator, a.collective, /*is_always_native=*/false);
+  colltool_operands operands;
+  if (a.collective == COLLTOOL_BARRIER && describe_quickly<COLLTOOL_BARRIER>(a, shape, operands)) {
+    return run_blocking(*communicator, operands, nullptr, outcome.decision);
+  }
+  Call& call = communicator->workspace().call;
+  outcome.native_reason = call.describe(a, shape, operands);
+  if (outcome.native_reason != nullptr) return std::nullopt;
+  outcome.bytes = message_size(operands.call, shape.ranks);
+  const std::optional<int> code = run_blocking(*communicator, operands, &call, outcome.decision);
+  call.clear();
+  return code;
+}
+
+}  // namespace
+
+std::optional<int> run_blocking(Communicator& communicator, colltool_operands& operands, Call* call,
+                                dispatch::Decision& decision) {
+  dispatch::Team& team = communicator.team();
+  engine::Method& method = communicator.workspace().method;
+  team.queue().drain();  // All ranks started those runs before this call, so they can finish.
+  decision = team.decide(operands.call, {}, method);
+  communicator.last_algorithm = decision.algorithm;
+  if (decision.algorithm == nullptr) return std::nullopt;
+  if (is_empty(operands.call)) return MPI_SUCCESS;
+  if (call != nullptr) call->pack(operands);
+  const int error = team.queue().execute(method, operands);
+  if (error != 0) return raise(communicator.handle(), code_of_run(error));
+  if (call != nullptr) call->unpack();
+  return MPI_SUCCESS;
+}
+
+int serve_blocking_in_full(const Arguments& arguments, NativeCall native) noexcept {
+  return guarded(arguments.comm, [&] {
+    ReportedCall reported(arguments, Form::blocking);
+    const std::optional<int> code = try_to_serve(arguments, reported.outcome);
+    return code ? *code : native();
+  });
+}
+
+}  // namespace colltool::mpi

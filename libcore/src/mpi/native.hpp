@@ -1,0 +1,26 @@
+// Calling the host MPI's own collectives.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "mpi/arguments.hpp"
+
+namespace colltool::mpi {
+
+enum class Form { blocking, nonblocking, persistent };
+
+// Arrays converted to the width that the host's function takes. They must last until the call completes.
+struct ConvertedArrays {
+  std::array<std::vector<int>, 4> narrow;
+  std::array<std::vector<MPI_Count>, 2> counts;
+  std::array<std::vector<MPI_Aint>, 2> displacements;
+};
+
+// Whether the host has MPI 4's large counts and persistent collectives.
+bool host_has_mpi_4();
+
+// The persistent form needs MPI 4. Without it, a count beyond an int throws MpiError.
+int call_native(const Arguments& arguments, Form form, ConvertedArrays& arrays, MPI_Request* request);
+
+}  // namespace colltool::mpi

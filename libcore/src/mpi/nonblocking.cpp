@@ -1,0 +1,149 @@
+// Deciding and starting nonblocking and persistent calls.
+#include "mpi/errors.hpp"
+#include "mpi/request.hpp"
+
+namespace colltool::mpi {
+namespace {
+
+bool decide_run(Request& request, Communicator& communicator, bool must_progress, Outcome& outcome) {
+  const colltool_driver driver = communicator.driver;
+  const bool thread_may_call_mpi = communicator.context().agreement().has_thread_multiple;
+  const bool needs_background =
+      must_progress || driver == COLLTOOL_DRIVER_AUTO || driver == COLLTOOL_DRIVER_THREAD;
+  const bool has_user_operation = request.uses_call && request.call.has_user_operation();
+  const colltool_call& call = request.run.operands.call;
+  outcome.bytes = message_size(call, communicator.shape.ranks);
+  if (must_progress && driver == COLLTOOL_DRIVER_MANUAL) {
+    outcome.native_reason = "manual progress cannot serve MPI's own nonblocking calls";
+  } else if (must_progress && !communicator.context().agreement().has_polled_requests) {
+    outcome.native_reason = "the MPI has no extended generalized requests";
+  } else if (has_user_operation && !request.call.can_outlive_operation()) {
+    outcome.native_reason = "only the host MPI can keep a user's operation alive";
+  } else if (has_user_operation && needs_background && !thread_may_call_mpi) {
+    outcome.native_reason = "a user's operation would need MPI_THREAD_MULTIPLE to run in the background";
+  } else {
+    const dispatch::Occasion occasion{request.is_persistent, false, thread_may_call_mpi || !needs_background};
+    outcome.decision = request.team->decide(call, occasion, request.run.method);
+  }
+  communicator.last_algorithm = outcome.decision.algorithm;
+  if (outcome.decision.algorithm == nullptr) return request.team = nullptr, false;
+
+  const bool calls_mpi = has_user_operation || request.run.method.plan;
+  request.run.suits_background = driver != COLLTOOL_DRIVER_MANUAL && (thread_may_call_mpi || !calls_mpi);
+  request.is_long = (request.uses_call ? request.call.local_bytes() : call.bytes) >= long_run_bytes;
+  if (request.uses_call) request.call.hold_types();
+  return true;
+}
+
+// The communicator if colltool may serve the call, which `request` then describes.
+Communicator* describe_for(Request& request, const Arguments& a, Outcome& outcome) {
+  Communicator* communicator =
+      Communicator::find_or_set_up(a.comm, /*may_communicate=*/request.is_persistent);
+  if (communicator == nullptr) {
+    outcome.native_reason = "no blocking call has set the communicator up yet";
+    return nullptr;
+  }
+  communicator->last_algorithm = nullptr;
+  outcome.native_reason =
+      (runtime.disabled_nonblocking >> a.collective & 1) != 0 ? disabled_by_setting : communicator->refusal();
+  if (outcome.native_reason != nullptr) return nullptr;
+  request.uses_call = true;
+  outcome.native_reason =
+      request.call.describe(a, communicator->team().membership()->shape, request.run.operands);
+  return outcome.native_reason == nullptr ? communicator : nullptr;
+}
+
+int make_native_persistent(Request& request) {
+  Request::Persistence& persistence = *request.persistence;
+  Arguments& a = persistence.arguments;
+  if (host_has_mpi_4()) return call_native(a, Form::persistent, request.native_arrays, &request.native);
+  if (request.uses_call && a.collective != COLLTOOL_ALLTOALLW) {
+    int rank = 0;
+    host.Comm_rank(a.comm, &rank);
+    const Roles roles = roles_of(a.collective, a, rank == a.root);
+    for (Side* side : {&a.send, &a.recv}) {
+      const bool is_used = is_reduction(a.collective) || (side == &a.send ? roles.sends : roles.receives);
+      if (is_used && side->type != MPI_DATATYPE_NULL && predefined.find(side->type) == nullptr) {
+        side->type = persistence.held_types.emplace_back(side->type).duplicate();
+      }
+    }
+  }
+  return host.Comm_dup(a.comm, &persistence.duplicate);
+}
+
+void require_result(const colltool_request* result) {
+  bind_host();
+  if (result == nullptr) throw MpiError(MPI_ERR_ARG, "the address for the request is null");
+}
+
+}  // namespace
+
+const char* driver_problem(Communicator& communicator, colltool_driver driver) {
+  const Agreement& agreement = communicator.context().agreement();
+  if (driver == COLLTOOL_DRIVER_GREQUEST && !agreement.has_polled_requests) {
+    return "this MPI has no extended generalized requests; use the thread or the manual driver";
+  }
+  if (driver == COLLTOOL_DRIVER_THREAD && !agreement.has_thread_multiple &&
+      communicator.team().membership()->facts.nodes > 1) {
+    return "across nodes the progress thread calls MPI, so start MPI with MPI_Init_thread and "
+           "MPI_THREAD_MULTIPLE";
+  }
+  return nullptr;
+}
+
+bool try_to_start(Request& request, Communicator& communicator, bool must_progress, Outcome& outcome) {
+  request.team = &communicator.team();
+  if (!decide_run(request, communicator, must_progress, outcome)) return false;
+  request.launch(communicator);
+  return true;
+}
+
+Request::Owner try_nonblocking(const Arguments& a, bool must_progress, Outcome& outcome) {
+  Request::Owner request = Request::make();
+  Communicator* communicator = describe_for(*request, a, outcome);
+  if (communicator == nullptr) return nullptr;
+  if (!runtime.is_reporting && communicator->context().agreement().has_polled_requests)
+    communicator->quick_nonblocking |= 1U << a.collective;
+  return try_to_start(*request, *communicator, must_progress, outcome) ? std::move(request) : nullptr;
+}
+
+int start_nonblocking(const Arguments& a, colltool_request* result) noexcept {
+  return guarded(a.comm, [&] {
+    require_result(result);
+    ReportedCall reported(a, Form::nonblocking);
+    Request::Owner request = try_nonblocking(a, /*must_progress=*/false, reported.outcome);
+    if (!request) {
+      request = Request::make();
+      if (const int code = call_native(a, Form::nonblocking, request->native_arrays, &request->native))
+        return code;
+      request->is_active = true;
+    }
+    *result = request.release();
+    return MPI_SUCCESS;
+  });
+}
+
+// Ranks may start persistent requests in any order, so each has a team, and so slots and tags, of its own.
+int make_persistent(const Arguments& a, colltool_request* result) noexcept {
+  return guarded(a.comm, [&] {
+    require_result(result);
+    Request::Owner request = Request::make();
+    request->is_persistent = true;
+    request->persistence = std::make_unique<Request::Persistence>();
+    Request::Persistence& persistence = *request->persistence;
+    persistence.arguments = a;
+    if (Communicator* communicator = describe_for(*request, a, persistence.outcome)) {
+      request->communicator = communicator->shared_from_this();
+      persistence.team = communicator->make_independent_team();
+      persistence.team->copy_forced_choice(communicator->team(), a.collective);
+      request->team = persistence.team.get();
+      decide_run(*request, *communicator, /*must_progress=*/false, persistence.outcome);
+    }
+    if (const int code = request->team == nullptr ? make_native_persistent(*request) : MPI_SUCCESS)
+      return code;
+    *result = request.release();
+    return MPI_SUCCESS;
+  });
+}
+
+}  // namespace colltool::mpi

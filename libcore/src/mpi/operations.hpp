@@ -1,0 +1,55 @@
+// Users' operations as reducers, and reducers as MPI operations.
+#pragma once
+
+#include <optional>
+
+#include "base/buffer.hpp"
+#include "mpi/datatypes.hpp"
+
+namespace colltool::mpi {
+
+// The functions behind the operations from colltool_op_create; null forgets one.
+void remember_function(MPI_Op op, MPI_User_function* function);
+MPI_User_function* function_of(MPI_Op op);
+
+// Applies a user's operation to packed elements, laid out for it as its datatype says.
+class UserReducer : public colltool_reducer {
+ public:
+  UserReducer();
+  void bind(MPI_Op op, const TypeInfo& type);
+  // Whether it still works once the program has freed the operation.
+  bool outlives_operation() const { return function_ != nullptr; }
+  void hold_type();
+  void release_type() { hold_.reset(); }
+
+ private:
+  void combine(std::byte* to, const std::byte* left, const std::byte* right, uint64_t count);
+  void call(const void* left, void* right_and_result, uint64_t count) const;
+
+  MPI_Op op_{};
+  MPI_User_function* function_ = nullptr;
+  MPI_Datatype users_type_{};
+  TypeInfo type_;
+  std::optional<TypeHold> hold_;
+  Buffer left_, right_;
+};
+
+// An operation and a datatype with which the host MPI does a reducer's work. They come from a pool.
+class NativeReduction {
+ public:
+  NativeReduction(const colltool_reducer* reducer, uint64_t element_bytes, bool commutative);
+  NativeReduction(const NativeReduction&) = delete;
+  NativeReduction& operator=(const NativeReduction&) = delete;
+  ~NativeReduction();
+
+  MPI_Op op{};
+  MPI_Datatype type{};
+
+ private:
+  bool is_pooled_ = false;
+};
+
+// Frees the pool, at MPI_Finalize.
+void free_native_reductions();
+
+}  // namespace colltool::mpi
