@@ -224,7 +224,7 @@ in effect. All three return MPI_SUCCESS or an MPI error code.
 # DIAGNOSTIC CODES
 
 *unreadable*, *empty*, *encoding*, *syntax*
-	The file cannot be opened or is binary; holds nothing; is saved in a way that Open MPI does not read; is not
+	The file cannot be opened or is binary; holds nothing; is not plain text to the target; is not
 	valid YAML or JSON.
 
 *wrong-format*, *version*

@@ -41,6 +41,13 @@ TEST_CASE("the faults of YAML rules are placed") {
   CHECK(diagnose("rules:\n") == "error version 1:1");
 }
 
+TEST_CASE("what pasting leaves behind is named") {
+  CHECK(diagnose("```yaml\n" + yaml_with("```\n")).ends_with("error encoding 1:1"));
+  CHECK(diagnose("version:\xc2\xa0"
+                 "1\nrules:\n")
+            .starts_with("error encoding 1:1"));
+}
+
 TEST_CASE("aliases and deep nesting are refused") {
   CHECK(diagnose(yaml_with("- &a [x, x]\n- [*a, *a]\n")) == "error limit 4:4");
   CHECK(diagnose(yaml_with(std::string(1000000, '['))) == "error limit 3:1001");

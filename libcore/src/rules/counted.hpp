@@ -14,7 +14,10 @@ class CountedReader {
 
  protected:
   CountedReader(std::string_view text, Target target, Findings& findings)
-      : scanner_(text, findings), target_(target), findings_(findings) {}
+      : scanner_(text, findings), target_(target), findings_(findings) {
+    constexpr size_t shortest_usual_rule = 8;
+    rules_.reserve(std::min<size_t>(text.size() / shortest_usual_rule, rule_limit));
+  }
 
   // Reads a count of `things`, and calls `read_one` that many times with the index. Returns the count.
   template <typename ReadOne>

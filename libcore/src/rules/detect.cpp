@@ -77,11 +77,14 @@ Format detect_format(std::string_view text) {
   if (seen.tuned_header) return Format::tuned;
   if (seen.han_names > seen.tuned_rules) return Format::han;
 
+  const int han_rules = seen.han_names + seen.other_names + seen.pairs;
+  constexpr int clear_majority = 10;
+  if (seen.tuned_rules > clear_majority * (han_rules + 1)) return Format::tuned;
+
   const int as_han = fit_of(read_han, text);
   if (as_han == 2 && seen.tuned_rules == 0) return Format::han;
   const int as_tuned = fit_of(read_tuned, text);
   if ((as_han == 2) != (as_tuned == 2)) return as_han == 2 ? Format::han : Format::tuned;
-  const int han_rules = seen.han_names + seen.other_names + seen.pairs;
   if (han_rules != seen.tuned_rules) return han_rules > seen.tuned_rules ? Format::han : Format::tuned;
   return as_tuned > as_han || needs_version_header(text) ? Format::tuned : Format::han;
 }

@@ -133,6 +133,25 @@ void compare_releases(const std::string& bytes, const RuleFile& ours, Findings& 
   }
 }
 
+// What copying from a web page or a terminal leaves behind is hard to see, so a failure names it.
+void blame_pasting(std::string_view text, Findings& findings) {
+  constexpr std::pair<std::string_view, const char*> residues[] = {{"```", "a Markdown code fence"},
+                                                                   {"\x1b[", "a terminal's colour code"},
+                                                                   {"\xc2\xa0", "a no-break space"}};
+  std::array<bool, std::size(residues)> named{};
+  for_each_line(text, [&](const std::vector<Word>& words) {
+    for (const Word& word : words) {
+      for (size_t i = 0; i < named.size(); ++i) {
+        if (named[i] || word.text.find(residues[i].first) == std::string_view::npos) continue;
+        named[i] = true;
+        findings.error(word.place, "encoding", fmt::format("this holds {}", residues[i].second),
+                       "remove all of these; the rules must be plain text");
+      }
+    }
+    return true;
+  });
+}
+
 Reading unreadable(const std::string& path, const Error& failure) {
   Reading reading{{path}};
   const bool is_quoted = path.starts_with('"') || path.starts_with('\'');
@@ -167,6 +186,7 @@ Reading read_rules(const std::string& bytes, const std::string& path, const Read
   if (!tidy && (file.format == Format::han || file.format == Format::tuned))
     blame_layout(text, file.format, options.target, findings);
   if (!findings.valid()) {
+    blame_pasting(text, findings);
     file.rules.clear();
     return reading;
   }
