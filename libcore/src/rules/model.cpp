@@ -39,7 +39,7 @@ std::string format_range(const Range& range, bool is_size) {
   const auto shown = [&](uint64_t value) { return is_size ? format_size(value) : std::to_string(value); };
   if (range == Range{}) return "any";
   if (range.min == range.max) return shown(range.min);
-  const std::string low = shown(range.min) + "..";
+  std::string low = shown(range.min) + "..";
   if (range.max >= std::numeric_limits<int64_t>::max()) return low;
   return is_size && range.max % 2 == 1 ? low + "<" + shown(range.max + 1) : low + shown(range.max);
 }

@@ -9,22 +9,22 @@ void refuse_nesting(Place place) {
           "rules need at most 6 levels; look for brackets that are not closed");
 }
 
-void TreeBuilder::scalar(Node::Kind kind, Place place, std::string text) {
+void TreeBuilder::scalar(TreeNode::Kind kind, Place place, std::string text) {
   if (++nodes_ > node_limit) {
     give_up(place, "limit", fmt::format("the file has more than the limit of {} keys and values", node_limit),
             "merge rules that make the same choice");
   }
-  (open_.empty() ? root_ : open_.back().children.emplace_back()) = Node{kind, place, std::move(text)};
+  (open_.empty() ? root_ : open_.back().children.emplace_back()) = TreeNode{kind, place, std::move(text)};
 }
 
-void TreeBuilder::open(Node::Kind kind, Place place) {
+void TreeBuilder::open(TreeNode::Kind kind, Place place) {
   if (open_.size() == nesting_limit) refuse_nesting(place);
   scalar(kind, place, "");
   open_.push_back({kind, place});
 }
 
 void TreeBuilder::close() {
-  Node node = std::move(open_.back());
+  TreeNode node = std::move(open_.back());
   open_.pop_back();
   (open_.empty() ? root_ : open_.back().children.back()) = std::move(node);
 }

@@ -24,24 +24,24 @@ void blank_trailing_commas(std::string& text) {
 class JsonEvents : public nlohmann::json::json_sax_t {
  public:
   explicit JsonEvents(std::string_view text) : text_(text), places_(text) {}
-  Node take() { return tree_.take(); }
+  TreeNode take() { return tree_.take(); }
 
-  bool null() override { return scalar(Node::Kind::other_scalar, "null"); }
-  bool boolean(bool value) override { return scalar(Node::Kind::other_scalar, value ? "true" : "false"); }
+  bool null() override { return scalar(TreeNode::Kind::other_scalar, "null"); }
+  bool boolean(bool value) override { return scalar(TreeNode::Kind::other_scalar, value ? "true" : "false"); }
   bool number_integer(number_integer_t value) override {
-    return scalar(Node::Kind::integer, std::to_string(value));
+    return scalar(TreeNode::Kind::integer, std::to_string(value));
   }
   bool number_unsigned(number_unsigned_t value) override {
-    return scalar(Node::Kind::integer, std::to_string(value));
+    return scalar(TreeNode::Kind::integer, std::to_string(value));
   }
   bool number_float(number_float_t, const string_t& text) override {
-    return scalar(Node::Kind::other_scalar, text);
+    return scalar(TreeNode::Kind::other_scalar, text);
   }
-  bool string(string_t& text) override { return scalar(Node::Kind::text, text); }
-  bool key(string_t& text) override { return scalar(Node::Kind::text, text); }
+  bool string(string_t& text) override { return scalar(TreeNode::Kind::text, text); }
+  bool key(string_t& text) override { return scalar(TreeNode::Kind::text, text); }
   bool binary(binary_t&) override { return false; }
-  bool start_object(size_t) override { return open(Node::Kind::map); }
-  bool start_array(size_t) override { return open(Node::Kind::list); }
+  bool start_object(size_t) override { return open(TreeNode::Kind::map); }
+  bool start_array(size_t) override { return open(TreeNode::Kind::list); }
   bool end_object() override { return close(); }
   bool end_array() override { return close(); }
 
@@ -70,11 +70,11 @@ class JsonEvents : public nlohmann::json::json_sax_t {
     return places_.at(start);
   }
 
-  bool scalar(Node::Kind kind, std::string text) {
+  bool scalar(TreeNode::Kind kind, std::string text) {
     tree_.scalar(kind, next_token(), std::move(text));
     return true;
   }
-  bool open(Node::Kind kind) {
+  bool open(TreeNode::Kind kind) {
     tree_.open(kind, next_token());
     return true;
   }
@@ -92,7 +92,7 @@ class JsonEvents : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-Node parse_json(std::string text) {
+TreeNode parse_json(std::string text) {
   blank_trailing_commas(text);
   JsonEvents events(text);
   nlohmann::json::sax_parse(text, &events);

@@ -16,7 +16,7 @@ Place place_of(const YAML::Mark& mark) {
 
 class YamlEvents : public YAML::EventHandler {
  public:
-  Node take() { return tree_.take(); }
+  TreeNode take() { return tree_.take(); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (++documents_ == 1) return;
@@ -25,7 +25,7 @@ class YamlEvents : public YAML::EventHandler {
   }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t) override {
-    tree_.scalar(Node::Kind::null, place_of(mark), "");
+    tree_.scalar(TreeNode::Kind::null, place_of(mark), "");
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t) override {
     give_up(place_of(mark), "limit", "YAML aliases are not allowed in rules",
@@ -33,16 +33,16 @@ class YamlEvents : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
                 const std::string& text) override {
-    tree_.scalar(Node::Kind::text, place_of(mark), text);
+    tree_.scalar(TreeNode::Kind::text, place_of(mark), text);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
                        YAML::EmitterStyle::value) override {
-    tree_.open(Node::Kind::list, place_of(mark));
+    tree_.open(TreeNode::Kind::list, place_of(mark));
   }
   void OnSequenceEnd() override { tree_.close(); }
   void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
                   YAML::EmitterStyle::value) override {
-    tree_.open(Node::Kind::map, place_of(mark));
+    tree_.open(TreeNode::Kind::map, place_of(mark));
   }
   void OnMapEnd() override { tree_.close(); }
 
@@ -78,7 +78,7 @@ void refuse_before_parsing(std::string_view text) {
 
 }  // namespace
 
-Node parse_yaml(const std::string& text) {
+TreeNode parse_yaml(const std::string& text) {
   refuse_before_parsing(text);
   std::string spaced = text;
   std::replace(spaced.begin(), spaced.end(), '\t', ' ');

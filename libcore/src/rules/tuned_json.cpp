@@ -14,41 +14,41 @@ class TunedJsonReader {
  public:
   TunedJsonReader(Target target, Findings& findings) : target_(target), findings_(findings) {}
 
-  std::vector<Rule> read(const Node& root) {
+  std::vector<Rule> read(const TreeNode& root) {
     const Fields top = fields(root, {"collectives", "rule_file_version", "module", "$schema"});
-    const Node& collectives = required(top, root, "collectives", Node::Kind::map);
+    const TreeNode& collectives = required(top, root, "collectives", TreeNode::Kind::map);
     std::map<int, Place> seen;
     for (size_t i = 0; i + 1 < collectives.children.size(); i += 2) {
-      const Node& key = collectives.children[i];
+      const TreeNode& key = collectives.children[i];
       const int id = collective_id(key, i > 0);
       if (const auto [earlier, is_new] = seen.emplace(id, key.place); !is_new) {
         give_up(key.place, "repeated-key",
                 fmt::format("{} is also on line {}", quote(key.text), earlier->second.line),
                 "merge the two lists");
       }
-      read_collective(key, id, of_kind(collectives.children[i + 1], Node::Kind::list));
+      read_collective(key, id, of_kind(collectives.children[i + 1], TreeNode::Kind::list));
     }
     return std::move(rules_);
   }
 
  private:
-  using Fields = std::map<std::string, const Node*, std::less<>>;
+  using Fields = std::map<std::string, const TreeNode*, std::less<>>;
 
-  std::string spelled(const Node& node) const {
+  std::string spelled(const TreeNode& node) const {
     return target_ == Target::colltool ? to_lower(node.text) : node.text;
   }
 
-  static const Node& of_kind(const Node& node, Node::Kind kind) {
+  static const TreeNode& of_kind(const TreeNode& node, TreeNode::Kind kind) {
     if (node.kind == kind) return node;
-    const bool is_map = kind == Node::Kind::map;
+    const bool is_map = kind == TreeNode::Kind::map;
     give_up(node.place, "bad-value", is_map ? "this is not an object" : "this is not an array",
             is_map ? "write { ... }" : "write [ ... ]");
   }
 
-  Fields fields(const Node& map, const std::vector<std::string>& keys) {
+  Fields fields(const TreeNode& map, const std::vector<std::string>& keys) {
     Fields found;
-    for (size_t i = 0; i + 1 < of_kind(map, Node::Kind::map).children.size(); i += 2) {
-      const Node& key = map.children[i];
+    for (size_t i = 0; i + 1 < of_kind(map, TreeNode::Kind::map).children.size(); i += 2) {
+      const TreeNode& key = map.children[i];
       if (!find_name(keys, spelled(key))) {
         findings_.warning(key.place, "unknown-key",
                           fmt::format("the unknown key {} is ignored", quote(key.text)),
@@ -62,36 +62,37 @@ class TunedJsonReader {
     return found;
   }
 
-  static const Node* optional(const Fields& fields, std::string_view key) {
+  static const TreeNode* optional(const Fields& fields, std::string_view key) {
     const auto found = fields.find(key);
     return found != fields.end() ? found->second : nullptr;
   }
 
-  static const Node& required(const Fields& fields, const Node& map, std::string_view key, Node::Kind kind) {
-    if (const Node* value = optional(fields, key)) return of_kind(*value, kind);
+  static const TreeNode& required(const Fields& fields, const TreeNode& map, std::string_view key,
+                                  TreeNode::Kind kind) {
+    if (const TreeNode* value = optional(fields, key)) return of_kind(*value, kind);
     give_up(map.place, "missing-key", fmt::format("this object has no \"{}\"", key), "add it");
   }
 
-  static bool is_infinite(const Node* node) {
-    return node != nullptr && node->kind == Node::Kind::text &&
+  static bool is_infinite(const TreeNode* node) {
+    return node != nullptr && node->kind == TreeNode::Kind::text &&
            (node->text.starts_with("inf") || node->text.starts_with("Inf") || node->text.starts_with("INF"));
   }
 
-  static uint64_t natural(const Node* node, uint64_t otherwise) {
+  static uint64_t natural(const TreeNode* node, uint64_t otherwise) {
     if (node == nullptr) return otherwise;
     const std::optional<int64_t> value = parse_integer(node->text);
-    if (node->kind == Node::Kind::integer && value && *value >= 0) return *value;
+    if (node->kind == TreeNode::Kind::integer && value && *value >= 0) return *value;
     give_up(node->place, "bad-value", quote(node->text) + " is not a whole number from 0 to 2^63 - 1",
             "write plain digits, with no quotes, unit or exponent");
   }
 
-  static Range range(const Node* min, const Node* max) {
+  static Range range(const TreeNode* min, const TreeNode* max) {
     constexpr uint64_t largest = std::numeric_limits<int64_t>::max();
     return {is_infinite(min) ? largest : natural(min, 0),
             is_infinite(max) ? unbounded : natural(max, unbounded)};
   }
 
-  int collective_id(const Node& key, bool follows_another) {
+  int collective_id(const TreeNode& key, bool follows_another) {
     const std::string name = spelled(key);
     if (const std::optional<int> id = find_open_mpi_collective(name)) return *id;
     const bool crashes = follows_another && target_ == Target::ompi_6;
@@ -100,7 +101,7 @@ class TunedJsonReader {
             suggest(name, collective_names()));
   }
 
-  void read_collective(const Node& key, int id, const Node& list) {
+  void read_collective(const TreeNode& key, int id, const TreeNode& list) {
     algorithms_ = tuned_algorithms(target_, id);
     if (algorithms_.empty()) {
       const std::string message = "tuned has no " + open_mpi_collectives()[id];
@@ -109,12 +110,12 @@ class TunedJsonReader {
       }
       return findings_.warning(key.place, "never-consulted", message, "remove this list");
     }
-    for (const Node& entry : list.children) {
+    for (const TreeNode& entry : list.children) {
       read_communicator(entry, static_cast<Collective>(id), &entry == &list.children.back());
     }
   }
 
-  void read_distribution(const Node& value, Condition& when) {
+  void read_distribution(const TreeNode& value, Condition& when) {
     const std::vector<std::string> names = {"any", "one-per-node", "single-node"};
     const std::string name = spelled(value);
     if (name == "one-per-node") when.ranks_per_node = {1, 1};
@@ -124,21 +125,22 @@ class TunedJsonReader {
                       quote(value.text) + " is no distribution, and counts as 'any'", suggest(name, names));
   }
 
-  void read_communicator(const Node& entry, Collective collective, bool is_last) {
+  void read_communicator(const TreeNode& entry, Collective collective, bool is_last) {
     static const std::vector<std::string> keys = {"comm_size_min", "comm_size_max", "comm_rank_distribution",
                                                   "rules"};
     const Fields given = fields(entry, keys);
-    const Node* max = optional(given, "comm_size_max");
+    const TreeNode* max = optional(given, "comm_size_max");
     Rule model{.when = {collective}, .place = entry.place, .choice_place = entry.place};
     model.when.ranks = range(optional(given, "comm_size_min"), max) & Range{1, unbounded};
-    if (const Node* value = optional(given, "comm_rank_distribution")) read_distribution(*value, model.when);
+    if (const TreeNode* value = optional(given, "comm_rank_distribution"))
+      read_distribution(*value, model.when);
     if (is_infinite(max) && target_ == Target::ompi_6) {
       model.dead = true;
       findings_.warning(max->place, "dead-rule", "Open MPI 6 reads this as -1, so the entry never matches",
                         "leave comm_size_max out");
     }
     RangeSet covered;
-    for (const Node& rule : required(given, entry, "rules", Node::Kind::list).children) {
+    for (const TreeNode& rule : required(given, entry, "rules", TreeNode::Kind::list).children) {
       read_rule(rule, model);
       if (!rules_.back().dead) covered.add(rules_.back().bytes);
     }
@@ -147,11 +149,11 @@ class TunedJsonReader {
     if (!is_last && !model.dead && !covered.missing(sizes).empty()) rules_.push_back(model);
   }
 
-  void read_rule(const Node& node, Rule rule) {
+  void read_rule(const TreeNode& node, Rule rule) {
     static const std::vector<std::string> keys = {"msg_size_min", "msg_size_max", "alg",
                                                   "faninout",     "seg_size",     "reqs"};
     const Fields given = fields(node, keys);
-    const Node* algorithm = optional(given, "alg");
+    const TreeNode* algorithm = optional(given, "alg");
     rule.place = node.place;
     rule.choice_place = algorithm != nullptr ? algorithm->place : node.place;
     rule.bytes = range(optional(given, "msg_size_min"), optional(given, "msg_size_max"));
@@ -169,12 +171,12 @@ class TunedJsonReader {
     rules_.push_back(std::move(rule));
   }
 
-  std::optional<int64_t> algorithm_id(const Node& node, Collective collective) {
+  std::optional<int64_t> algorithm_id(const TreeNode& node, Collective collective) {
     std::string name = to_lower(node.text);
     if (collective == COLLTOOL_ALLGATHER && name == "bruck-k-fanout") return find_name(algorithms_, "bruck");
     const bool renamed = collective == COLLTOOL_ALLGATHER && name == "bruck" && target_ == Target::ompi_6;
     const std::optional<int64_t> id =
-        node.kind == Node::Kind::text ? find_name<int64_t>(algorithms_, name) : parse_integer(name);
+        node.kind == TreeNode::Kind::text ? find_name<int64_t>(algorithms_, name) : parse_integer(name);
     if (id && static_cast<uint64_t>(*id) < algorithms_.size() && !renamed) return id;
     findings_.warning(node.place, "unknown-algorithm",
                       fmt::format("tuned has no {} algorithm {}, so this rule is disabled",

@@ -13,15 +13,15 @@ class YamlReader {
  public:
   explicit YamlReader(Findings& findings) : findings_(findings) {}
 
-  RuleFile read(const Node& root) {
+  RuleFile read(const TreeNode& root) {
     static const std::vector<std::string> keys = {"version", "origin", "rules"};
-    if (root.kind != Node::Kind::map) {
+    if (root.kind != TreeNode::Kind::map) {
       give_up(root.place, "missing-key", "a rules file is a map with the keys 'version' and 'rules'",
               "start the file with 'version: 1' and 'rules:'");
     }
     check_version(root);
     bool has_rules = false;
-    for_each_entry(root, &keys, [&](const std::string& key, const Node& value) {
+    for_each_entry(root, &keys, [&](const std::string& key, const TreeNode& value) {
       if (key == "origin") read_origin(value);
       if (key == "rules") read_rules(value);
       has_rules |= key == "rules";
@@ -32,10 +32,10 @@ class YamlReader {
 
  private:
   // A later version may have other keys, so this comes before any complaint about them.
-  void check_version(const Node& root) {
+  void check_version(const TreeNode& root) {
     for (size_t i = 0; i + 1 < root.children.size(); i += 2) {
       if (to_lower(root.children[i].text) != "version") continue;
-      const Node& value = root.children[i + 1];
+      const TreeNode& value = root.children[i + 1];
       if (value.text == "1") return;
       give_up(value.place, "version", fmt::format("this colltool reads version 1, not {}", quote(value.text)),
               "write 'version: 1', or use the colltool that wrote the file");
@@ -43,8 +43,8 @@ class YamlReader {
     findings_.error(root.place, "version", "the file does not state its version", "add 'version: 1'");
   }
 
-  void bad_value(const Node& value, std::string_view what, std::string remedy) {
-    const bool is_text = value.kind == Node::Kind::text;
+  void bad_value(const TreeNode& value, std::string_view what, std::string remedy) {
+    const bool is_text = value.kind == TreeNode::Kind::text;
     findings_.error(value.place, "bad-value",
                     fmt::format("{} is not {}", is_text ? quote(value.text) : "this", what),
                     std::move(remedy));
@@ -52,49 +52,50 @@ class YamlReader {
 
   // Any key is allowed if `keys` is null.
   template <typename Visit>
-  void for_each_entry(const Node& map, const std::vector<std::string>* keys, Visit visit) {
-    if (map.kind != Node::Kind::map) return bad_value(map, "a map", "write 'key: value' pairs");
+  void for_each_entry(const TreeNode& map, const std::vector<std::string>* keys, Visit visit) {
+    if (map.kind != TreeNode::Kind::map) return bad_value(map, "a map", "write 'key: value' pairs");
     std::set<std::string> seen;
     for (size_t i = 0; i + 1 < map.children.size() && !findings_.hopeless(); i += 2) {
       const Place place = map.children[i].place;
       const std::string key = to_lower(map.children[i].text);
-      Node nothing{Node::Kind::null, place};  // The parser places an absent value on the next line.
+      TreeNode nothing{TreeNode::Kind::null, place};  // The parser places an absent value on the next line.
       if (keys != nullptr && !find_name(*keys, key)) {
         findings_.error(place, "unknown-key", "unknown key " + quote(key), suggest(key, *keys));
       } else if (!seen.insert(key).second) {
         findings_.error(place, "repeated-key", fmt::format("the key {} is given twice", quote(key)),
                         "remove one; a new rule starts with '- '");
       } else {
-        visit(key, map.children[i + 1].kind == Node::Kind::null ? nothing : map.children[i + 1]);
+        visit(key, map.children[i + 1].kind == TreeNode::Kind::null ? nothing : map.children[i + 1]);
       }
     }
   }
 
-  void read_origin(const Node& map) {
+  void read_origin(const TreeNode& map) {
     static const std::vector<std::string> keys = {"tool", "date", "processor", "mpi", "note"};
     Origin& origin = file_.origin;
     const std::array fields = {&origin.tool, &origin.date, &origin.processor, &origin.mpi, &origin.note};
-    for_each_entry(map, &keys, [&](const std::string& key, const Node& value) {
+    for_each_entry(map, &keys, [&](const std::string& key, const TreeNode& value) {
       if (!value.children.empty()) bad_value(value, "a text", "put it in quotes");
       *fields[*find_name(keys, key)] = value.text;
     });
   }
 
-  void read_rules(const Node& list) {
-    if (list.kind == Node::Kind::null) return;
-    if (list.kind != Node::Kind::list) return bad_value(list, "a list of rules", "start each rule with '- '");
-    for (const Node& entry : list.children) {
+  void read_rules(const TreeNode& list) {
+    if (list.kind == TreeNode::Kind::null) return;
+    if (list.kind != TreeNode::Kind::list)
+      return bad_value(list, "a list of rules", "start each rule with '- '");
+    for (const TreeNode& entry : list.children) {
       if (!findings_.hopeless()) read_rule(entry);
     }
   }
 
   // One name or a list of them, as positions among `names`.
-  std::set<int> read_names(const Node& value, const std::vector<std::string>& names, std::string_view kind,
-                           std::string_view code) {
+  std::set<int> read_names(const TreeNode& value, const std::vector<std::string>& names,
+                           std::string_view kind, std::string_view code) {
     std::set<int> ids;
-    const auto read_one = [&](const Node& item) {
+    const auto read_one = [&](const TreeNode& item) {
       const std::string word = to_lower(item.text);
-      if (item.kind != Node::Kind::text) return bad_value(item, "a name", suggest("", names));
+      if (item.kind != TreeNode::Kind::text) return bad_value(item, "a name", suggest("", names));
       if (const auto id = find_name(names, word)) {
         ids.insert(*id);
       } else if (word == "all") {
@@ -104,7 +105,7 @@ class YamlReader {
                         suggest(word, names));
       }
     };
-    if (value.kind != Node::Kind::list || value.children.empty()) {
+    if (value.kind != TreeNode::Kind::list || value.children.empty()) {
       read_one(value);
       return ids;
     }
@@ -112,7 +113,7 @@ class YamlReader {
     return ids;
   }
 
-  Range read_range(const Node& value, bool is_size) {
+  Range read_range(const TreeNode& value, bool is_size) {
     const std::optional<Range> range = parse_range(value.text, is_size);
     if (range && !range->empty() && (is_size || range->max > 0)) return *range;
     bad_value(value, is_size ? "a range of sizes" : "a range of counts",
@@ -121,26 +122,26 @@ class YamlReader {
     return {};
   }
 
-  std::string read_word(const Node& value) {
+  std::string read_word(const TreeNode& value) {
     if (trim(value.text).empty()) bad_value(value, "a name", "'colltool plugins' lists the names");
     const std::string word = to_lower(trim(value.text));
     return word == "default" ? "" : word;
   }
 
-  bool read_flag(const Node& value) {
+  bool read_flag(const TreeNode& value) {
     const std::string word = to_lower(value.text);
     if (word == "true" || word == "yes") return true;
     if (word != "false" && word != "no") bad_value(value, "a truth value", "write true or false");
     return false;
   }
 
-  void read_parameters(const Node& map, Choice& choice) {
+  void read_parameters(const TreeNode& map, Choice& choice) {
     constexpr size_t parameter_limit = 32;
     if (map.children.size() > 2 * parameter_limit) {
       give_up(map.place, "limit", fmt::format("a rule takes at most {} parameters", parameter_limit),
               "'colltool plugins' lists each algorithm's parameters");
     }
-    for_each_entry(map, nullptr, [&](const std::string& key, const Node& value) {
+    for_each_entry(map, nullptr, [&](const std::string& key, const TreeNode& value) {
       std::optional<int64_t> number = parse_integer(value.text);
       if (!number) number = parse_size(value.text);
       if (!number) return bad_value(value, "a whole number or a size", "write it as in 4 or 64K");
@@ -148,7 +149,7 @@ class YamlReader {
     });
   }
 
-  void read_rule(const Node& map) {
+  void read_rule(const TreeNode& map) {
     static const std::vector<std::string> keys = {
         "collective", "level",       "ranks",     "nodes",     "ranks_per_node", "oversubscribed",
         "bytes",      "total_bytes", "component", "algorithm", "parameters"};
@@ -159,7 +160,7 @@ class YamlReader {
     rule.place = map.place;
     std::set<int> collectives;
     std::set<int> levels = {static_cast<int>(Level::global_communicator)};
-    for_each_entry(map, &keys, [&](const std::string& key, const Node& value) {
+    for_each_entry(map, &keys, [&](const std::string& key, const TreeNode& value) {
       if (key == "collective") collectives = read_names(value, collective_list, key, "unknown-collective");
       if (key == "level") levels = read_names(value, level_list, key, "unknown-level");
       if (key == "ranks") rule.when.ranks = read_range(value, false);

@@ -48,6 +48,7 @@ std::string yaml_rule(const Rule& rule) {
   field("component", rule.choice.component.empty() ? "default" : yaml_scalar(rule.choice.component));
   if (!rule.choice.algorithm.empty()) field("algorithm", yaml_scalar(rule.choice.algorithm));
   std::vector<std::string> parameters;
+  parameters.reserve(rule.choice.parameters.size());
   for (const auto& [name, value] : rule.choice.parameters) {
     parameters.push_back(yaml_scalar(name) + ": " + (value > 0 ? format_size(value) : std::to_string(value)));
   }

@@ -145,10 +145,14 @@ LoadedLayers load_layers(const Settings& settings, const registry::Registry& reg
   return LayerLoader(registry, complain).load(settings);
 }
 
-std::string gather_policy(const Settings& settings, const registry::Registry& registry) {
-  const std::vector<Policy::Layer> layers = load_layers(settings, registry, notice).layers;
+std::string publish_layers(const std::vector<Policy::Layer>& layers, const Settings& settings,
+                           const registry::Registry& registry) {
   if (settings.flag("dump_dynamic_rules")) std::fputs(describe_layers(layers, registry).c_str(), stderr);
   return encode_policy(layers);
+}
+
+std::string gather_policy(const Settings& settings, const registry::Registry& registry) {
+  return publish_layers(load_layers(settings, registry, notice).layers, settings, registry);
 }
 
 }  // namespace colltool::dispatch

@@ -52,6 +52,10 @@ LoadedLayers load_layers(const Settings& settings, const registry::Registry& reg
                          const std::function<void(std::string_view)>& complain);
 std::string encode_policy(const std::vector<Policy::Layer>& layers);
 
+// The layers as gather_policy shares them, after printing them if dump_dynamic_rules says so.
+std::string publish_layers(const std::vector<Policy::Layer>& layers, const Settings& settings,
+                           const registry::Registry& registry);
+
 // Reads a file and makes all checks, those that need the plugins included.
 rules::Reading read_checked(const std::string& path, const registry::Registry& registry,
                             const rules::ReadOptions& options = {});
