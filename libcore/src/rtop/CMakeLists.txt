@@ -1,4 +1,4 @@
-colltool_layer(rtop colltool_reduce colltool_mpi $<TARGET_NAME_IF_EXISTS:colltool_api>)
+colltool_layer(rtop colltool_reduce colltool_mpi colltool_api)
 target_compile_options(colltool_rtop PRIVATE
   -ffp-contract=off -fno-fast-math  # results must not depend on the processor
   -fno-tree-slp-vectorize           # paired loads of digits that were just stored singly stall
