@@ -96,7 +96,7 @@ std::string program_of_job(const std::string& name, const std::string& job_file)
   try {
     return cli::find_program(name);
   } catch (const Error&) {
-    const std::string own = install_prefix() + "/bin/" + name;
+    std::string own = install_prefix() + "/bin/" + name;
     if (name.empty() || access(own.c_str(), X_OK) != 0) throw;
     return own;
   }
