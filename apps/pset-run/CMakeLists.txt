@@ -1,7 +1,7 @@
 add_subdirectory(command)
 add_executable(pset-run main.cpp)
 target_link_libraries(pset-run PRIVATE colltool_pset_run)
-add_dependencies(pset-run colltool_plugin_pset)
+add_dependencies(pset-run colltool_plugin_pset colltool_pmpi)
 add_dependencies(colltool_command pset-run)
 colltool_strict(pset-run)
 install(TARGETS pset-run RUNTIME DESTINATION bin)

@@ -139,6 +139,11 @@ static void run(dyn_pset_state_t* state) {
     if (terminate) return;
   }
   if (option("resources") && state->mpirank == 0) say_resources();
+  if (option("choice")) {
+    const char* component = NULL;
+    colltool_comm_last_choice(state->mpicomm, &component, NULL);
+    say("choice %s", component);
+  }
   misbehave(state);
 }
 

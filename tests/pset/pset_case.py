@@ -106,6 +106,12 @@ class Case(harness.Case):
         self.assertCountEqual(result.stdout.splitlines(), [*changes, heat_checksum(13, sweeps)])
         return result
 
+    def check_served(self, program=PROBE):
+        result = self.pset_run(*self.options, "-n", 1, "--resize", 2, "--", program, "calls=1", "choice=1")
+        choices = events(result.stdout, "choice")
+        self.assertEqual(len(choices), 2)
+        self.assertNotIn("choice native", choices)
+
     def check_no_leak(self, resizes, program=PROBE):
         """Compares rank 0's resources after the first cycle with those after the last."""
         sizes = ",".join(["2", "1"] * (resizes // 2))

@@ -58,6 +58,9 @@ class Changes(Case):
         self.assertEqual(events(result.stdout, "call"), ["call 1: 0/2"])
         self.assertIn("1 -> 2: speedup 1 -> 1.98 by AmdahlPsetModel", result.stderr)
 
+    def test_collectives_are_served_after_a_resize(self):
+        self.check_served()
+
 
 class Faults(Case):
     def test_refused_grow_leaves_the_job_running(self):

@@ -39,6 +39,9 @@ class Spawn(Case):
         self.assertEqual(len(lives(self.output())), 4)
         self.finish(process)
 
+    def test_collectives_are_served_after_a_resize(self):
+        self.check_served(self.build("tests/pset/probe.c"))
+
     def test_failed_grow_leaves_the_job_running(self):
         probe = self.build("tests/pset/probe.c")
         process = self.start("-n", 1, "--max", 2, "--", probe, f"until={self.stop}")

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 
@@ -137,6 +138,10 @@ std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, co
   std::vector<std::string> words = cli::launcher_command(launch, program, false);
   if (is_open_mpi_launcher(words[0])) {
     for (const auto& [name, value] : environment) words.insert(words.end(), {"-x", name});
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      const std::string name(*entry, std::strcspn(*entry, "="));
+      if (name == "LD_PRELOAD" || name.starts_with("COLLTOOL_")) words.insert(words.end(), {"-x", name});
+    }
   }
   return words;
 }

@@ -13,6 +13,7 @@
 #include "base/notice.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
+#include "cli/preload.hpp"
 #include "pset-run/command/backend.hpp"
 #include "pset-run/command/control.hpp"
 #include "pset-run/command/server.hpp"
@@ -174,7 +175,7 @@ int run_workload(const Arguments& given) {
   if (given.policy == "first-fit") workload.policy = scheduler::Policy::first_fit;
   if (!given.listen.empty()) workload.network_address = given.listen;
   choose_backends(given, workload);
-  // PRELOAD
+  cli::enable_preload();
   return Server(std::move(workload)).run();
 }
 

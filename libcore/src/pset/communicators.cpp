@@ -1,5 +1,6 @@
 #include "pset/communicators.hpp"
 
+#include <colltool/api/common.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -106,5 +107,7 @@ MPI_Comm spawn_into(MPI_Comm comm, int count, const std::vector<std::string>& co
 }
 
 MPI_Comm join_parents(MPI_Comm parents) { return merge(parents, true, MPI_COMM_WORLD); }
+
+void serve_collectives(MPI_Comm comm) { mpi::check(colltool_comm_attach(comm), "colltool_comm_attach"); }
 
 }  // namespace colltool::pset

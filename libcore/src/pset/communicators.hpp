@@ -23,4 +23,7 @@ MPI_Comm spawn_into(MPI_Comm comm, int count, const std::vector<std::string>& co
 // The other side of spawn_into.
 MPI_Comm join_parents(MPI_Comm parents);
 
+// Collective. Gives the communicator a context of its own, which goes when it is freed.
+void serve_collectives(MPI_Comm comm);
+
 }  // namespace colltool::pset

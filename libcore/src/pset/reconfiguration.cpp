@@ -36,7 +36,7 @@ Session::Outcome Session::shrink(const std::vector<int>& leavers) {
   use(leaves(state.mpirank) ? MPI_COMM_NULL : subset_of(old, staying));
   retire(old);
   if (has_left()) return Outcome::done;
-  // SERVE state.mpicomm
+  serve_collectives(state.mpicomm);
   if (link_->backend == scheduler::Backend::pool) {
     for (int& rank : staying) rank = members_[rank];
     members_ = staying;
@@ -72,7 +72,7 @@ bool Session::hand_over_to(MPI_Comm grown, int old_size) {
   const int staying = facts[0];
   changes_ = facts[1];
   scripted_calls_left_ = facts[2];
-  // SERVE grown
+  serve_collectives(grown);
   assign_group(state.group_add, grown, rank_range(staying, state.mpisize));
   handover_ = {rank_range(0, staying), rank_range(0, state.mpisize)};
   const bool joins = state.mpirank >= staying;

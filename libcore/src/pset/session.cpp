@@ -39,7 +39,7 @@ bool Session::start(Message info) {
         fmt::format("the launcher started {} ranks, not {}; is it this MPI's own?", world_size, ranks));
   members_ = rank_range(0, ranks);
   use(subset_of(MPI_COMM_WORLD, members_));
-  // SERVE state.mpicomm
+  serve_collectives(state.mpicomm);
   if (link_ == nullptr) return true;
   scripted_calls_left_ = link_->scripted_calls;
   link_->is_leader = state.mpirank == 0;
