@@ -186,6 +186,9 @@ TEST_CASE("repeats and groups keep to their rules") {
   CHECK_REFUSED("does not hold this rank", b.group(std::array{1, 2}, COLLTOOL_INTRA_NODE))
   CHECK_REFUSED("twice", b.group(std::array{0, 2, 2}, COLLTOOL_INTRA_NODE))
   CHECK_REFUSED("no rank", b.group(std::array{0, 4}, COLLTOOL_INTRA_NODE))
+  CHECK_REFUSED("different channels", b.group(pair, COLLTOOL_INTRA_NODE),
+                b.group(std::array{0, 1, 2}, COLLTOOL_INTRA_NODE))
+  CHECK_REFUSED("from 0 to 5", b.group(pair, COLLTOOL_INTRA_NODE, 6))
   CHECK_REFUSED("group is unknown", b.collective({}))
   CHECK_REFUSED("root", b.collective({0, b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST, 2}}))
   CHECK_REFUSED("only the root",

@@ -12,6 +12,7 @@ namespace {
 // Far beyond any memory, and small enough that sums of offsets and sizes cannot overflow.
 constexpr uint64_t most_bytes = uint64_t{1} << 60;
 constexpr int32_t widest_window = 1024;
+constexpr int32_t last_channel = 5;
 constexpr uint64_t scratch_alignment = 64;
 
 void require(bool condition, const char* otherwise) {
@@ -95,7 +96,7 @@ void Builder::local(const Step& step) {
 int32_t Builder::group(const int32_t* members, int32_t count, colltool_level level, int32_t channel) {
   require(members != nullptr && count > 0, "the group has no members");
   require(static_cast<unsigned>(level) <= COLLTOOL_INTER_NODE, "the level is unknown");
-  require(channel >= 0, "the channel is negative");
+  require(channel >= 0 && channel <= last_channel, "the channel must be from 0 to 5");
   std::vector<int32_t> list(members, members + count);
   std::vector<Subgroup>& groups = plan().groups;
   for (size_t index = 0; index < groups.size(); ++index) {
@@ -109,6 +110,15 @@ int32_t Builder::group(const int32_t* members, int32_t count, colltool_level lev
   require(std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end(), "a member is listed twice");
   const auto own = static_cast<int32_t>(std::find(list.begin(), list.end(), shape_.rank) - list.begin());
   require(own < count, "the group does not hold this rank");
+  for (const Subgroup& known : groups) {
+    if (known.level != level || known.channel != channel) continue;
+    // Such groups use the same tags.
+    const auto is_member = [&](int32_t rank) {
+      return std::binary_search(sorted.begin(), sorted.end(), rank);
+    };
+    require(std::count_if(known.members.begin(), known.members.end(), is_member) == 1,
+            "groups of one level that share several ranks need different channels");
+  }
   groups.push_back({std::move(list), level, channel, own});
   return static_cast<int32_t>(groups.size() - 1);
 }

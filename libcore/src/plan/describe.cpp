@@ -41,13 +41,18 @@ std::string describe(colltool_place place) {
   return fmt::format("{}{:+}", buffer_name(place.buffer), place.offset);
 }
 
+std::string describe_briefly(const Step& step) {
+  if (step.kind == StepKind::send) return fmt::format("send {} B to rank {}", step.bytes, step.peer);
+  if (step.kind == StepKind::recv) return fmt::format("receive {} B from rank {}", step.bytes, step.peer);
+  return step.kind == StepKind::fence ? "fence" : fmt::format("{} {} B", kind_name(step.kind), step.bytes);
+}
+
 std::string describe(const Plan& plan, const Step& step) {
+  if (step.bytes == 0 && step.kind != StepKind::collective) return describe_briefly(step);
   switch (step.kind) {
     case StepKind::send:
-      if (step.bytes == 0) return fmt::format("send 0 B to rank {}", step.peer);
       return fmt::format("send {} B from {} to rank {}", step.bytes, describe(step.from), step.peer);
     case StepKind::recv:
-      if (step.bytes == 0) return fmt::format("receive 0 B from rank {}", step.peer);
       return fmt::format("receive {} B from rank {} into {}", step.bytes, step.peer, describe(step.to));
     case StepKind::reduce:
       return fmt::format("reduce {} B: {} = {} op {}", step.bytes, describe(step.to), describe(step.from),
@@ -55,7 +60,7 @@ std::string describe(const Plan& plan, const Step& step) {
     case StepKind::copy:
       return fmt::format("copy {} B from {} to {}", step.bytes, describe(step.from), describe(step.to));
     case StepKind::collective: return describe_collective(plan, step);
-    default: return "fence";
+    default: return describe_briefly(step);
   }
 }
 

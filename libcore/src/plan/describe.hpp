@@ -14,5 +14,7 @@ std::string_view buffer_name(colltool_buffer buffer);
 std::string describe(colltool_place place);
 // Such as "send 64 B from recv+0 to rank 3".
 std::string describe(const Plan& plan, const Step& step);
+// The same with no places, for a step that is no collective.
+std::string describe_briefly(const Step& step);
 
 }  // namespace colltool::plan

@@ -47,7 +47,9 @@ class Reach {
 std::string Program::name(uint32_t step) const {
   const Origin from = origin(step);
   const std::string segment = from.segment == 0 ? "" : fmt::format(" of segment {}", from.segment);
-  return fmt::format("step {}{} ({})", from.step, segment, plan::describe(plan, plan.steps[step]));
+  return fmt::format(
+      "step {}{} ({})", from.step, segment,
+      has_places ? plan::describe(plan, plan.steps[step]) : plan::describe_briefly(plan.steps[step]));
 }
 
 Program unroll(plan::Plan plan) {

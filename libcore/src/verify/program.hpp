@@ -15,6 +15,7 @@ struct Program {
   plan::Plan plan;
   std::vector<uint64_t> tags;   // for each stream; empty if all are 0. Only streams of one tag match.
   std::vector<Origin> origins;  // for each step, in the planner's plan; empty if they are the same
+  bool has_places = true;
 
   Origin origin(uint32_t step) const { return origins.empty() ? Origin{step, 0} : origins[step]; }
   uint64_t tag(size_t stream) const { return tags.empty() ? 0 : tags[stream]; }
