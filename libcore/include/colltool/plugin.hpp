@@ -6,5 +6,6 @@
 
 #include <colltool/plugin/collective.hpp>
 #include <colltool/plugin/planner.hpp>
+#include <colltool/plugin/split.hpp>
 
 #endif

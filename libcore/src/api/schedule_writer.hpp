@@ -17,9 +17,7 @@ struct Data {
 
   uint64_t bytes() const { return count * type.size; }
   // Of the first byte; 0 if there are gaps.
-  int64_t address() const {
-    return type.is_dense ? reinterpret_cast<intptr_t>(buffer) + type.true_lower_bound : 0;
-  }
+  int64_t address() const { return type.is_dense ? reinterpret_cast<intptr_t>(buffer) : 0; }
 
   const void* buffer;
   uint64_t count;
