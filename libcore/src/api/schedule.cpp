@@ -89,69 +89,70 @@ std::string find_schedule_fault(const colltool_schedule_object& schedule) {
 }
 
 }  // namespace
+}  // namespace colltool::api
 
-// Functions with C linkage are the same in any namespace.
+using namespace colltool::api;
+using namespace colltool::mpi;
 
-extern "C" int colltool_schedule_create(MPI_Comm comm, colltool_schedule* schedule) {
-  return mpi::guarded(comm, [&] {
-    mpi::bind_host();
+int colltool_schedule_create(MPI_Comm comm, colltool_schedule* schedule) {
+  return guarded(comm, [&] {
+    bind_host();
     require_argument(schedule, "schedule");
     *schedule = COLLTOOL_SCHEDULE_NULL;
-    if (!mpi::runtime.is_active)
-      throw Error("colltool_schedule_create: colltool is not set up; call colltool_init first");
+    if (!runtime.is_active)
+      throw colltool::Error("colltool_schedule_create: colltool is not set up; call colltool_init first");
     int is_inter = 0;
-    if (comm != MPI_COMM_NULL) mpi::check(mpi::host.Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
+    if (comm != MPI_COMM_NULL) check(host.Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
     if (comm == MPI_COMM_NULL || is_inter != 0)
-      throw mpi::MpiError(MPI_ERR_COMM, "colltool_schedule_create: give an intracommunicator");
+      throw MpiError(MPI_ERR_COMM, "colltool_schedule_create: give an intracommunicator");
     *schedule = new colltool_schedule_object{comm};
-    mpi::host.Comm_size(comm, &(*schedule)->ranks);
-    return mpi::host.Comm_rank(comm, &(*schedule)->rank);
+    host.Comm_size(comm, &(*schedule)->ranks);
+    return host.Comm_rank(comm, &(*schedule)->rank);
   });
 }
 
-extern "C" int colltool_schedule_free(colltool_schedule* schedule) {
-  return mpi::guarded(MPI_COMM_NULL, [&] {
+int colltool_schedule_free(colltool_schedule* schedule) {
+  return guarded(MPI_COMM_NULL, [&] {
     require_argument(schedule, "schedule");
     delete std::exchange(*schedule, COLLTOOL_SCHEDULE_NULL);
     return MPI_SUCCESS;
   });
 }
 
-extern "C" int colltool_schedule_send(colltool_schedule schedule, const void* buffer, MPI_Count count,
-                                      MPI_Datatype type, int destination) {
+int colltool_schedule_send(colltool_schedule schedule, const void* buffer, MPI_Count count, MPI_Datatype type,
+                           int destination) {
   return with_schedule(__func__, schedule, [&] {
     schedule->writer.send({buffer, count, type}, schedule_peer(schedule, destination));
   });
 }
 
-extern "C" int colltool_schedule_recv(colltool_schedule schedule, void* buffer, MPI_Count count,
-                                      MPI_Datatype type, int source) {
+int colltool_schedule_recv(colltool_schedule schedule, void* buffer, MPI_Count count, MPI_Datatype type,
+                           int source) {
   return with_schedule(__func__, schedule, [&] {
     schedule->writer.recv({buffer, count, type}, schedule_peer(schedule, source));
   });
 }
 
-extern "C" int colltool_schedule_op(colltool_schedule schedule, const void* left, const void* right,
-                                    void* result, MPI_Count count, MPI_Datatype type, MPI_Op op) {
+int colltool_schedule_op(colltool_schedule schedule, const void* left, const void* right, void* result,
+                         MPI_Count count, MPI_Datatype type, MPI_Op op) {
   return with_schedule(__func__, schedule, [&] {
     schedule->writer.reduce({result, count, type}, {left, count, type}, {right, count, type},
-                            mpi::reducer_for(op, type));
+                            reducer_for(op, type));
   });
 }
 
-extern "C" int colltool_schedule_copy(colltool_schedule schedule, const void* from, MPI_Count from_count,
-                                      MPI_Datatype from_type, void* to, MPI_Count to_count,
-                                      MPI_Datatype to_type) {
+int colltool_schedule_copy(colltool_schedule schedule, const void* from, MPI_Count from_count,
+                           MPI_Datatype from_type, void* to, MPI_Count to_count, MPI_Datatype to_type) {
   return with_schedule(__func__, schedule, [&] {
     schedule->writer.copy({to, to_count, to_type}, {from, from_count, from_type});
   });
 }
 
-extern "C" int colltool_schedule_barrier(colltool_schedule schedule) {
+int colltool_schedule_barrier(colltool_schedule schedule) {
   return with_schedule(__func__, schedule, [&] { schedule->writer.barrier(); });
 }
 
-extern "C" int colltool_schedule_verify(colltool_schedule schedule, const char** fault) {
+int colltool_schedule_verify(colltool_schedule schedule, const char** fault) {
   return with_schedule(__func__, schedule, [&] {
     require_argument(fault, "fault");
     schedule->fault = find_schedule_fault(*schedule);
@@ -159,11 +160,9 @@ extern "C" int colltool_schedule_verify(colltool_schedule schedule, const char**
   });
 }
 
-extern "C" int colltool_schedule_init(colltool_schedule schedule, colltool_request* request) {
+int colltool_schedule_init(colltool_schedule schedule, colltool_request* request) {
   return with_schedule(__func__, schedule, [&] {
     require_argument(request, "request");
-    *request = mpi::make_plan_request(schedule->comm, schedule->writer.plan(), schedule->writer.reducers());
+    *request = make_plan_request(schedule->comm, schedule->writer.plan(), schedule->writer.reducers());
   });
 }
-
-}  // namespace colltool::api
