@@ -72,8 +72,8 @@ MPIX_COMM_TYPE_NEIGHBORHOOD
 	Takes a network hint under *network_topo*.
 
 Other types and keys, such as *mpi_pset_name*, and intercommunicators go to the
-host MPI. An unreadable description of the machine or network is an error on the
-communicator, and so by default ends the job.
+host MPI. An unreadable description of the machine or network is an error on all
+ranks, and so by default ends the job.
 
 # HINTS
 

@@ -47,7 +47,7 @@ SplitReport assemble_report(const std::vector<std::vector<std::string>>& all) {
   std::map<topology::Refusal, int> refusals;
   for (int rank = 0; rank < static_cast<int>(all.size()); ++rank) {
     const std::vector<std::string>& its = all[rank];
-    if (!its[told::failure].empty()) throw Error(fmt::format("the split failed on rank {}", rank));
+    if (!its[told::failure].empty()) throw Error("the split failed; the ranks have said why");
     const auto [node, is_new_node] = nodes.try_emplace(its[told::node], nodes.size());
     if (is_new_node) {
       const int count = ++namesakes[its[told::node_name]];

@@ -1,4 +1,6 @@
 colltool_unit_test(topology colltool_topology colltool_mpi)
 add_dependencies(topology_test colltool_plugins)
 colltool_mpi_program(split_probe split_probe.c)
+colltool_mpi_program(split_api split_api.c)
+target_link_libraries(split_api PRIVATE colltool)
 colltool_script_tests()

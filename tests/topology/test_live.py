@@ -73,3 +73,82 @@ class Tool(Launched):
     def test_it_starts_its_own_ranks(self):
         result = self.colltool_json("topo-split", "--hint", "hwthread", "-n", 2, "--bind-to", "hwthread")
         self.assertEqual((result["preview"], result["groups"]), (False, [[0], [1]]))
+
+
+class Preloaded(Launched):
+    def check(self, cpus, expected, **how):
+        """`expected` has split_probe's arguments, and what it must print for each."""
+        words = [harness.COLLTOOL, "run", "--", harness.program("split_probe"), *(asked for asked, _ in expected)]
+        printed = self.launch(cpus, words, **how).stdout.splitlines()
+        splits = [row for row in expected if row[0] != "pin"]
+        self.assertEqual(list(zip((asked for asked, _ in splits), printed)), splits)
+
+    def test_outcomes_on_one_node(self):
+        each, both, null = "0 1", "1 1", "-1 -1"
+        self.check(
+            "0;1",
+            [
+                ("pin", None),
+                ("shared", both),
+                ("shared=numa", each),
+                ("shared=numa", each),
+                ("shared=machine", both),
+                ("shared=Core", both),
+                ("shared=bogus", both),
+                ("shared=switch_level:1", both),
+                ("shared=l4cache", null),
+                ("shared=gpu", null),
+                ("shared=numa|shared=core", both),
+                ("shared=numa|shared", both),
+                ("shared=machine|undefined", "0 -1"),
+                ("shared=machine", both),
+                ("undefined|shared=l4cache", null),
+                ("undefined|shared", "-1 1"),
+                ("undefined", null),
+                ("guided=Package", each),
+                ("guided=hwloc://NUMANode", each),
+                ("guided=machine", both),
+                ("guided=mpi_shared_memory", both),
+                ("undefined|guided=mpi_shared_memory", "-1 1"),
+                ("guided=corefoo", null),
+                ("guided", null),
+                ("guided=core|guided", null),
+                ("unguided", each + " hwloc://Package"),
+            ],
+        )
+
+    def test_a_rank_that_spans_gets_null_alone(self):
+        self.check("0-1;1", [("shared=numa", "-1 1"), ("guided=core", "-1 1"), ("unguided", "-1 1")])
+
+    def test_two_nodes(self):
+        addresses = [{"SLURM_TOPOLOGY_ADDR": f"top.leaf{node}.n{node}"} for node in (1, 1, 2)]
+        self.check(
+            "0;1;0",
+            [
+                ("guided=core", "0 1 2"),
+                ("unguided", "1 1 2 mpi_shared_memory"),
+                ("network=switch_level:1", "1 1 2"),
+                ("guided=switch_level:2", "2 2 2"),
+                ("shared=switch_level:2", "1 1 2"),
+            ],
+            nodes=2,
+            variables=addresses,
+        )
+
+
+class Library(Launched):
+    def test_calls_and_their_explanations(self):
+        missing = [{"COLLTOOL_NETWORK_FILE": "gone.conf"}, {"COLLTOOL_NETWORK_FILE": TREE}]
+        words = [harness.program("split_api"), "numa", "gpu", "bogus", "switch_level:1"]
+        self.assertEqual(
+            self.launch("0;1", words, variables=missing).stdout.splitlines(),
+            [
+                "ok 1 NUMA node 1",
+                "ok 0 this machine has no GPU",
+                "ok 2 the whole node, since the hint 'bogus' is unknown here",
+                "error 0 the split failed on another rank",
+                "ok 1 the whole node",
+                "error 0 colltool_comm_split: newcomm is NULL",
+                "ok 1 core 1",
+            ],
+        )

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
+#include "mpi/errors.hpp"
 #include "mpi/split/exchange.hpp"
 #include "mpi/split/wish.hpp"
 
@@ -61,7 +62,13 @@ KnownOutcomes& known_outcomes(MPI_Comm comm) {
 const SplitOutcome& outcome_for(MPI_Comm comm, const SplitWish& wish) {
   KnownOutcomes& known = known_outcomes(comm);
   if (const auto found = known.find(wish.digest()); found != known.end()) return found->second;
-  return known[wish.digest()] = wish.hint ? outcome_of_hint(comm, *wish.hint) : outcome_unguided(comm);
+  SplitOutcome outcome = wish.hint ? outcome_of_hint(comm, *wish.hint) : outcome_unguided(comm);
+  // All fail if one does, or the others would go on with groups that lack it.
+  const int own = outcome.failed ? 1 : 0;
+  int any = 0;
+  check(host.Allreduce(&own, &any, 1, MPI_INT, MPI_MAX, comm), "comparing outcomes");
+  if (any > own) outcome = {.refusal = {"the split failed on another rank"}, .failed = true};
+  return known[wish.digest()] = std::move(outcome);
 }
 
 // For hints that are unknown or differ, and for the one that means whole nodes.
@@ -107,8 +114,7 @@ bool is_intracommunicator(MPI_Comm comm) {
 int report_split_failure(MPI_Comm comm, const char* message, int code) {
   latest_outcome = {.refusal = {message}, .failed = true};
   notice(message);
-  host.Comm_call_errhandler(comm == MPI_COMM_NULL ? MPI_COMM_SELF : comm, code);
-  return code;
+  return raise(comm, code);
 }
 
 }  // namespace
