@@ -1,0 +1,2 @@
+colltool_unit_test(engine colltool_dispatch)
+add_dependencies(engine_test colltool_plugins)
