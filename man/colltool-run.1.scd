@@ -1,0 +1,93 @@
+colltool-run(1)
+
+# NAME
+
+colltool run - run an MPI program with its collectives served by colltool
+
+# SYNOPSIS
+
+*colltool run* *-n* _N_ [_OPTION_...] *--* _PROGRAM_ [_ARGUMENT_...]
+
+*mpiexec* ... *colltool run* [_OPTION_...] *--* _PROGRAM_ [_ARGUMENT_...]
+
+# DESCRIPTION
+
+Puts colltool's preload first in *LD_PRELOAD*, keeping what is there, and becomes
+the program. The program must link its MPI dynamically, and every rank of the job
+must run under colltool. *colltool*(7) says which calls are served.
+
+# OPTIONS
+
+*-n* _N_
+	Start _N_ ranks with the launcher that belongs to the program's MPI.
+
+*--launcher* _PROGRAM_, *--launcher-args* _ARGS_
+	Another launcher for *-n*, and more arguments for it, in one word.
+
+*--rules* _FILE_
+	Choose algorithms by this file; see *colltool-rules*(5).
+
+*--mca* _NAME_ _VALUE_
+	Give a setting; see *colltool*(7).
+
+*--report*, *--report*=_FILE_
+	In MPI_Finalize, print the report to standard error, or write it as JSON.
+
+*--check*
+	Before each blocking collective, compare its kind, root, operation, datatype
+	and sizes across the ranks. If they disagree, rank 0 names them, and the call
+	fails on all ranks instead of hanging.
+
+*--timeout* _SECONDS_
+	As *--check*, and end the job, naming the ranks that have not arrived, when a
+	blocking collective has waited this long.
+
+*--verify*
+	Also run each blocking collective that colltool serves through the host MPI, on
+	copies, and fail with MPI_ERR_INTERN if the results differ. Floating-point sums
+	and products may differ by rounding. A user's operation draws only a warning,
+	since colltool cannot know whether it rounds.
+
+The last three make every collective synchronise, so they are for finding faults,
+not for production. They do not look at nonblocking calls.
+
+# THE REPORT
+
+There is a row for each collective, communicator size, size range, component and
+algorithm, the costliest first. A note gives the reason for each row left to
+*native*, or not served by the rules' first choice. For a before and after, run
+once with *--mca disable all*.
+
+The JSON has *version* (1), *ranks*, *seconds* (from MPI_Init to MPI_Finalize) and
+*calls*, a list of rows with these keys:
+
+*collective*
+	In lower case: *allreduce*, *iallreduce*, or *allreduce_init* for the starts of a
+	persistent request.
+
+*ranks*, *component*, *algorithm*, *reason*
+	The algorithm is empty for *native*.
+
+*min_bytes*, *max_bytes*
+	The smallest and largest message size seen, as rules count it. It is 0 where not
+	all ranks know it: gatherv, scatterv, alltoallv and alltoallw.
+
+*count*, *bytes*
+	Calls, each counted once however many ranks take part, and the sum of their sizes.
+
+*min_seconds*, *mean_seconds*, *max_seconds*, *share*
+	Time inside these calls, over the ranks that made them, and its fraction of the
+	run. It includes waiting for late ranks. For a nonblocking call it is the time of
+	the start alone.
+
+# EXAMPLES
+
+```
+colltool run -n 2 --report -- ./app
+mpiexec -n 64 colltool run --rules tuned.yaml -- ./app input.dat
+colltool run -n 8 --timeout 60 -- python solver.py
+```
+
+# SEE ALSO
+
+*colltool*(1), *colltool*(7), *colltool-deployment*(7)

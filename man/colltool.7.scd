@@ -1,0 +1,131 @@
+colltool(7)
+
+# NAME
+
+colltool - what is served, what that costs, and all settings
+
+# WHAT IS SERVED
+
+colltool serves the 17 collectives of intracommunicators, blocking and
+nonblocking, with int or large counts. Rules choose a component and an algorithm
+for each call; see *colltool-rules*(5) and *colltool-algorithms*(7). The host MPI
+is the component *native*, and takes whatever no other can serve, on all ranks
+alike. *colltool run --report* gives the reason in each case.
+
+By default a communicator on one node uses *shm*. Across nodes the defaults are
+cautious, since they have not been timed on a real network: *hier* serves barrier,
+and bcast, reduce and allreduce up to 8 KiB, where a node holds several ranks.
+
+These are always native:
+
+- intercommunicators, and communicators that reach outside MPI_COMM_WORLD and have
+  not been attached (see *colltool*(3));
+- neighbourhood collectives, and MPI's own persistent collectives;
+- programs that use only MPI Sessions;
+- calls with invalid arguments, so that MPI reports them;
+- predefined operations on types for which colltool has no kernel, such as Fortran's
+  LOGICAL;
+- everything, when the MPI has GPU support switched on, or ranks disagree on their
+  settings or plugins. One notice says so.
+
+MPI's nonblocking calls are served only where they will finish even while the
+program blocks elsewhere. On one node that holds at any thread level; messages
+need MPI_THREAD_MULTIPLE. They stay native with a user's operation, on an MPI with
+no extended generalized requests (Open MPI), and on a communicator from
+MPI_Comm_create_group or MPI_Intercomm_merge until its first blocking collective.
+
+A reduction gives the same bits on all ranks and in every run with the same ranks,
+placement and rules. It may differ from the host MPI's in rounding.
+
+# RESOURCES
+
+Shared memory is an anonymous file that only the user can open, so a killed job
+leaves nothing behind. Where ranks cannot reach it through /proc, a file in
+/dev/shm takes its place, and loses its name as soon as all have opened it.
+
+Each communicator takes under 1 MiB for each rank, and only once it needs it. The
+cap for a job is *shm_limit* plus 1 MiB for each rank. Past that, or when memory is
+short, further communicators fall back, with one notice.
+
+colltool takes two of the MPI's communicators, and *hier* up to 64 more. A buffer
+with a derived datatype that has gaps is copied whole, as is that of an alltoall in
+place.
+
+A waiting rank spins, then yields, then sleeps, and keeps the host MPI moving.
+When ranks outnumber their processors or their control group's quota, it yields at
+once, and so do the program's MPI_Send, MPI_Ssend, MPI_Recv, MPI_Sendrecv, probes
+and waits.
+
+The progress thread starts with the first nonblocking call that does not finish at
+once, and sleeps when there is none.
+
+# SETTINGS
+
+Give a setting as *--mca* _name_ _VALUE_, or as *COLLTOOL\_*_NAME_=_VALUE_ in the
+environment. A flag takes 1 or 0, or true, yes or on and their opposites. An unknown
+name or a bad value draws a warning. Names that start with *plugin\_* are free for
+plugins. All ranks must have the same values, except of those marked local.
+
+## Choosing
+
+*disable*
+	Collectives to leave to the host MPI, with commas: *bcast* for all its forms,
+	*ibcast* for the nonblocking and persistent ones, *nonblocking*, or *all*.
+
+*host_buffers*
+	Flag: promise that no buffer is in GPU memory, so as to serve a GPU-aware MPI.
+
+*use_dynamic_file_rules*, *dynamic_rules_filename*, *dump_dynamic_rules*, *site_rules*
+	The rules files, and printing them; see *colltool-rules*(5).
+
+_collective_*\_dynamic\_*_level_*\_module*
+	The component for one collective and level; see *colltool-rules*(5).
+
+*levels*, *network_file*, *node_name*
+	Levels within a node for *hier*, and the network; see *colltool-split*(7).
+
+*plugin_path*
+	Local. Absolute folders, with colons, to search before the installed one.
+
+## Looking
+
+*report*, *report_file*, *check*, *verify*, *timeout*
+	What the options of *colltool-run*(1) set.
+
+*progress_bar*
+	Local flag: draw progress bars although standard error is no terminal.
+
+## Resources
+
+*shm_limit*
+	Most shared memory for one rank, over all its communicators. Default 64M; at most
+	64G counts.
+
+*shm_backing*
+	*auto* (the default), *memfd*, *posix* for /dev/shm, or *none*.
+
+*single_copy*
+	Flag, on by default: use cross-memory attach where the system permits it.
+	colltool never loosens a process's ptrace policy for it.
+
+*oversubscribed*
+	*auto* (the default), *yes* or *no*: whether waiting ranks yield at once.
+
+*tag_limit*
+	Use at most this many message tags; 0, the default, means all. *hier* needs 256.
+
+*progress*
+	The driver of nonblocking calls: *auto* (the default), *thread*, *grequest* or
+	*manual*; see *colltool*(3). With *manual*, MPI's own nonblocking calls stay native.
+
+*progress_binding*
+	Local. Where the progress thread runs: *spare_core*, a free *sibling* hardware
+	thread, the *same* processors as its rank, or *none* to leave it be. The default,
+	*auto*, takes the first of these that the node has.
+
+*pset_scope*, *pset_teardown*
+	See *pset-run*(1).
+
+# SEE ALSO
+
+*colltool*(1), *colltool-run*(1), *colltool*(3), *colltool-deployment*(7)
