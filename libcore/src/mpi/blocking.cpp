@@ -1,5 +1,7 @@
 #include "mpi/blocking.hpp"
 
+#include "mpi/diagnosis/check.hpp"
+#include "mpi/diagnosis/verify.hpp"
 #include "mpi/report.hpp"
 
 namespace colltool::mpi {
@@ -19,6 +21,7 @@ std::optional<int> try_to_serve(const Arguments& a, Outcome& outcome) {
     return std::nullopt;
   }
   communicator->last_algorithm = nullptr;
+  if (runtime.is_checking && communicator->refusal() == nullptr) check_across_ranks(*communicator, a);
   outcome.native_reason =
       (runtime.disabled_blocking >> a.collective & 1) != 0 ? disabled_by_setting : communicator->refusal();
   if (outcome.native_reason != nullptr) {
@@ -52,8 +55,11 @@ std::optional<int> run_blocking(Communicator& communicator, colltool_operands& o
   if (decision.algorithm == nullptr) return std::nullopt;
   if (is_empty(operands.call)) return MPI_SUCCESS;
   if (call != nullptr) call->pack(operands);
+  std::optional<SecondOpinion> opinion;
+  if (runtime.is_verifying) opinion.emplace(communicator, operands);
   const int error = team.queue().execute(method, operands);
   if (error != 0) return raise(communicator.handle(), code_of_run(error));
+  if (opinion) opinion->compare(*decision.algorithm);
   if (call != nullptr) call->unpack();
   return MPI_SUCCESS;
 }

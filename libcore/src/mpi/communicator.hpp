@@ -40,6 +40,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
   // Why colltool serves no call here, or null. The members below it need it to be null.
   const char* refusal() const { return refusal_; }
+  uint64_t id() const { return id_; }
   bool founded_context() const { return founded_context_; }
   // MPI_COMM_NULL once the program has freed it.
   MPI_Comm handle() const { return comm_; }

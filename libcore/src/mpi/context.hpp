@@ -40,6 +40,7 @@ class Context {
   explicit Context(MPI_Comm comm);
 
   MPI_Comm private_comm() const { return transport_.comm(); }
+  const Transport& transport() const { return transport_; }
   const Agreement& agreement() const { return agreement_; }
   dispatch::Context& dispatch() { return dispatch_; }
 

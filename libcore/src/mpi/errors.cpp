@@ -28,7 +28,7 @@ int code_of_exception() {
   } catch (const std::bad_alloc&) {
     return MPI_ERR_NO_MEM;
   } catch (const std::exception& error) {
-    notice(std::string("error: ") + error.what());
+    if (error.what()[0] != 0) notice(std::string("error: ") + error.what());
     const auto* classified = dynamic_cast<const MpiError*>(&error);
     return classified != nullptr ? classified->code : MPI_ERR_OTHER;
   }

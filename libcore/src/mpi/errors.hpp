@@ -5,7 +5,8 @@
 
 namespace colltool::mpi {
 
-// An error that the program is to get under a particular MPI error class.
+// An error that the program is to get under a particular MPI error class. With no text, it has been told
+// already.
 struct MpiError : Error {
   MpiError(int error_class, const std::string& message) : Error(message), code(error_class) {}
   int code;

@@ -9,7 +9,6 @@
 #include "mpi/call.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/report_format.hpp"
-#include "mpi/transport.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -88,14 +87,15 @@ void ReportedCall::record() noexcept try {
 
 void begin_report() { ledger().start = std::chrono::steady_clock::now(); }
 
-void publish_report(MPI_Comm comm) {
+void publish_report(const Transport& transport) {
+  const MPI_Comm comm = transport.comm();
   Report& report = ledger().report;
   report.process_seconds = seconds_since(ledger().start);
   int rank = 0;
   int ranks = 0;
   host.Comm_rank(comm, &rank);
   host.Comm_size(comm, &ranks);
-  const int tag = runtime.tag_count + Transport::group_tag_count + 1;
+  const int tag = transport.report_tag();
   for (int64_t distance = 1; distance < ranks; distance *= 2) {  // up a binomial tree
     if ((rank & distance) != 0) {
       const std::string text = report.serialize();

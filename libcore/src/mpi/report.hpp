@@ -7,6 +7,7 @@
 #include "dispatch/team.hpp"
 #include "mpi/native.hpp"
 #include "mpi/runtime.hpp"
+#include "mpi/transport.hpp"
 
 namespace colltool::mpi {
 
@@ -42,6 +43,6 @@ class ReportedCall {
 
 void begin_report();
 // Collective: rank 0 prints the table or writes the file.
-void publish_report(MPI_Comm comm);
+void publish_report(const Transport& transport);
 
 }  // namespace colltool::mpi

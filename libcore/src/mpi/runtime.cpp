@@ -26,15 +26,16 @@ void read_settings(const Settings& settings) {
                    : driver == "thread"   ? COLLTOOL_DRIVER_THREAD
                    : driver == "grequest" ? COLLTOOL_DRIVER_GREQUEST
                                           : COLLTOOL_DRIVER_AUTO;
-  runtime.is_diagnosing =
-      settings.flag("check") || settings.flag("verify") || settings.number("timeout") != 0;
+  runtime.is_checking = settings.flag("check") || settings.number("timeout") != 0;
+  runtime.is_verifying = settings.flag("verify");
+  runtime.is_diagnosing = runtime.is_checking || runtime.is_verifying;
 }
 
 // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the latest first, so the program's own
 // callbacks can still use colltool. This also works where MPI_Finalize bypasses the preload.
 int shut_down(MPI_Comm /*self*/, int /*keyval*/, void* /*value*/, void* /*extra*/) {
   try {
-    if (runtime.is_reporting) publish_report(runtime.world->private_comm());
+    if (runtime.is_reporting) publish_report(runtime.world->transport());
   } catch (...) {
     code_of_exception();
   }
@@ -61,7 +62,7 @@ void activate() {
   int* highest_tag = nullptr;
   int found = 0;
   host.Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found);
-  runtime.tag_count = (found != 0 ? *highest_tag : 32767) - Transport::group_tag_count - 1;
+  runtime.tag_count = (found != 0 ? *highest_tag : 32767) - Transport::reserved_tag_count;
   check(host.Comm_split(MPI_COMM_SELF, 0, 0, &runtime.quiet_self), "MPI_Comm_split");
   host.Comm_set_errhandler(runtime.quiet_self, MPI_ERRORS_RETURN);
   predefined.learn();

@@ -17,7 +17,9 @@ struct Runtime {
   bool is_active = false;  // from the first set-up until MPI_Finalize
   bool is_thread_multiple = false;
   bool is_reporting = false;
-  bool is_diagnosing = false;
+  bool is_diagnosing = false;  // either of the next two
+  bool is_checking = false;
+  bool is_verifying = false;
   bool is_oversubscribed = false;
   uint32_t disabled_blocking = 0;  // a bit for each collective
   uint32_t disabled_nonblocking = 0;

@@ -8,11 +8,18 @@ namespace colltool::mpi {
 // The engine's messages, on a private communicator where no wildcard receive of the program can take them.
 class Transport : public engine::Transport {
  public:
-  static constexpr int group_tag_count = 16381;
+  // Tags that follow those of the teams.
+  static constexpr int hashed_tag_count = 8191;
+  static constexpr int reserved_tag_count = 2 + 2 * hashed_tag_count;
+  int idle_tag() const { return first_reserved_tag_; }  // never sent
+  int report_tag() const { return first_reserved_tag_ + 1; }
+  int group_tag(uint64_t id) const {
+    return first_reserved_tag_ + 2 + static_cast<int>(id % hashed_tag_count);
+  }
+  int check_tag(uint64_t id) const { return group_tag(id) + hashed_tag_count; }
 
-  // Takes over `comm`. The tag `idle_tag` is never sent; `group_tag_count` more after it are for making
-  // groups.
-  Transport(MPI_Comm comm, int idle_tag) : comm_(comm), idle_tag_(idle_tag) {}
+  // Takes over `comm`.
+  Transport(MPI_Comm comm, int first_reserved_tag) : comm_(comm), first_reserved_tag_(first_reserved_tag) {}
   Transport(const Transport&) = delete;
   Transport& operator=(const Transport&) = delete;
   ~Transport() override;
@@ -28,7 +35,7 @@ class Transport : public engine::Transport {
 
  private:
   MPI_Comm comm_;
-  int idle_tag_;
+  int first_reserved_tag_;
 };
 
 }  // namespace colltool::mpi

@@ -1,0 +1,34 @@
+from harness import COLLTOOL, Case, program, run
+
+
+class Diagnosis(Case):
+    def test_check_names_the_ranks_that_disagree_and_the_job_goes_on(self):
+        result = self.preloaded(3, [program("mistakes"), "disagree"], ["--check"])
+        self.assertEqual(result.stdout.count(" as expected"), 3 * (6 + 9), result.stdout)
+        for message in [
+            "rank 2 called barrier; ranks 0-1 called bcast",
+            "in bcast, ranks 0-1 gave root 0; rank 2 gave root 1",
+            "ranks 0-1 gave MPI_SUM; rank 2 gave MPI_MAX",
+            "ranks 0-1 gave 4 bytes; rank 2 gave 8 bytes",
+            "ranks 0-1 gave one datatype; rank 2 gave another",
+            "in alltoallv, rank 2 sends 8 bytes to rank 0, which expects 4",
+        ]:
+            self.assertEqual(result.stderr.count(message), 1, result.stderr)
+
+    def test_verify_accepts_results_that_differ_only_in_rounding(self):
+        result = self.preloaded(3, [program("mistakes"), "none"], ["--verify"])
+        self.assertEqual(result.stdout.count(" as expected"), 3 * 9, result.stdout + result.stderr)
+        self.assertEqual({call["component"] for call in result.calls}, {"shm"})
+
+    def test_verify_names_an_algorithm_that_is_wrong(self):
+        choice = ["--mca", "allreduce_dynamic_global_communicator_module", "faulty"]
+        result = self.preloaded(
+            2, [program("mistakes"), "none"], ["--verify", *choice], env={"COLLTOOL_PLUGIN_PATH": program("faulty")}
+        )
+        self.assertEqual(result.stdout.count("allreduce NOT AS EXPECTED"), 2, result.stdout)
+        self.assertIn("allreduce by faulty alone differs from the host MPI's result on rank 1", result.stderr)
+
+    def test_the_time_out_names_the_missing_rank(self):
+        result = run([COLLTOOL, "run", "-n", 3, "--timeout", 1, "--", program("mistakes"), "absent"], timeout=40)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("allreduce on MPI_COMM_WORLD has waited 1 s for rank 2\n", result.stderr)
