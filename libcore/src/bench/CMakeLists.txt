@@ -1,1 +1,1 @@
-colltool_layer(bench colltool_mpi colltool_dispatch $<TARGET_NAME_IF_EXISTS:colltool_api> nlohmann_json::nlohmann_json)
+colltool_layer(bench colltool_api colltool_dispatch nlohmann_json::nlohmann_json)

@@ -1,0 +1,118 @@
+colltool-tune(1)
+
+# NAME
+
+colltool-tune - find the fastest algorithms on this machine, and write them as rules
+
+# SYNOPSIS
+
+*colltool tune* *-n* _N_ *-o* _FILE_ [_options_]++
+*mpiexec* *-n* _N_ *colltool tune* *-o* _FILE_ [_options_]
+
+# DESCRIPTION
+
+Times every algorithm that can serve these ranks, *native* included, and writes
+rules for the cases in which one beats the defaults. It ends with a table of the
+gain over the defaults and over the host MPI, from a fresh measurement of what
+the file chooses. Run it on a quiet machine, with the placement of your jobs.
+
+Each rule holds only for the numbers of ranks and nodes that were measured, and
+for the same answer to whether ranks outnumber cores. The file records the
+processor, so that using it on another draws a notice.
+
+# OPTIONS
+
+*-n* _N_
+	Start _N_ ranks, at least two, bound to cores if there are enough.
+
+*--launcher* _PROGRAM_, *--launcher-args* _ARGS_
+	The launcher that *-n* starts, and more arguments for it.
+
+*-o*, *--output* _FILE_
+	The YAML rules file to write, or to add to.
+
+*--from* _REPORT_
+	Tune only the collectives, rank counts and sizes in this file of
+	*colltool run --report=*_REPORT_, each in the form that was called most.
+	Calls on more ranks than were started are left out, with a notice. The
+	options below narrow it further. The file may have up to 16M.
+
+*-c*, *--coll* _LIST_
+	Tune only these collectives, separated by commas. Rules hold for all three
+	forms; *iallreduce* or *allreduce_init* makes that form the one to time.
+
+*--ranks* _LIST_
+	Communicator sizes, such as *2,4,8*. Each uses the lowest ranks while the
+	others sleep. The default is all ranks.
+
+*--bytes* _RANGE_
+	Tune only these message sizes, such as *4K..1M* or *..64K*. With no upper
+	end, 4M is the largest size measured, and its choice holds above it too. No
+	buffer exceeds 64M, which lowers that size on many ranks.
+
+*--time* _SECONDS_
+	The budget; 60 by default. Sizes that it does not reach keep their choice,
+	and are counted in the closing lines. The smallest size of each collective
+	is measured in any case, so a tiny budget is overrun.
+
+*--rules* _FILE_
+	Start from these rules instead of those in the output file.
+
+*--mca* _NAME_ _VALUE_
+	A setting; see *colltool*(7).
+
+*--json*
+	Print an object with *version* (1), *file*, *backup*, the numbers of *rules*
+	and of *skipped* sizes, the geometric means *over_defaults* and
+	*over_native*, and *cases*. Each case has *collective*, *ranks*, *bytes*,
+	*component*, *algorithm*, *parameters*, *is_default*, *us* (microseconds),
+	*over_defaults* and *over_native*.
+
+# METHOD
+
+Calls are timed and checked as by *colltool-nbc-bench*(1), with sums of doubles
+and root 0, at sizes a factor of 4 apart. At each size:
+
+. All algorithms take turns, and clear losers drop out.
+. The parameters of those within a factor of 3 are varied one at a time, and
+  then the winner's again.
+. The winner replaces the current choice only if, measured afresh, it saves 5%
+  and wins nearly every round.
+
+Where the choice changes between two sizes, bisection finds the cross-over.
+
+Rules see no size for gatherv, scatterv, alltoallv and alltoallw. Each of these
+gets the one choice with the best geometric mean over 64, 4K and 256K bytes.
+The rules for the levels within *hier* are not tuned.
+
+# ADDING TO A FILE
+
+New rules replace old ones only for the collectives, ranks and sizes that were
+tuned. The file is replaced in one step after the search, so an interrupted run
+leaves it as it was. If it has comments or a layout of your own, the former text
+is kept as _FILE_.bak. A file that is invalid, not YAML, or tuned on another
+processor is refused before anything is measured.
+
+# EXIT STATUS
+
+0 on success, 1 for a bad file or a wrong result, 2 for bad usage.
+
+# EXAMPLES
+
+Tune for two communicator sizes, and use the result:
+
+```
+colltool tune -n 16 --ranks 4,16 -o tuned.yaml
+colltool run -n 16 --rules tuned.yaml -- ./app
+```
+
+Spend the time on what one program calls:
+
+```
+colltool run -n 16 --report=report.json -- ./app
+colltool tune -n 16 --from report.json -o app.yaml
+```
+
+# SEE ALSO
+
+*colltool*(7), *colltool-nbc-bench*(1), *colltool-rules*(5), *colltool-run*(1)

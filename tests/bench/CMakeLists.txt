@@ -1,0 +1,1 @@
+colltool_unit_test(bench colltool_bench)
