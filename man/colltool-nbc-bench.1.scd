@@ -78,7 +78,9 @@ A _LIST_ is separated by commas.
 	A rules file and settings, as for *colltool run*.
 
 An algorithm or driver that cannot serve a case is not timed. Its row says
-"NOT RUN" and gives the reason.
+"NOT RUN" and gives the reason. A wrong result ends the run, except where the
+host MPI is wrong from its first calls, as MPICH 4.0 is for some persistent
+ones: that row then has no host time and no speed-up.
 
 ## Overlap
 
@@ -111,8 +113,8 @@ The contenders take turns in short rounds. Before each call the send data is
 rewritten and the ranks line up by the host MPI; on one node with enough cores
 they then start by the common clock. A sample is the time of the slowest rank,
 and includes one reading of the clock. A figure is the median of the samples,
-and "+-" is half the distance between their quartiles. The first call of each
-turn, and the making of a persistent request, are not timed.
+and "+-" is half the distance between their quartiles. Each turn starts with
+an untimed call, and the making of a persistent request is not timed either.
 
 Reductions are sums. In the irregular collectives all blocks have one size.
 
@@ -140,7 +142,7 @@ Every row of *latency* and *overlap*
 
 Rows of *latency*
 	*host_us*, *host_q1_us*, *host_q3_us*, *host_samples*; the same four for
-	*colltool*; *speedup*.
+	*colltool*; *speedup*; *host_not_run*, the reason.
 
 Rows of *overlap*
 	*work*, *call_us*, *work_us*, *both_us*; its parts *in_work_us* and

@@ -19,9 +19,12 @@ bool has(const std::string& text, const char* part) { return text.find(part) != 
 TEST_CASE("a case that did not run is shown, and stays out of the mean") {
   Results results = {.latency = {timed_row(8, 8, 1), timed_row(4096, 1, 2), timed_row(8192, 100, 1)}};
   results.latency[2].not_run = "too long";
+  results.latency.push_back(timed_row(16384, 100, 1));
+  results.latency[3].host_not_run = "the host is wrong";
   const std::string text = as_text(results);
   CHECK(has(text, "2.00x the speed of the host MPI (geometric mean of 2 cases; worst 0.50x, bcast 4K)"));
   CHECK(has(text, "NOT RUN: colltool: too long"));
+  CHECK(has(text, "shm slots; the host is wrong"));
   CHECK_FALSE(has(text, "100.00x"));
   CHECK(has(as_json(results), "\"speedup\": null"));
   CHECK(has(as_csv(results), "latency,bcast,8,double,,,shm,slots,,8.0,7.2,8.8,10,1.0,0.9,1.1,10,8.0,"));

@@ -1,5 +1,7 @@
 #include "bench/measure.hpp"
 
+#include <cmath>
+
 #include "bench/choices.hpp"
 
 namespace colltool::bench {
@@ -48,7 +50,7 @@ std::vector<LatencyRow> measure_latency(Stage& stage, Trial& trial, const std::v
   std::vector<LatencyRow> rows;
   const Summary host_times = summarize(samples[0]);
   for (size_t i = 1; i < contenders.size(); ++i)
-    rows.push_back({subjects[i], host_times, summarize(samples[i])});
+    rows.push_back({subjects[i], host_times, summarize(samples[i]), subjects[0].not_run});
   return rows;
 }
 
@@ -58,7 +60,10 @@ std::vector<OverlapRow> measure_overlap(Stage& stage, Trial& trial, const std::v
   double work_seconds = order.seconds;
   if (work_seconds == 0) {
     trial.enter(contenders[0]);
-    work_seconds = std::max(2 * median(trial.time_calls(seconds / 20, 9)), shortest_work_seconds);
+    // The best time, since one disturbed call would make all the work long.
+    double best = INFINITY;
+    for (int call = 0; call < 5; ++call) best = std::min(best, trial.time_calls(0, 1)[0]);
+    work_seconds = std::max(2 * best, shortest_work_seconds);
   }
   const Work work(stage, order.kind, work_seconds, order.tests);
 

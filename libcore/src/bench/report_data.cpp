@@ -39,9 +39,10 @@ Json summary_json(const std::string& prefix, const Summary& times) {
 
 Json row_json(const LatencyRow& row) {
   Json object = subject_json(row);
-  add_figures(object, summary_json("host", row.host), true);
+  add_figures(object, summary_json("host", row.host), row.host_not_run.empty());
   add_figures(object, summary_json("colltool", row.colltool), row.not_run.empty());
-  add_figures(object, {{"speedup", rounded(row.speedup())}}, row.not_run.empty());
+  add_figures(object, {{"speedup", rounded(row.speedup())}}, row.is_compared());
+  object["host_not_run"] = text_or_null(row.host_not_run);
   return object;
 }
 

@@ -89,14 +89,13 @@ std::string latency_card(std::span<const LatencyRow> rows) {
     const auto point = [&](const Summary& own) {
       return Curve::Point{bytes, own.median * 1e6, own.lower_quartile * 1e6, own.upper_quartile * 1e6};
     };
-    if (times[0].points.empty() || times[0].points.back().bytes != bytes)
+    if (row.host_not_run.empty() && (times[0].points.empty() || times[0].points.back().bytes != bytes))
       times[0].points.push_back(point(row.host));
-    if (!row.not_run.empty()) {
-      refusals = "<span class='key'>Some cases did not run; the table says why.</span>";
-      continue;
-    }
+    if (!row.is_compared()) refusals = "<span class='key'>Some cases did not run; the table says why.</span>";
+    if (!row.not_run.empty()) continue;
     curve_named(times, row.name()).points.push_back(point(row.colltool));
-    curve_named(speedups, row.name()).points.push_back({bytes, row.speedup(), row.speedup(), row.speedup()});
+    Curve& gains = curve_named(speedups, row.name());
+    if (row.is_compared()) gains.points.push_back({bytes, row.speedup(), row.speedup(), row.speedup()});
   }
   for (const Curve& curve : times) keys += html_key(curve.color, curve.name);
   return html_card(rows[0].test.call.name(), rows[0].test,

@@ -13,7 +13,7 @@ std::vector<std::string> case_cells(const Case& test) {
   return {test.call.name(), format_size(test.bytes), element_names()[static_cast<int>(test.element)]};
 }
 
-std::string percent(double share) { return fmt::format("{:.0f}%", share * 100); }
+std::string percent(double share) { return share >= 10 ? ">999%" : fmt::format("{:.0f}%", share * 100); }
 
 std::string served_by(const Subject& row) {
   if (!row.not_run.empty()) return fmt::format("NOT RUN: {}: {}", row.name(), row.not_run);
@@ -63,13 +63,14 @@ Sheet latency_sheet(const Results& results) {
                  {{"call", "bytes", "type", "host us", "+-", "colltool us", "+-", "speed-up", "served by"}}};
   for (const LatencyRow& row : results.latency) {
     std::vector<std::string> cells = case_cells(row.test);
-    cells.insert(cells.end(), {format_microseconds(row.host.median), percent(row.host.spread())});
-    if (row.not_run.empty()) {
-      cells.insert(cells.end(), {format_microseconds(row.colltool.median), percent(row.colltool.spread()),
-                                 fmt::format("{:.2f}x", row.speedup())});
+    for (const Summary& times : {row.host, row.colltool}) {
+      cells.push_back(times.samples == 0 ? "-" : format_microseconds(times.median));
+      cells.push_back(times.samples == 0 ? "-" : percent(times.spread()));
     }
-    cells.resize(sheet.alignment.size() - 1, "-");
-    cells.push_back(served_by(row) + (row.driver.empty() || !row.not_run.empty() ? "" : ", " + row.driver));
+    cells.push_back(row.is_compared() ? fmt::format("{:.2f}x", row.speedup()) : "-");
+    cells.push_back(served_by(row));
+    if (row.not_run.empty() && !row.driver.empty()) cells.back() += ", " + row.driver;
+    if (row.not_run.empty() && !row.host_not_run.empty()) cells.back() += "; " + row.host_not_run;
     sheet.rows.push_back(std::move(cells));
   }
   return sheet;

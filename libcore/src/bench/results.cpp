@@ -11,7 +11,7 @@ std::vector<MeanSpeedup> Results::mean_speedups() const {
   std::vector<MeanSpeedup> means;
   std::vector<std::vector<double>> speedups;
   for (const LatencyRow& row : latency) {
-    if (!row.not_run.empty()) continue;
+    if (!row.is_compared()) continue;
     const std::string name = row.name();
     const size_t index =
         std::find_if(means.begin(), means.end(), [&](const auto& mean) { return mean.name == name; }) -

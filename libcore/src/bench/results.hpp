@@ -25,7 +25,9 @@ struct Subject {
 
 struct LatencyRow : Subject {
   Summary host, colltool;
+  std::string host_not_run;
 
+  bool is_compared() const { return not_run.empty() && host_not_run.empty(); }
   double speedup() const { return host.median / colltool.median; }
 };
 
@@ -66,7 +68,7 @@ struct Results {
   std::vector<LatencyRow> latency;
   std::vector<OverlapRow> overlap;
 
-  // One for each name among the latency rows that ran.
+  // One for each name among the latency rows that are compared.
   std::vector<MeanSpeedup> mean_speedups() const;
 };
 

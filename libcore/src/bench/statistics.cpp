@@ -11,7 +11,9 @@ Summary summarize(std::vector<double> values) {
   const auto quantile = [&](double share) {
     const double position = share * (values.size() - 1);
     const auto below = static_cast<size_t>(position);
-    return position == below ? values[below] : std::lerp(values[below], values[below + 1], position - below);
+    return position == below || values[below] == values[below + 1]
+               ? values[below]
+               : std::lerp(values[below], values[below + 1], position - below);
   };
   return {quantile(0.5), quantile(0.25), quantile(0.75), values.size()};
 }

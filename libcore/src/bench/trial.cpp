@@ -26,10 +26,13 @@ Served Trial::enter(const Contender& contender) {
         contender.driver == COLLTOOL_DRIVER_GREQUEST ? Route::colltool_with_mpi_requests : Route::colltool;
   }
   operation_.emplace(case_, payload_, stage_.comm(), stage_.ranks(), route);
-  begin_call();
-  operation_->start();
-  operation_->wait();
-  end_call();
+  // A persistent request may fail only when it is used again.
+  for (int call = 0; call < (case_.call.form == Form::persistent ? 2 : 1); ++call) {
+    begin_call();
+    operation_->start();
+    operation_->wait();
+    end_call();
+  }
 
   Served served = {native_choice.component};
   if (!contender.is_host) {
@@ -38,6 +41,12 @@ Served Trial::enter(const Contender& contender) {
     served = {component, algorithm};
   }
   contender_name_ = contender.is_host ? "the host MPI" : describe({served.component, served.algorithm});
+  const bool host_is_wrong = wrong_element_ && served.component == native_choice.component;
+  served.refusal = stage_.first_text(host_is_wrong ? "the host MPI gives a wrong result for this call" : "");
+  if (!served.refusal.empty()) {
+    wrong_element_.reset();
+    return served;
+  }
   agree_on({});
   if (const auto& forced = contender.choice) {
     const bool ran = served.component == forced->component &&

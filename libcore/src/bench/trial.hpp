@@ -41,7 +41,8 @@ class Trial {
   Trial(Stage& stage, const Case& test, Lateness lateness = {});
 
   const Case& test() const { return case_; }
-  // Switches to the contender and makes one untimed call. After a refusal, nothing may be timed.
+  // Switches to the contender and warms it up. After a refusal, nothing may be timed. The host MPI is
+  // refused if it is wrong already here, as MPICH 4.0 is for some persistent calls.
   Served enter(const Contender& contender);
   // Start and wait: at least once, and then until `seconds` have passed or there are `most` samples.
   std::vector<double> time_calls(double seconds, size_t most);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/table.hpp"
@@ -15,7 +16,9 @@ namespace {
 double mean_gain(const std::vector<Check>& checks, double Check::*gain) {
   std::vector<double> gains;
   gains.reserve(checks.size());
-  for (const Check& check : checks) gains.push_back(check.*gain);
+  for (const Check& check : checks) {
+    if (std::isfinite(check.*gain)) gains.push_back(check.*gain);
+  }
   return bench::geometric_mean(gains);
 }
 
@@ -30,7 +33,7 @@ std::string Outcome::text() const {
     table.add({check.call.name(), std::to_string(check.ranks),
                check.bytes == 0 ? "any" : format_size(check.bytes), bench::describe(check.choice),
                bench::format_microseconds(check.seconds), fmt::format("{:.2f}x", check.gain_over_defaults),
-               fmt::format("{:.2f}x", check.gain_over_native)});
+               std::isfinite(check.gain_over_native) ? fmt::format("{:.2f}x", check.gain_over_native) : "-"});
   }
   std::string text =
       changed == 0 ? ""

@@ -13,7 +13,7 @@ struct Check {
   Choice choice;       // of the written file
   bool is_default = false;
   double seconds = 0;
-  double gain_over_defaults = 1, gain_over_native = 1;  // their time over this one
+  double gain_over_defaults = 1, gain_over_native = 1;  // their time over this one; infinite if not run
 };
 
 struct Outcome {

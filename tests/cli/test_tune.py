@@ -1,0 +1,71 @@
+"""tune on real ranks. The search itself is tested in tests/tune, where times are made up."""
+
+import json
+import subprocess
+
+import harness
+
+OWN_RULES = "# my note\nversion: 1\nrules:\n  - {collective: [bcast, gather], component: p2p, algorithm: linear}\n"
+
+
+class Tune(harness.Case):
+    def setUp(self):
+        super().setUp()
+        self.output = self.folder / "tuned.yaml"
+
+    def tune(self, *words, ranks=2):
+        return ["tune", "-n", ranks, "-o", self.output, *words]
+
+    def report(self, *calls):
+        keys = ("collective", "ranks", "min_bytes", "max_bytes")
+        return self.write("report.json", json.dumps({"version": 1, "calls": [dict(zip(keys, call), count=1) for call in calls]}))
+
+    def served(self, call, size):
+        words = ["nbc-bench", "-n", 2, "--time", 0.01, "--only", "latency", "-c", call, "-s", size, "--rules", self.output]
+        return [(row["component"], row["algorithm"]) for row in self.colltool_json(*words)["latency"]]
+
+    def test_the_written_rules_are_valid_and_obeyed(self):
+        self.output.write_text(OWN_RULES)
+        found = self.colltool_json(*self.tune("-c", "bcast", "--bytes", "8..64", "--time", 1))
+        self.assertEqual(found["cases"][0]["bytes"], 8)
+        self.assertEqual(len(found["cases"]) + found["skipped"], 2)
+        self.colltool("rules-check", self.output)
+        self.assertIn("# Measured by colltool tune", self.output.read_text())
+        self.assertEqual((self.folder / "tuned.yaml.bak").read_text(), OWN_RULES)
+        chosen, untouched = (found["cases"][0]["component"], found["cases"][0]["algorithm"]), ("p2p", "linear")
+        self.assertEqual(self.served("bcast,gather", "8,1K"), [chosen, untouched, untouched, untouched])
+
+    def test_a_report_limits_the_work(self):
+        report = self.report(("iallreduce", 2, 24, 24), ("gatherv", 2, 0, 0), ("bcast", 64, 8, 8))
+        result = self.colltool(*self.tune("--from", report, "--time", 0.1, "--json"))
+        cases = [(case["collective"], case["bytes"]) for case in json.loads(result.stdout)["cases"]]
+        self.assertEqual(cases, [("iallreduce", 24), ("gatherv", 0)])
+        self.assertIn("they need -n 64", result.stderr)
+
+    def test_several_rank_counts(self):
+        found = self.colltool_json(*self.tune("-c", "barrier", "--ranks", "3,2", "--time", 0.1, ranks=3))
+        self.assertEqual([case["ranks"] for case in found["cases"]], [2, 3])
+
+    def test_an_interrupted_run_leaves_the_file(self):
+        self.output.write_text(OWN_RULES)
+        words = [str(word) for word in (harness.COLLTOOL, *self.tune("--time", 30, "--mca", "progress_bar", 1))]
+        with subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+            seen = b""
+            while b"tuning" not in seen and (more := process.stderr.read1()):
+                seen += more
+            process.terminate()
+            process.communicate(timeout=30)
+        self.assertIn(b"tuning", seen)
+        self.assertEqual(self.output.read_text(), OWN_RULES)
+        self.assertEqual(list(self.folder.iterdir()), [self.output])
+
+    def test_faults_stop_it_before_it_measures(self):
+        self.assertIn("only 2 were started", self.colltool(*self.tune("--ranks", 4), status=1).stderr)
+        self.assertIn("line 1", self.colltool(*self.tune("--from", self.write("r", "{,")), status=1).stderr)
+        self.assertIn("none of the calls", self.colltool(*self.tune("--from", self.report()), status=1).stderr)
+        self.assertIn("not a range", self.colltool(*self.tune("--bytes", "big"), status=2).stderr)
+        self.assertFalse(self.output.exists())
+        broken = OWN_RULES.replace("gather", "gahter")
+        self.output.write_text(broken)
+        self.assertIn("tuned.yaml:4:", self.colltool(*self.tune(), status=1).stderr)
+        self.assertEqual(self.output.read_text(), broken)
