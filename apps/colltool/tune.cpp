@@ -62,6 +62,8 @@ void Tune::declare(Command& command) {
 
 void Tune::complete_order() {
   if (order.output.empty() || order.output == "-") throw UsageError("-o needs the name of a file");
+  if (!process_settings().words("disable").empty())
+    throw UsageError("the setting disable keeps algorithms from running; unset it, and choose with --coll");
   order.calls = bench::parse_calls(collectives);
   std::set<Collective> seen;
   std::erase_if(order.calls, [&](const bench::Call& call) { return !seen.insert(call.collective).second; });

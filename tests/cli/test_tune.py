@@ -64,6 +64,7 @@ class Tune(harness.Case):
         self.assertIn("line 1", self.colltool(*self.tune("--from", self.write("r", "{,")), status=1).stderr)
         self.assertIn("none of the calls", self.colltool(*self.tune("--from", self.report()), status=1).stderr)
         self.assertIn("not a range", self.colltool(*self.tune("--bytes", "big"), status=2).stderr)
+        self.assertIn("unset it", self.colltool(*self.tune("--mca", "disable", "all"), status=2).stderr)
         self.assertFalse(self.output.exists())
         broken = OWN_RULES.replace("gather", "gahter")
         self.output.write_text(broken)
