@@ -217,7 +217,7 @@ int colltool_rules_free(MPI_Comm comm);
 name again. Only rank 0 uses _path_. For an invalid file it prints one message and returns MPI_ERR_FILE on all
 ranks, and the other sources apply. *colltool_rules_free* drops the user's file.
 
-Both are collective over _comm_, which is normally MPI_COMM_WORLD, and change the rules of all communicators that
+Both are collective over _comm_, which is MPI_COMM_WORLD or was attached, and change the rules of all communicators that
 were made from it. No collective may be pending on any of them. *colltool_rules_dump* is local, and prints the rules
 in effect. All three return MPI_SUCCESS or an MPI error code.
 
