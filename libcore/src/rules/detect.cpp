@@ -22,6 +22,7 @@ struct Evidence {
 
 Evidence gather_evidence(std::string_view text) {
   Evidence seen;
+  HanRuleSpotter spotter;
   int words_left = 2000;
   for_each_line(text, [&](const std::vector<Word>& words) {
     const std::string first = to_lower(words[0].text.substr(0, 64));
@@ -35,7 +36,7 @@ Evidence gather_evidence(std::string_view text) {
       seen.tuned_rules += words.size() == 4 || words.size() == 5 ? 1 : 0;
     }
     for (size_t i = 1; i < words.size() && --words_left > 0; ++i) {
-      if (!looks_like_han_rule(words[i - 1].text, words[i].text)) continue;
+      if (!spotter.is_rule(words[i - 1].text, words[i].text)) continue;
       ++(find_name(han_components, to_lower(words[i].text)) ? seen.han_names : seen.other_names);
     }
     return --words_left > 0;

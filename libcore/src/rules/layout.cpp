@@ -53,7 +53,7 @@ class CountJudge {
         in_list_ = !text.ends_with(']');
       } else if (text.starts_with('@')) {
         i += text.size() == 1 ? 1 : 0;
-      } else if (i + 1 < words.size() && looks_like_han_rule(text, words[i + 1].text)) {
+      } else if (i + 1 < words.size() && spotter_.is_rule(text, words[i + 1].text)) {
         add_rule(words[i++].place);
       } else {
         run_.push_back(words[i]);
@@ -125,6 +125,7 @@ class CountJudge {
   }
 
   bool is_han_;
+  HanRuleSpotter spotter_;
   std::vector<std::string_view> things_;
   std::vector<Word> run_;
   Word last_size_;  // the latest communicator size
@@ -139,6 +140,7 @@ class CountJudge {
 }  // namespace
 
 void for_each_line(std::string_view text, const std::function<bool(const std::vector<Word>&)>& visit) {
+  constexpr size_t most_words = 100'000;
   std::vector<Word> words;
   for (uint32_t number = 1; !text.empty(); ++number) {
     const size_t length = std::min(text.find('\n'), text.size());
@@ -150,17 +152,23 @@ void for_each_line(std::string_view text, const std::function<bool(const std::ve
       while (i < line.size() && !is_space(line[i])) ++i;
       if (i > start)
         words.push_back({line.substr(start, i - start), {number, static_cast<uint32_t>(start + 1)}});
+      if (words.size() < most_words) continue;
+      if (!visit(words)) return;
+      words.clear();
     }
     if (!words.empty() && !visit(words)) return;
   }
 }
 
-bool looks_like_han_rule(std::string_view size, std::string_view component) {
+bool HanRuleSpotter::is_rule(std::string_view size, std::string_view component) {
   if (!is_digit(size[0]) || !is_letter(component[0])) return false;
+  if (const auto known = is_component_.find(component); known != is_component_.end()) return known->second;
+  constexpr size_t most_names = 1000;  // Beyond that, the text is no rules file.
+  if (is_component_.size() == most_names) return false;
   const std::string name = to_lower(component);
-  if (find_name(han_components, name)) return true;
-  return did_you_mean(name, open_mpi_collectives()).empty() &&
-         did_you_mean(name, name_list(level_names)).empty();
+  return is_component_[component] =
+             find_name(han_components, name) || (did_you_mean(name, open_mpi_collectives()).empty() &&
+                                                 did_you_mean(name, name_list(level_names)).empty());
 }
 
 WrongCounts find_wrong_counts(std::string_view text, Format format) {

@@ -8,11 +8,18 @@
 
 namespace colltool::rules {
 
-// Calls `visit` with the words of each line that has any outside comments, until it returns false.
+// Calls `visit` with the words of each line that has any outside comments, until it returns false. A huge
+// line comes in pieces.
 void for_each_line(std::string_view text, const std::function<bool(const std::vector<Word>&)>& visit);
 
-// Whether these two words, side by side, are a size and a component's name.
-bool looks_like_han_rule(std::string_view size, std::string_view component);
+class HanRuleSpotter {
+ public:
+  // Whether these two words, side by side, are a size and a component's name, however misspelt.
+  bool is_rule(std::string_view size, std::string_view component);
+
+ private:
+  std::map<std::string_view, bool> is_component_;
+};
 
 struct WrongCounts {
   std::vector<Diagnostic> diagnostics;
