@@ -94,7 +94,8 @@ int Batch::run_into_message(std::span<const colltool_rtop_step> steps) {
   return status;
 }
 
-int Batch::run(std::span<const colltool_rtop_step> steps) {
+// Short vectors spend their time in the calls from here, so these are flattened.
+[[gnu::flatten]] int Batch::run(std::span<const colltool_rtop_step> steps) {
   adopted_ = false;
   if (const int code = lay_out(steps)) return code;
   return report(run_into_message(steps));
@@ -118,7 +119,7 @@ int Batch::merge_parts(const std::byte* in, std::byte* inout) const {
   return 0;
 }
 
-void Batch::merge(std::byte* to, const std::byte* left, const std::byte* right) const {
+[[gnu::flatten]] void Batch::merge(std::byte* to, const std::byte* left, const std::byte* right) const {
   Header lower;
   Header upper;
   std::memcpy(&lower, left, sizeof lower);
@@ -147,7 +148,7 @@ void Batch::merge(std::byte* to, const std::byte* left, const std::byte* right) 
   std::memcpy(to, &merged, sizeof merged);
 }
 
-int Batch::deliver() {
+[[gnu::flatten]] int Batch::deliver() {
   if (message_.empty()) return 0;
   Header header;
   std::memcpy(&header, message_.data(), sizeof header);
