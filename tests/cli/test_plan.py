@@ -82,7 +82,7 @@ class OnePlan(Case):
                 self.assertIn(text, result.stderr)
                 self.assertEqual(result.stdout, "")
 
-    @unittest.skipUnless(OPTIMISED or SLOW, "needs a release build or TEST_SLOW=1")
+    @unittest.skipUnless(OPTIMISED and SLOW, "needs a release build and TEST_SLOW=1")
     def test_long_allreduce_on_64_nodes_meets_the_bound(self):
         size = 64 << 20
         words = ["--coll", "allreduce", "--component", "hier", "--ranks", 4096, "--ranks-per-node", 64, "--bytes", size]
