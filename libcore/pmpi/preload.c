@@ -5,11 +5,15 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "fortran.h"
 
 /* Every argument of these functions is an integer or a pointer, and so travels in one such word. */
 typedef uintptr_t word;
 
 static void* resolve(const char* name) {
+  if (strncmp(name, "MPI_Init", strlen("MPI_Init")) == 0) note_start_in_c();
   void* following = dlsym(RTLD_NEXT, name);
   /* Opened, not linked: linking it would load a C++ library before the program could choose its own. */
   void* core = dlopen(COLLTOOL_CORE_SONAME, RTLD_NOW | RTLD_LOCAL);
