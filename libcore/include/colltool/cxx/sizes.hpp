@@ -1,0 +1,107 @@
+// Derives the counts of a call from its buffers. Nothing here is for use outside <colltool/colltool.hpp>.
+#ifndef COLLTOOL_CXX_SIZES_HPP
+#define COLLTOOL_CXX_SIZES_HPP
+
+#include <colltool/cxx/buffer.hpp>
+#include <colltool/cxx/request.hpp>
+
+namespace colltool::detail {
+
+class Sizes {
+ public:
+  Sizes(const char* collective, MPI_Comm comm) : collective_(collective), comm_(comm) {}
+
+  // The count of a reduction; `has_result` is false where `recv` is unused.
+  MPI_Count vector(Input send, Output recv, bool has_result = true) const {
+    if (send.is_in_place()) return recv.count;
+    if (has_result) require_operands(send, recv, send.count, send.count);
+    return send.count;
+  }
+
+  // One rank's count in `whole`, which must match `own` unless their types differ.
+  template <typename Whole, typename Own>
+  MPI_Count block(Whole whole, Own own, MPI_Count own_blocks = 1) const {
+    if (whole.is_in_place()) return 0;
+    const MPI_Count ranks = peers();
+    if (whole.count % ranks != 0) fail(std::to_string(whole.count) + " elements do not divide among " + std::to_string(ranks) + " ranks");
+    if (!own.is_in_place() && own.type == whole.type) require_count(own.count, whole.count / ranks * own_blocks);
+    return whole.count / ranks;
+  }
+
+  MPI_Count scattered_block(Input send, Output recv) const {
+    if (send.is_in_place()) return block(recv, send);
+    require_operands(send, recv, recv.count * peers(), recv.count);
+    return recv.count;
+  }
+
+  const MPI_Count* scattered_counts(Input send, Output recv, std::span<const MPI_Count> counts) const {
+    require_one_for_each_rank(counts.size());
+    MPI_Count total = 0;
+    for (const MPI_Count count : counts) total += count;
+    send.is_in_place() ? require_count(recv.count, total) : require_operands(send, recv, total, counts[rank()]);
+    return counts.data();
+  }
+
+  template <typename Whole>
+  const MPI_Count* counts(Whole whole, const Blocks& blocks) const {
+    if (whole.is_in_place()) return nullptr;
+    require_one_for_each_rank(blocks.counts.size());
+    require_one_for_each_rank(blocks.offsets.size());
+    for (size_t index = 0; index < blocks.counts.size(); ++index) {
+      const MPI_Count count = blocks.counts[index], offset = blocks.offsets[index];
+      if (count > 0 && (offset < 0 || offset > whole.count - count))
+        fail("the block of rank " + std::to_string(index) + " lies outside its buffer of " + std::to_string(whole.count) + " elements");
+    }
+    return blocks.counts.data();
+  }
+
+  const MPI_Count* counts(const void* whole, const TypedBlocks& blocks) const {
+    if (whole == MPI_IN_PLACE) return nullptr;
+    for (const size_t size : {blocks.counts.size(), blocks.offsets.size(), blocks.types.size()}) require_one_for_each_rank(size);
+    return blocks.counts.data();
+  }
+
+  int rank() const { return ask(MPI_Comm_rank); }
+
+  // The buffers of an intercommunicator's collectives follow other rules.
+  int peers() const {
+    if (ask(MPI_Comm_test_inter) != 0) fail("use the C interface for an intercommunicator", MPI_ERR_COMM);
+    return ask(MPI_Comm_size);
+  }
+
+  bool is(int root) const { return peers() > 0 && rank() == root; }
+
+ private:
+  int ask(int (*question)(MPI_Comm, int*)) const {
+    int answer = 0;
+    check(question(comm_, &answer));
+    return answer;
+  }
+
+  [[noreturn]] void fail(const std::string& why, int code = MPI_ERR_COUNT) const {
+    throw Exception(code, std::string("colltool::") + collective_ + ": " + why);
+  }
+
+  void require_count(MPI_Count given, MPI_Count needed) const {
+    if (given != needed) fail("a buffer has " + std::to_string(given) + " elements and needs " + std::to_string(needed));
+  }
+
+  void require_operands(Input send, Output recv, MPI_Count send_count, MPI_Count recv_count) const {
+    require_count(send.count, send_count);
+    require_count(recv.count, recv_count);
+    if (send.type != recv.type && recv_count != 0) fail("the two buffers must have one type", MPI_ERR_TYPE);
+  }
+
+  void require_one_for_each_rank(size_t entries) const {
+    if (const int ranks = peers(); entries != static_cast<size_t>(ranks))
+      fail("a list of blocks has " + std::to_string(entries) + " entries for " + std::to_string(ranks) + " ranks");
+  }
+
+  const char* collective_;
+  MPI_Comm comm_;
+};
+
+inline MPI_Datatype operand_type(Input send, Output recv) { return send.is_in_place() ? recv.type : send.type; }
+
+}  // namespace colltool::detail
+#endif
