@@ -1,11 +1,4 @@
-# Debian's plain mpicc is Open MPI's when both libraries are installed; MPICH is the default here.
-if(NOT MPI_C_COMPILER AND NOT MPI_HOME AND NOT DEFINED MPI_EXECUTABLE_SUFFIX)
-  find_program(COLLTOOL_FIRST_MPICC mpicc)
-  if(EXISTS /usr/bin/mpicc.mpich AND COLLTOOL_FIRST_MPICC MATCHES "^(/usr)?/bin/")
-    set(MPI_EXECUTABLE_SUFFIX .mpich)
-  endif()
-endif()
-find_package(MPI REQUIRED COMPONENTS C)
+include(${CMAKE_CURRENT_LIST_DIR}/HostMpi.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.4)
@@ -15,8 +8,3 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-
-# mpi.h without the library: colltool calls whichever MPI the program itself has loaded.
-add_library(colltool_mpi_headers INTERFACE)
-target_include_directories(colltool_mpi_headers SYSTEM INTERFACE ${MPI_C_INCLUDE_DIRS})
-target_compile_definitions(colltool_mpi_headers INTERFACE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)

@@ -25,7 +25,8 @@ endif()
 
 # The installed headers, which are all that a plugin may see.
 add_library(colltool_headers INTERFACE)
-target_include_directories(colltool_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/libcore/include>)
+target_include_directories(colltool_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/libcore/include>
+                           $<INSTALL_INTERFACE:include>)
 
 function(colltool_strict target)
   if(COLLTOOL_WERROR)

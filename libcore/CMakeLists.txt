@@ -8,7 +8,7 @@ foreach(layer api rtop pset)
   endif()
 endforeach()
 add_library(colltool SHARED ${public_objects})
-target_link_libraries(colltool PRIVATE ${public_layers} INTERFACE colltool_headers MPI::MPI_C)
+target_link_libraries(colltool PRIVATE ${public_layers} INTERFACE colltool_headers $<BUILD_INTERFACE:MPI::MPI_C>)
 # RPATH rather than RUNPATH: it also governs the libraries that ours need, so a program's own newer C++
 # library is found before the system's.
 target_link_options(colltool PRIVATE LINKER:--disable-new-dtags LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
@@ -27,5 +27,6 @@ set_target_properties(colltool_pmpi PROPERTIES OUTPUT_NAME colltool-pmpi BUILD_W
 add_dependencies(colltool_pmpi colltool)
 colltool_strict(colltool_pmpi)
 
-install(TARGETS colltool colltool_pmpi LIBRARY DESTINATION lib)
+install(TARGETS colltool colltool_headers EXPORT colltool LIBRARY DESTINATION lib)
+install(TARGETS colltool_pmpi LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)

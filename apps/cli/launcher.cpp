@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
+#include "cli/matching_launcher.hpp"
 
 namespace colltool::cli {
 namespace {
@@ -23,6 +24,14 @@ bool is_runnable(const std::string& file) {
 bool has_a_processor_for_each(int ranks) {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && ranks <= CPU_COUNT(&allowed);
+}
+
+// Open MPI's launcher passes on only the variables that it is told to.
+void export_settings_to_other_nodes(std::vector<std::string>& words) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name(*entry, std::strcspn(*entry, "="));
+    if (name.starts_with("COLLTOOL_") || name.starts_with("_COLLTOOL_")) words.insert(words.end(), {"-x", name});
+  }
 }
 
 }  // namespace
@@ -85,11 +94,12 @@ std::string find_program(const std::string& name) {
                   is_runnable(name) ? fmt::format("; for the one in this folder, write ./{}", name) : ""));
 }
 
-std::vector<std::string> launcher_command(const LaunchOptions& options, const std::string& /*program*/,
+std::vector<std::string> launcher_command(const LaunchOptions& options, const std::string& program,
                                           bool bind_to_cores) {
   std::vector<std::string> words = {
-      find_program(options.launcher.empty() ? COLLTOOL_MPIEXEC : options.launcher), "-n",
+      options.launcher.empty() ? matching_launcher(program) : find_program(options.launcher), "-n",
       std::to_string(options.ranks)};
+  if (is_open_mpi_launcher(words[0])) export_settings_to_other_nodes(words);
   const bool user_binds = options.launcher_args.find("bind") != std::string::npos;
   if (bind_to_cores && !user_binds && has_a_processor_for_each(options.ranks)) {
     const bool is_srun = words[0].ends_with("/srun");

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace colltool::cli {
+
+// The launcher of the MPI that `program` uses; this build's if `program` is empty or shows none. The
+// program is only read, never run. Throws Error if that MPI has no launcher, since another's would start
+// unconnected copies of the program.
+std::string matching_launcher(const std::string& program);
+
+bool is_open_mpi_launcher(const std::string& file);
+
+}  // namespace colltool::cli

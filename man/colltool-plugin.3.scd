@@ -1,0 +1,122 @@
+colltool-plugin(3)
+
+# NAME
+
+colltool-plugin - the interface for collective components, split strategies and PSet models
+
+# SYNOPSIS
+
+```
+#include <colltool/plugin.h>    /* or <colltool/plugin.hpp>, for C++20 */
+
+const colltool_plugin* colltool_plugin_v1(void);
+```
+
+Build a shared object with the CMake target *colltool::plugin*, from
+*find_package(colltool COMPONENTS plugin)*, or with *pkg-config --cflags colltool*. It links nothing.
+
+# DESCRIPTION
+
+A plugin exports that one function. Its result, and all that it points to, must last as long as the process.
+*colltool-plugins*(1) says where plugins are found. The headers describe each field, and
+_share/doc/colltool/example-plugin_ has a plugin of each kind.
+
+*colltool_plugin* has *size*, *abi* (set it to *COLLTOOL_PLUGIN_ABI*), *name*, *version*, an optional *init*, and
+the lists *components*, *split_strategies* and *pset_models*, each NULL or ending with NULL. Names are unique
+within a kind. A plugin with one faulty entry is skipped whole.
+
+*init* returns NULL, or why the plugin cannot be used. It gets a *colltool_host*, with *log* and *setting*.
+Settings whose names start with *plugin\_* are free for plugins: *setting("plugin_depth")* reads
+*COLLTOOL_PLUGIN_DEPTH*. No exception may leave any of a plugin's functions.
+
+## Compatibility
+
+A struct that starts with *size* may gain fields at its end. Set *size* to the struct's size and zero what you
+do not use; colltool reads fields that your header lacked as zero. Before you use a later field of a struct that
+colltool gave you, compare its *size*. So a plugin loads in every later release.
+
+# COLLECTIVE COMPONENTS
+
+A *colltool_component* is a named list of *colltool_algorithm*, each for one collective, which rules can choose.
+An algorithm declares its *parameters* (whole numbers, with a default and bounds) and its preconditions: *needs*,
+*limits* and *max_element_bytes*. It is never called outside them. *suits* says where it is the component's own
+choice.
+
+It sees a *colltool_call*: packed bytes, the root, the element size, and whether the operation commutes.
+_colltool/plugin/call.h_ says what the sizes mean for each collective. One algorithm serves the blocking,
+nonblocking and persistent forms, and sets one of *plan* and *direct*.
+
+## Planners
+
+```
+int plan(colltool_builder*, const colltool_shape*, const colltool_call*, const int64_t* parameters);
+```
+
+A planner writes one rank's steps and returns 0. It must be pure, since plans are cached. Write the steps in an
+order in which they could run one by one; a step waits only for earlier ones that touch its bytes. A place is an
+offset into the send buffer, the receive buffer or scratch memory.
+
+*send*, *recv*
+	Messages between two ranks match in the order written. A send may wait for its receive.
+
+*reduce*, *copy*
+	_to_ = _left_ op _right_, and a local copy. Keep operands in rank order unless the call is *commutative*.
+
+*scratch*
+	Temporary memory.
+
+*fence*
+	Later steps wait for all earlier ones.
+
+*repeat*
+	Runs the plan once for each segment of the message, a window at a time. Call it first.
+
+*group*, *collective*
+	A collective on a subgroup, whose algorithm the rules of that level choose. It needs
+	*COLLTOOL_USES_SUBGROUPS*.
+
+*colltool plan --verify-all --component* _NAME_ checks planners with no MPI.
+
+## Direct algorithms
+
+A *colltool_direct* is a state machine on memory that the ranks of one node share. The component's *attach* makes
+its state for a *colltool_team*, and *detach* frees it. The optional *prepare* maps regions with the team's
+*memory*. *start* and *advance* never block, and return:
+
+*COLLTOOL_DONE*
+	Finished, and no peer needs anything more from this rank.
+
+*COLLTOOL_MOVED*
+	Something happened; colltool wakes sleeping peers.
+
+*COLLTOOL_WAITING*
+	Nothing can happen until a peer acts; colltool does the waiting.
+
+*COLLTOOL_FAILED*
+	The ranks' sizes do not match.
+
+A team's runs follow one another in the same order on all ranks. Any thread may advance them, one at a time. The
+team also offers *read_peer*, *write_peer* and *copy_streaming*; the operands carry the *reducer*.
+
+# SPLIT STRATEGIES
+
+A *colltool_split_strategy* has *accepts*, which claims a hint and says whether the answer uses the machine, the
+network or both; *place*, which answers for one rank with *group* or *none*; and an optional *list* of hints. They
+must be pure, and may run in several threads at once. A strategy that uses hwloc's topology links hwloc and sets
+*hwloc_api_version*. See *colltool-split*(7).
+
+# PSET MODELS
+
+A *colltool_pset_model* declares its parameters and sets one pure function: *speedup* rates a size, *gain* rates
+a change, and *generate* offers the changes that a job can make. Expressions call it by its *name*. See
+*dyn_psets*(3).
+
+# C++
+
+In namespace *colltool::plugin*, *Component* and *Algorithm* build the C descriptions, with *number_parameter*
+and *bytes_parameter*. *planner<f>* makes a planner of *void f(Builder&)*, and *split_callback<f>*, from
+_colltool/plugin/split.hpp_, a strategy's function. Both catch exceptions.
+
+# SEE ALSO
+
+*colltool-plugins*(1), *colltool-plan*(1), *colltool-algorithms*(7), *colltool-rules*(5)
