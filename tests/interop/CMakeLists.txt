@@ -1,0 +1,6 @@
+colltool_mpi_program(interop_twin twin.c)
+add_library(interop_profiler SHARED profiler.c)
+target_link_libraries(interop_profiler PRIVATE MPI::MPI_C)
+set_target_properties(interop_profiler PROPERTIES C_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+colltool_script_tests()

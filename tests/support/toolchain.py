@@ -1,0 +1,40 @@
+"""The compilers and MPI of the build under test, for tests that build programs as a user would."""
+
+import os
+import re
+import unittest
+from pathlib import Path
+
+import harness
+
+slow = unittest.skipUnless(os.environ.get("TEST_SLOW") == "1", "set TEST_SLOW=1")
+
+
+def cached(name):
+    """A value from the build's CMake cache, or ""."""
+    found = re.search(rf"^{name}:\w+=(.*)$", (harness.BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1] if found else ""
+
+
+CMAKE = Path(cached("CMAKE_COMMAND"))
+CC = cached("CMAKE_C_COMPILER")
+MPICC = Path(cached("MPI_C_COMPILER"))
+IS_OPEN_MPI = cached("COLLTOOL_FOR_OPEN_MPI") == "1"
+needs_mpich = unittest.skipIf(IS_OPEN_MPI, "needs a build for the MPICH family")
+needs_plain_build = unittest.skipIf(cached("COLLTOOL_SANITIZE"), "a sanitized library loads only in sanitized programs")
+
+
+def outside_prefix(variable, what):
+    """The installation that the variable names. Without one, or without TEST_SLOW=1, the test is skipped."""
+    if os.environ.get("TEST_SLOW") != "1" or not os.environ.get(variable):
+        raise unittest.SkipTest(f"set TEST_SLOW=1, and {variable} to a conda-forge environment with {what}")
+    return Path(os.environ[variable])
+
+
+def served(calls):
+    """From a report: how many calls of each collective colltool served itself."""
+    counts = {}
+    for call in calls:
+        if call["component"] != "native":
+            counts[call["collective"]] = counts.get(call["collective"], 0) + call["count"]
+    return counts
