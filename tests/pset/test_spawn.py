@@ -13,7 +13,7 @@ PREFIX = Path(os.environ.get("TEST_SPAWN_MPI", Path.home() / ".cache/colltool-pe
 
 @unittest.skipUnless(os.environ.get("TEST_SLOW") == "1" and PREFIX.is_dir(), "needs TEST_SLOW=1 and MPICH 5")
 class Spawn(Case):
-    options = ("--launcher", PREFIX / "bin/mpiexec")
+    options = ()  # The launcher and the back end follow from the program.
 
     def build(self, source):
         program = self.folder / Path(source).stem

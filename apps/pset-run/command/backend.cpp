@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 
@@ -13,6 +12,7 @@
 #include "base/hash.hpp"
 #include "base/installation.hpp"
 #include "base/text.hpp"
+#include "cli/matching_launcher.hpp"
 #include "mpi/host.hpp"
 
 namespace colltool::pset_run {
@@ -29,12 +29,6 @@ std::string trial_program() { return install_prefix() + "/bin/pset-run"; }
 fs::path real_path(const std::string& path) {
   std::error_code ignored;
   return fs::canonical(path, ignored);
-}
-
-bool is_open_mpi_launcher(const std::string& launcher) {
-  const std::string name = real_path(launcher).filename();
-  return name == "orterun" || name == "prterun" || name == "prte" || name.ends_with(".openmpi") ||
-         (name == "mpirun" && fs::exists(real_path(launcher).replace_filename("ompi_info")));
 }
 
 // That which the program links, or else that beside its launcher, or else "" for this build's.
@@ -136,12 +130,9 @@ std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, co
                                         const Environment& environment) {
   launch.ranks = ranks;
   std::vector<std::string> words = cli::launcher_command(launch, program, false);
-  if (is_open_mpi_launcher(words[0])) {
+  if (cli::is_open_mpi_launcher(words[0])) {
     for (const auto& [name, value] : environment) words.insert(words.end(), {"-x", name});
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-      const std::string name(*entry, std::strcspn(*entry, "="));
-      if (name == "LD_PRELOAD" || name.starts_with("COLLTOOL_")) words.insert(words.end(), {"-x", name});
-    }
+    if (std::getenv("LD_PRELOAD") != nullptr) words.insert(words.end(), {"-x", "LD_PRELOAD"});
   }
   return words;
 }
