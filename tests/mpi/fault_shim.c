@@ -1,0 +1,41 @@
+/* Preloaded by tests, to make system calls of colltool's fail as they do in containers. The host MPI's
+ * own calls pass. Each variable gives the number of calls that still succeed:
+ *   FAIL_SINGLE_COPY  process_vm_readv and process_vm_writev, on rank 1 only
+ *   FAIL_FALLOCATE    fallocate */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static int must_fail(const char* variable, int* calls, const void* caller) {
+  const char* allowed = getenv(variable);
+  Dl_info object;
+  if (allowed == NULL || !dladdr(caller, &object) || !strstr(object.dli_fname, "libcolltool")) return 0;
+  return __atomic_fetch_add(calls, 1, __ATOMIC_RELAXED) >= atoi(allowed);
+}
+
+static int copy_must_fail(const void* caller) {
+  static int calls;
+  const char* rank = getenv("PMI_RANK") != NULL ? getenv("PMI_RANK") : getenv("PMIX_RANK");
+  return rank != NULL && strcmp(rank, "1") == 0 && must_fail("FAIL_SINGLE_COPY", &calls, caller);
+}
+
+#define REFUSABLE(name)                                                                                    \
+  ssize_t name(pid_t peer, const struct iovec* local, unsigned long locals, const struct iovec* remote,    \
+               unsigned long remotes, unsigned long flags) {                                               \
+    if (copy_must_fail(__builtin_return_address(0))) return errno = EPERM, -1;                             \
+    return syscall(SYS_##name, peer, local, locals, remote, remotes, flags);                               \
+  }
+REFUSABLE(process_vm_readv)
+REFUSABLE(process_vm_writev)
+
+int fallocate(int file, int mode, off_t offset, off_t bytes) {
+  static int calls;
+  if (must_fail("FAIL_FALLOCATE", &calls, __builtin_return_address(0))) return errno = ENOSPC, -1;
+  return (int)syscall(SYS_fallocate, file, mode, offset, bytes);
+}

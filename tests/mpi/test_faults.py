@@ -1,0 +1,89 @@
+"""What goes wrong around a job, and programs that make mistakes."""
+
+import harness
+from mpi_case import PLAIN, MpiCase, components, notices, settings
+
+SHIM = {"LD_PRELOAD": harness.program("fault_shim.so")}
+LONG_MESSAGES = "only=bcast,gather,scatter,allgather,alltoall bytes=8388608 once bytes=100000 roots"
+
+
+def transcript(result):
+    return [line for line in result.stdout.splitlines() if ": class " in line]
+
+
+class Surroundings(MpiCase):
+    def assert_one_notice(self, result, text):
+        self.assertEqual(len(notices(result)), 1, result.stderr)
+        self.assertIn(text, notices(result)[0])
+
+    def test_single_copy_refused_at_set_up(self):
+        result = self.served(2, LONG_MESSAGES, env={**SHIM, "FAIL_SINGLE_COPY": 0})
+        self.assertEqual(components(result), {"shm"})
+        self.assertNotIn("single_copy", {row["algorithm"] for row in result.calls})
+        self.assert_one_notice(result, "single copy")
+
+    def test_single_copy_refused_later(self):
+        for ranks, first in ((2, "bcast"), (2, "gather"), (2, "allgather"), (3, "scatter"), (3, "alltoall")):
+            with self.subTest(first):  # The set-up reads and writes each rank once.
+                words = f"only={first} bytes=8388608 once only= bytes=100000 once"
+                result = self.served(ranks, words, env={**SHIM, "FAIL_SINGLE_COPY": 2 * ranks})
+                self.assertEqual(components(result), {"shm"})
+                self.assert_one_notice(result, "single copy")
+
+    def test_too_little_shared_memory(self):
+        posix = {**SHIM, **settings(shm_backing="posix")}
+        for name, env in {
+            "tiny limit": settings(shm_limit="4K"),
+            "full at set-up": {**posix, "FAIL_FALLOCATE": 0},
+            "full later": {**posix, "FAIL_FALLOCATE": 2},
+        }.items():
+            with self.subTest(name):
+                result = self.served(2, "once bytes=100000 once comm=dup once form=nonblocking once", env=env)
+                self.assertNotEqual(components(result), {"shm"})
+                self.assertTrue(all(row["count"] > 0 for row in result.calls if "v" not in row["collective"]))
+                self.assert_one_notice(result, "shared memory")
+
+    def test_killed_jobs_leave_nothing(self):
+        soak = [harness.SOURCE / "scripts" / "soak", "--build", harness.BUILD, "-n", 2, "--kill", 2]
+        self.assertIn("2 jobs killed", self.expect(soak).stdout)
+
+    def test_ranks_that_disagree(self):
+        ranks = ["-n", 1, harness.COLLTOOL, "run", "--", PLAIN, "once", "form=nonblocking", "once"]
+        plugins = harness.BUILD / "test-plugins" / "sample"
+        for what, name, value in (("settings", "DISABLE", "bcast"), ("plugins", "PLUGIN_PATH", plugins)):
+            with self.subTest(what):
+                result = self.expect([harness.MPIEXEC, *ranks, ":", "-env", f"COLLTOOL_{name}", value, *ranks])
+                self.assertEqual(result.stdout.count("passed once"), 2)
+                self.assert_one_notice(result, f"ranks 0 and 1 have different {what}")
+
+    def test_disable(self):
+        words = "once form=nonblocking once"
+        result = self.served(2, words, env=settings(disable="bcast,iscan"))
+        self.assert_served(result, "native", ["bcast", "ibcast", "iscan"])
+        self.assert_served(result, "shm", ["scan", "allreduce", "iallreduce"])
+        result = self.served(2, words, env=settings(disable="all"))
+        self.assertEqual((components(result), len(result.calls) >= 34), ({"native"}, True))
+        self.assertTrue(all("disable" in row["reason"] for row in result.calls), result.calls)
+
+    def test_gpu_support(self):
+        gpu = {"MPICH_GPU_SUPPORT_ENABLED": 1}
+        result = self.served(2, "once form=nonblocking once", env=gpu)
+        self.assertEqual(components(result), {"native"})
+        self.assert_one_notice(result, "host_buffers=1")
+        self.assert_served(self.served(2, "once", env={**gpu, **settings(host_buffers=1)}), "shm")
+
+
+class LikeTheHost(MpiCase):
+    maxDiff = None
+
+    def compare(self, words, **options):
+        expected = transcript(self.host(2, words))
+        self.assertGreater(len(expected), 20)
+        for launch in (self.served, self.unreported):
+            self.assertEqual(transcript(launch(2, words, **options)), expected)
+
+    def test_invalid_arguments(self):
+        self.compare("comm=dup invalid_arguments form=nonblocking invalid_arguments")
+
+    def test_yielding_point_to_point(self):
+        self.compare("comm=dup point_to_point", env=settings(oversubscribed="yes"))

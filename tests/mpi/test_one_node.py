@@ -1,0 +1,78 @@
+"""The blocking collectives of a plain MPI program on one node."""
+
+import os
+
+import harness
+from mpi_case import COLLECTIVES, MpiCase, components, figure, settings, slow
+
+EVERYTHING = "once roots sizes operand_order descriptions pair_types number_types same_bits barrier_holds"
+
+
+class OneNode(MpiCase):
+    def test_every_collective(self):
+        for ranks in (1, 2, 3, 5):
+            with self.subTest(ranks=ranks):
+                words = EVERYTHING + (" barrier_serves_messages" if ranks > 1 else "")
+                self.assert_served(self.served(ranks, words), "shm")
+
+    def test_without_a_report(self):
+        for ranks in (2, 3):
+            with self.subTest(ranks=ranks):
+                self.unreported(ranks, "roots most=65536 sizes number_types comm=dup roots in_finalize")
+
+    def test_the_host_agrees_with_the_reference(self):
+        """Few cases with many ranks, since a host MPI that never yields crawls there."""
+        words = "types=forward once roots most=65536 sizes operand_order descriptions pair_types"
+        self.host(1, words)
+        self.host(2, words + " barrier_holds barrier_serves_messages intercommunicator")
+        self.host(3, "types=forward drawn")
+        self.host(5, "types=forward drawn")
+
+    def test_each_shm_algorithm(self):
+        offered = self.algorithms("shm")
+        for name in sorted({entry["name"] for entries in offered.values() for entry in entries} - {"self"}):
+            having = [c for c in COLLECTIVES if any(entry["name"] == name for entry in offered[c])]
+            with self.subTest(name):
+                rule = f"collective: [{', '.join(having)}], component: shm, algorithm: {name}"
+                words = f"only={','.join(having)} most=8192 sizes rounds=2 bytes=600004 drawn same_bits"
+                result = self.served(4, words, rules=[rule])
+                ran = {row["collective"] for row in result.calls if row["algorithm"] == name}
+                self.assertEqual(ran, set(having))
+
+    def test_kinds_of_communicators(self):
+        kinds = "self dup idup halves reversed cart shared group".split()
+        result = self.served(3, " ".join(f"comm={kind} bytes=8 drawn bytes=40000 drawn" for kind in kinds))
+        self.assert_served(result, "shm")
+        self.assertEqual({row["ranks"] for row in result.calls}, {1, 2, 3})
+
+    def test_intercommunicators_stay_with_the_host(self):
+        result = self.served(3, "intercommunicator in_finalize")
+        self.assert_served(result, "native", ["allreduce", "ibcast"])
+        self.assert_served(result, "shm", ["gatherv", "scatterv", "exscan"])
+
+    def test_short_lived_communicators_leak_nothing(self):
+        self.assertEqual(components(self.served(2, "rounds=5000 short_lived")), {"shm"})
+
+    @slow
+    def test_many_short_lived_communicators(self):
+        self.assertEqual(components(self.served(2, "rounds=100000 short_lived")), {"shm"})
+
+    def test_as_many_communicators_as_the_host(self):
+        ours, hosts = self.served(2, "most_communicators"), self.host(2, "most_communicators")
+        self.assertGreaterEqual(figure(ours, "communicators"), figure(hosts, "communicators") - 4)
+        self.assertEqual(components(ours), {"shm"})
+
+    def test_shared_memory_of_a_communicator(self):
+        result = self.served(3, "roots bytes=2000000 once shared_bytes", env=settings(single_copy=0))
+        self.assertTrue(0 < figure(result, "shared_bytes") < 3 * (4 << 20), result.stdout)
+
+    def test_five_ranks_on_two_processors(self):
+        processors = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+        words = ["taskset", "-c", processors, harness.program("conformance"), "rounds=10000", "many_barriers"]
+        result = self.preloaded(5, words, timeout=60)
+        self.assertEqual([(row["component"], row["count"]) for row in result.calls], [("shm", 10000)])
+        self.assertLess(figure(result, "switches"), 20 * 10000)
+
+    def test_a_short_soak(self):
+        soak = [harness.SOURCE / "scripts" / "soak", "--build", harness.BUILD, "-n", 3, "--seconds", 3, "--threads"]
+        self.assertIn("no wrong result", self.expect(soak).stdout)
