@@ -56,7 +56,11 @@ Communicator* describe_for(Request& request, const Arguments& a, Outcome& outcom
 int make_native_persistent(Request& request) {
   Request::Persistence& persistence = *request.persistence;
   Arguments& a = persistence.arguments;
-  if (host_has_mpi_4()) return call_native(a, Form::persistent, request.native_arrays, &request.native);
+  // MPICH 4.0's persistent forms of these three deliver stale data.
+  const bool is_trusted = a.collective != COLLTOOL_GATHER && a.collective != COLLTOOL_SCATTER &&
+                          a.collective != COLLTOOL_ALLGATHER;
+  if (host_has_mpi_4() && is_trusted)
+    return call_native(a, Form::persistent, request.native_arrays, &request.native);
   if (request.uses_call && a.collective != COLLTOOL_ALLTOALLW) {
     int rank = 0;
     host.Comm_rank(a.comm, &rank);

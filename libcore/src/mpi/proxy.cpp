@@ -57,6 +57,8 @@ void drive(Request& request, bool to_the_end) {
   }
   request.proxy_code = concluded(request);
   open_proxies.remove(request);
+  // Not left to free_proxy: MPICH calls that with its lock held, and aborts if it calls MPI.
+  if (!request.is_persistent) request.release_holdings();
   host.Grequest_complete(request.proxy);
 }
 

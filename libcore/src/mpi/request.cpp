@@ -39,14 +39,18 @@ void Request::Recycler::operator()(Request* request) const {
     request->persistence.reset();  // Its team goes before the communicator's context.
     request->run.method = {};
   }
-  if (request->uses_call) request->call.clear();
-  request->native_reduction.reset();
-  request->communicator.reset();
-  request->team = nullptr;
-  request->is_persistent = request->is_active = request->uses_call = false;
+  request->release_holdings();
+  request->is_persistent = request->is_active = false;
   RequestPool& pool = request_pool;
   if (pool.count == pool.idle.size()) return delete request;
   pool.idle[pool.count++] = request;
+}
+
+void Request::release_holdings() {
+  if (std::exchange(uses_call, false)) call.clear();
+  native_reduction.reset();
+  communicator.reset();
+  team = nullptr;
 }
 
 Request::Persistence::~Persistence() {

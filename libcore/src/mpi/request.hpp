@@ -26,6 +26,8 @@ struct colltool_request_object {
   void wait();
   // Once test or wait has seen the end: delivers the result, and returns the MPI error code.
   int conclude();
+  // Lets go of the datatypes and the communicator, which may call MPI.
+  void release_holdings();
 
   colltool::engine::Run run;
   colltool::dispatch::Team* team = nullptr;                   // null: the host MPI has the operation

@@ -17,11 +17,12 @@ int intercept_init(Given... given) {
 }
 
 int note_made(int code, MPI_Comm parent, const MPI_Comm* made, bool is_duplicate) {
-  if (code != MPI_SUCCESS) return code;
+  // A constructor may fail on some ranks only, and all must count the parent's children alike.
+  const MPI_Comm child = code == MPI_SUCCESS ? *made : MPI_COMM_NULL;
   return guarded(parent, [&] {
-    if (!is_duplicate) Communicator::note_child(parent, *made);
-    Communicator::prepare_new(*made);
-    return MPI_SUCCESS;
+    if (!is_duplicate) Communicator::note_child(parent, child);
+    Communicator::prepare_new(child);
+    return code;
   });
 }
 

@@ -38,11 +38,17 @@ int intercept_get_status(MPI_Request request, int* flag, MPI_Status* status) {
 }
 
 int intercept_waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
-  return yield_until([&](int* flag) { return host.Testall(count, requests, flag, statuses); });
+  const int code = yield_until([&](int* flag) { return host.Testall(count, requests, flag, statuses); });
+  // MPICH's MPI_Waitall sets these although MPI does not ask for it, so programs may read them.
+  for (int index = 0; code == MPI_SUCCESS && statuses != MPI_STATUSES_IGNORE && index < count; ++index)
+    statuses[index].MPI_ERROR = MPI_SUCCESS;
+  return code;
 }
 
 int intercept_waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
-  return yield_until([&](int* flag) { return host.Testany(count, requests, index, flag, status); });
+  const int code = yield_until([&](int* flag) { return host.Testany(count, requests, index, flag, status); });
+  // With no active request, MPICH fills in the status only in the blocking call.
+  return code == MPI_SUCCESS && *index == MPI_UNDEFINED ? next.Waitany(count, requests, index, status) : code;
 }
 
 int intercept_waitsome(int count, MPI_Request* requests, int* finished, int* indexes, MPI_Status* statuses) {
@@ -68,24 +74,46 @@ int intercept_send(const void* buffer, Count count, MPI_Datatype type, int peer,
   return code != MPI_SUCCESS ? code : wait_yielding(&request, MPI_STATUS_IGNORE);
 }
 
-template <auto Start, typename Count>
-int intercept_recv(void* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
-                   MPI_Status* status) {
-  // For this peer MPICH fills in the status only in the blocking call.
-  if (peer == MPI_PROC_NULL && count >= 0) return host.Recv(buffer, 0, type, peer, tag, comm, status);
+// Has MPI check a receive's arguments, without receiving.
+template <auto Receive, typename Count>
+int check_receive(void* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
+  int found = 0;
+  const int code = (host.*Receive)(buffer, count, type, MPI_PROC_NULL, tag, comm, MPI_STATUS_IGNORE);
+  return code != MPI_SUCCESS ? code : host.Iprobe(peer, tag, comm, &found, MPI_STATUS_IGNORE);
+}
+
+// Only in the blocking call does MPICH give a truncation to the communicator's own error handler, or fill in
+// the status for MPI_PROC_NULL. So this looks at the message first.
+template <auto Start, auto Receive, typename Count>
+int receive_yielding(void* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                     MPI_Status* status) {
+  MPI_Status arrived{};
+  if (const int code = intercept_probe(peer, tag, comm, &arrived)) return code;
+  int length = 0;
+  host.Get_count(&arrived, type, &length);
+  if (length <= 0 || length > count) return (host.*Receive)(buffer, count, type, peer, tag, comm, status);
   MPI_Request request = MPI_REQUEST_NULL;
   const int code = (host.*Start)(buffer, count, type, peer, tag, comm, &request);
   return code != MPI_SUCCESS ? code : wait_yielding(&request, status);
 }
 
 template <auto Start, auto Receive, typename Count>
+int intercept_recv(void* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                   MPI_Status* status) {
+  if (const int code = check_receive<Receive>(buffer, count, type, peer, tag, comm)) return code;
+  return receive_yielding<Start, Receive>(buffer, count, type, peer, tag, comm, status);
+}
+
+template <auto StartSend, auto Start, auto Receive, typename Count>
 int intercept_sendrecv(const void* from, Count send_count, MPI_Datatype send_type, int destination,
                        int send_tag, void* to, Count recv_count, MPI_Datatype recv_type, int source,
                        int recv_tag, MPI_Comm comm, MPI_Status* status) {
+  if (const int code = check_receive<Receive>(to, recv_count, recv_type, source, recv_tag, comm)) return code;
   MPI_Request request = MPI_REQUEST_NULL;
-  if (const int code = (host.*Start)(from, send_count, send_type, destination, send_tag, comm, &request))
+  if (const int code = (host.*StartSend)(from, send_count, send_type, destination, send_tag, comm, &request))
     return code;
-  const int code = intercept_recv<Receive>(to, recv_count, recv_type, source, recv_tag, comm, status);
+  const int code =
+      receive_yielding<Start, Receive>(to, recv_count, recv_type, source, recv_tag, comm, status);
   const int send_code = wait_yielding(&request, MPI_STATUS_IGNORE);
   return code != MPI_SUCCESS ? code : send_code;
 }
@@ -103,13 +131,14 @@ void add_waiting(Entries& entries) {
   COLLTOOL_ADD_YIELDING(Mprobe, intercept_mprobe);
   COLLTOOL_ADD_YIELDING(Send, intercept_send<&Host::Isend, int>);
   COLLTOOL_ADD_YIELDING(Ssend, intercept_send<&Host::Issend, int>);
-  COLLTOOL_ADD_YIELDING(Recv, intercept_recv<&Host::Irecv, int>);
-  COLLTOOL_ADD_YIELDING(Sendrecv, intercept_sendrecv<&Host::Isend, &Host::Irecv, int>);
+  COLLTOOL_ADD_YIELDING(Recv, intercept_recv<&Host::Irecv, &Host::Recv, int>);
+  COLLTOOL_ADD_YIELDING(Sendrecv, intercept_sendrecv<&Host::Isend, &Host::Irecv, &Host::Recv, int>);
 #if MPI_VERSION >= 4
   COLLTOOL_ADD_YIELDING(Send_c, intercept_send<&Host::Isend_c, MPI_Count>);
   COLLTOOL_ADD_YIELDING(Ssend_c, intercept_send<&Host::Issend_c, MPI_Count>);
-  COLLTOOL_ADD_YIELDING(Recv_c, intercept_recv<&Host::Irecv_c, MPI_Count>);
-  COLLTOOL_ADD_YIELDING(Sendrecv_c, intercept_sendrecv<&Host::Isend_c, &Host::Irecv_c, MPI_Count>);
+  COLLTOOL_ADD_YIELDING(Recv_c, intercept_recv<&Host::Irecv_c, &Host::Recv_c, MPI_Count>);
+  COLLTOOL_ADD_YIELDING(Sendrecv_c,
+                        intercept_sendrecv<&Host::Isend_c, &Host::Irecv_c, &Host::Recv_c, MPI_Count>);
 #endif
 }
 
