@@ -25,8 +25,11 @@ class Nodes(MpiCase):
             words = f"only={','.join(chosen)} bytes=20004 roots {CASES}"
             words += f" comm=0,3,1,4,2,5 {CASES} comm=3,0,1,4,2 {CASES} comm=world"
             words += " same_bits" if "allreduce" in chosen else ""
+            # The fallback for operations that do not commute, since the host crashes on negative extents.
+            env = settings(**{f"{c}_dynamic_global_communicator_module": "p2p" for c in chosen})
+            env.update(harness.fake_nodes(2 + turn % 2, blocks=turn % 4 < 2))
             with self.subTest(turn=turn):
-                result = self.served(6, words, rules=rules, env=harness.fake_nodes(2 + turn % 2, blocks=turn % 4 < 2))
+                result = self.served(6, words, rules=rules, env=env)
                 for row in result.calls:
                     entry = chosen[row["collective"]]
                     if row["ranks"] > 1 and "commutative" not in row["reason"]:

@@ -5,6 +5,8 @@ from mpi_case import COLLECTIVES, PLAIN, WITH_API, MpiCase, components, notices,
 
 ALL_P2P = ["collective: all, component: p2p"]
 SWEEP = "bytes=24 rounds=3 drawn bytes=2000 drawn bytes=70000 drawn"
+# MPICH 4.0's own MPI_Ireduce_scatter_block is wrong for an operation that does not commute.
+HOST_HANDLES = "types=forward operations=predefined"
 # Each promises progress while the program blocks in the host MPI.
 BACKGROUND = {
     "preload": (PLAIN, "form=nonblocking"),
@@ -26,11 +28,11 @@ class Preload(MpiCase):
         self.assert_served(self.served(3, "form=nonblocking " + words), "shm", name="i{}")
 
     def test_without_a_report(self):
-        words = "form=nonblocking types=forward roots most=4096 sizes mixed_requests freed_early blocked_in_host"
+        words = f"form=nonblocking {HOST_HANDLES} roots most=4096 sizes mixed_requests freed_early blocked_in_host"
         self.unreported(2, words + " outstanding")
 
     def test_the_host_passes_too(self):
-        words = "form=nonblocking types=forward drawn operand_order mixed_requests freed_early blocked_in_host"
+        words = f"form=nonblocking {HOST_HANDLES} drawn mixed_requests freed_early blocked_in_host"
         self.host(2, words + " calls=100 tag_wrap")
 
 
@@ -52,7 +54,7 @@ class Drivers(MpiCase):
         self.host(2, f"operations=predefined component=shm {words}", WITH_API)
 
     def test_forms_that_are_left_to_the_host(self):
-        words = f"types=forward form=api_nonblocking {SWEEP} form=traded {SWEEP} form=persistent {SWEEP}"
+        words = f"{HOST_HANDLES} form=api_nonblocking {SWEEP} form=traded {SWEEP} form=persistent {SWEEP}"
         self.assertEqual(components(self.served(2, words, WITH_API, env=settings(disable="all"))), {"native"})
 
     def test_a_driver_that_cannot_work_is_refused(self):

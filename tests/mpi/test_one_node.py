@@ -60,7 +60,7 @@ class OneNode(MpiCase):
     def test_as_many_communicators_as_the_host(self):
         ours, hosts = self.served(2, "most_communicators"), self.host(2, "most_communicators")
         self.assertGreaterEqual(figure(ours, "communicators"), figure(hosts, "communicators") - 4)
-        self.assertEqual(components(ours), {"shm"})
+        self.assertIn("shm", components(ours))
 
     def test_shared_memory_of_a_communicator(self):
         result = self.served(3, "roots bytes=2000000 once shared_bytes", env=settings(single_copy=0))

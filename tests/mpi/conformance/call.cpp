@@ -57,14 +57,16 @@ int Call::call_mpi() {
 int Call::try_start() { return form >= Form::api_blocking ? call_api(*this) : call_mpi(); }
 
 void Call::finish() {
-  if (request != MPI_REQUEST_NULL) check(MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS, "MPI_Wait failed");
+  if (request != MPI_REQUEST_NULL)
+    check(MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS, "MPI_Wait failed");
   if (api_request != nullptr) check(wait_api(*this) == MPI_SUCCESS, "colltool_wait failed");
   const std::string wrong = mistake();
   check(wrong.empty(), wrong);
 }
 
 void Call::check(bool holds, const std::string& what) const {
-  if (!holds) require(false, description() + ", form " + std::to_string(static_cast<int>(form)) + ": " + what);
+  if (!holds)
+    require(false, description() + ", form " + std::to_string(static_cast<int>(form)) + ": " + what);
 }
 
 void run(const Spec& spec, Form form) {
@@ -79,7 +81,7 @@ void run(const Spec& spec, Form form) {
 
 // The option `types` is "all", "forward" for those that the host MPI handles too, or "plain". The option
 // operations=predefined rules out users' operations.
-Spec varied(Collective collective, MPI_Comm on, int64_t bytes, uint32_t seed) {
+Spec varied(Collective collective, MPI_Comm on, int64_t bytes, uint32_t seed, bool may_have_user_operation) {
   int own_rank = 0, size = 0;
   MPI_Comm_rank(on, &own_rank);
   MPI_Comm_size(on, &size);
@@ -88,10 +90,16 @@ Spec varied(Collective collective, MPI_Comm on, int64_t bytes, uint32_t seed) {
   Spec spec{.collective = collective, .comm = on, .seed = seed};
   spec.root = has_root(collective) ? static_cast<int>(draw(common, size)) : 0;
   spec.in_place = draw(common, 2) == 1;
-  const bool allows_user = !is_reduction(collective) || option("operations") != "predefined";
-  spec.element = bytes % 4 != 0 ? Element::byte : allows_user && draw(common, 3) == 0 ? Element::matrix : Element::word;
-  spec.count = spec.element == Element::byte ? bytes : spec.element == Element::word ? bytes / 4 : (bytes + 15) / 16;
-  spec.has_user_sum = is_reduction(collective) && allows_user && spec.element == Element::word && draw(common, 2) == 1;
+  const bool allows_user =
+      !is_reduction(collective) || (may_have_user_operation && option("operations") != "predefined");
+  spec.element = bytes % 4 != 0                        ? Element::byte
+                 : allows_user && draw(common, 3) == 0 ? Element::matrix
+                                                       : Element::word;
+  spec.count = spec.element == Element::byte   ? bytes
+               : spec.element == Element::word ? bytes / 4
+                                               : (bytes + 15) / 16;
+  spec.has_user_sum =
+      is_reduction(collective) && allows_user && spec.element == Element::word && draw(common, 2) == 1;
   spec.is_wide = draw(own, 2) == 1;
   const std::string types = option("types", "all");
   if (types == "plain" || (is_reduction(collective) && spec.element != Element::matrix && !spec.has_user_sum))

@@ -3,8 +3,8 @@
 
 #include "cases.hpp"
 
-// Expands X(Name, name, arguments...) for the collectives with data. It needs `send`, `recv`, `op` and `root`,
-// and the sides' members that COUNTS and PLACES name.
+// Expands X(Name, name, arguments...) for the collectives with data. It needs `send`, `recv`, `op` and
+// `root`, and the sides' members that COUNTS and PLACES name.
 // clang-format off
 #define CONFORMANCE_CALLS(X, COUNTS, PLACES) \
   X(Bcast, bcast, recv.buffer, recv.count, recv.type, root) \
@@ -65,7 +65,8 @@ class Call : public Trial {
 // Starts and finishes a call; a persistent one twice, with new inputs.
 void run(const Spec& spec, Form form = chosen_form());
 // Draws all of a spec that the arguments leave open. Equal seeds give specs that match across ranks.
-Spec varied(Collective collective, MPI_Comm on, int64_t bytes, uint32_t seed);
+Spec varied(Collective collective, MPI_Comm on, int64_t bytes, uint32_t seed,
+            bool may_have_user_operation = true);
 
 // What only the program with the C API can do.
 bool has_api();

@@ -33,7 +33,10 @@ class Soak {
       const MPI_Comm on = comms_[draw(std::size(comms_))];
       const int64_t bytes = draw_bytes();
       const auto form = static_cast<Form>(draw(has_api() ? 6 : 2));
-      Call& call = batch.emplace_back(varied(collective, on, bytes, mix(state_, 2)), form);
+      // Other calls with a user's operation go to the host MPI, which gets some of them wrong.
+      const bool is_served = form == Form::blocking || form == Form::api_blocking ||
+                             (form != Form::nonblocking && option("threads") == "multiple");
+      Call& call = batch.emplace_back(varied(collective, on, bytes, mix(state_, 2), is_served), form);
       if (const uint32_t own = mix(state_, rank + 3); own % 50 == 0) usleep(own / 50 % 2000);
       call.start();
     }
@@ -51,7 +54,10 @@ class Soak {
 
   MPI_Comm draw_comm() {
     constexpr const char* kinds[] = {"world", "dup", "idup", "halves", "reversed", "cart", "shared", "group"};
-    return make_comm(kinds[draw(std::size(kinds))]);
+    const std::string kind = kinds[draw(std::size(kinds))];
+    const MPI_Comm made = make_comm(kind);
+    if (kind == "group") MPI_Barrier(made);  // which makes colltool serve it
+    return made;
   }
 
   int64_t draw_bytes() {

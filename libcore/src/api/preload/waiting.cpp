@@ -38,11 +38,12 @@ int intercept_get_status(MPI_Request request, int* flag, MPI_Status* status) {
 }
 
 int intercept_waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
-  const int code = yield_until([&](int* flag) { return host.Testall(count, requests, flag, statuses); });
   // MPICH's MPI_Waitall sets these although MPI does not ask for it, so programs may read them.
-  for (int index = 0; code == MPI_SUCCESS && statuses != MPI_STATUSES_IGNORE && index < count; ++index)
-    statuses[index].MPI_ERROR = MPI_SUCCESS;
-  return code;
+  const bool has_statuses = requests != nullptr && statuses != nullptr && statuses != MPI_STATUSES_IGNORE;
+  for (int index = 0; has_statuses && index < count; ++index) {
+    if (requests[index] != MPI_REQUEST_NULL) statuses[index].MPI_ERROR = MPI_SUCCESS;
+  }
+  return yield_until([&](int* flag) { return host.Testall(count, requests, flag, statuses); });
 }
 
 int intercept_waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
