@@ -12,7 +12,10 @@ target_link_libraries(colltool PRIVATE ${public_layers} INTERFACE colltool_heade
 # RPATH rather than RUNPATH: it also governs the libraries that ours need, so a program's own newer C++
 # library is found before the system's.
 target_link_options(colltool PRIVATE LINKER:--disable-new-dtags LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                    LINKER:-Bsymbolic $<$<NOT:$<BOOL:${COLLTOOL_SANITIZE}>>:LINKER:-z,defs>)
+                    LINKER:-Bsymbolic)
+if(NOT COLLTOOL_SANITIZE)
+  target_link_options(colltool PRIVATE LINKER:-z,defs)
+endif()
 set_target_properties(colltool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX INSTALL_RPATH "$ORIGIN")
 add_dependencies(colltool colltool_plugins)
 

@@ -65,8 +65,8 @@ A build serves one family, which *colltool --version* shows.
 	It needs a build of its own. It has no extended generalized requests, so *MPI_Iallreduce* and the other
 	nonblocking calls stay with it; those of *colltool*(3) are served.
 
-A program of the other family gets one warning, and runs without colltool. A program that links MPI statically
-cannot be served. Neither can one built for the standard ABI of MPI 5 (_libmpi_abi_).
+A program of the other family, or one built for the standard ABI of MPI 5 (_libmpi_abi_), gets one warning and
+runs without colltool. A program that links MPI statically cannot be served.
 
 Fortran programs are served with *mpif.h*, *use mpi* and *use mpi_f08*, also in one job with C ranks. MPI's
 Fortran library must be a shared one, and loaded by the time that MPI starts. If it is loaded later, some of

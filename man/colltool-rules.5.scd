@@ -202,7 +202,8 @@ Give one as *--mca* _NAME_ _VALUE_ or as *COLLTOOL\_*_NAME_=_VALUE_. All but the
 	*--mca bcast_dynamic_inter_node_module p2p@chain*.
 
 *site_rules*
-	The site's file, in any format, or *none*. By default _PREFIX/etc/colltool/rules.yaml_, if it exists.
+	The site's file, in any format, or *none*. By default _PREFIX/etc/colltool/rules.yaml_, if it exists;
+	for the prefix _/usr_, _/etc/colltool/rules.yaml_.
 
 # C FUNCTIONS
 

@@ -44,12 +44,14 @@ std::string list_libraries(const Path& file) {
   const Path real_file = resolved(file);  // $ORIGIN is the folder of the file, not of a link to it.
   const std::array<const char*, 4> words = {loader.dli_fname, "--list", real_file.c_str(), nullptr};
   pid_t child = 0;
-  const int failure = posix_spawn(&child, words[0], &actions, nullptr, const_cast<char**>(words.data()), environ);
+  const int failure =
+      posix_spawn(&child, words[0], &actions, nullptr, const_cast<char**>(words.data()), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   std::string listing;
   std::array<char, 4096> piece{};
-  for (ssize_t count = 0; (count = read(ends[0], piece.data(), piece.size())) > 0;) listing.append(piece.data(), count);
+  for (ssize_t count = 0; (count = read(ends[0], piece.data(), piece.size())) > 0;)
+    listing.append(piece.data(), count);
   close(ends[0]);
   if (failure == 0) waitpid(child, nullptr, 0);
   return listing;
@@ -63,7 +65,7 @@ Path linked_mpi(const Path& file) {
     const size_t path_end = line.rfind(" (0x");
     if (name_end == std::string::npos || path_end == std::string::npos) continue;
     const size_t path_start = name_end + arrow.size();
-    if (line.starts_with("libmpi.so") || line.starts_with("libmpich.so"))
+    if (line.starts_with("libmpi.so") || line.starts_with("libmpich.so") || line.starts_with("libmpi_abi.so"))
       return resolved(line.substr(path_start, path_end - path_start));
   }
   return {};
@@ -78,7 +80,8 @@ Path executable_of(const std::string& program) {
   std::string interpreter;
   words >> interpreter;
   if (!interpreter.ends_with("/env")) return interpreter;
-  while (words >> interpreter && (interpreter.starts_with('-') || interpreter.find('=') != std::string::npos)) {
+  while (words >> interpreter &&
+         (interpreter.starts_with('-') || interpreter.find('=') != std::string::npos)) {
   }
   try {
     return find_program(interpreter);
@@ -110,9 +113,10 @@ std::string launcher_of(const Path& library) {
       if (is_present(file) && is_open_mpi_launcher(file) == is_open_mpi) return file;
     }
   }
-  throw Error(fmt::format("the program uses {}, and no mpiexec of that MPI is installed with it; name its "
-                          "launcher with --launcher",
-                          printable(library.string())));
+  throw Error(
+      fmt::format("the program uses {}, and no mpiexec of that MPI is installed with it; name its "
+                  "launcher with --launcher",
+                  printable(library.string())));
 }
 
 }  // namespace
@@ -123,17 +127,20 @@ std::string matching_launcher(const std::string& program) {
     const Path executable = std::filesystem::absolute(executable_of(program));
     library = linked_mpi(executable);
     const Path prefix = resolved(executable.parent_path()).parent_path();
-    if (library.empty() && executable.filename().string().starts_with("python")) library = mpi_of_python(prefix);
+    if (library.empty() && executable.filename().string().starts_with("python"))
+      library = mpi_of_python(prefix);
     // An interpreter in an environment loads that environment's MPI.
     const bool is_environment = is_present(prefix / "conda-meta") || is_present(prefix / "pyvenv.cfg");
-    if (library.empty() && is_environment && is_present(prefix / "bin/mpiexec")) return prefix / "bin/mpiexec";
+    if (library.empty() && is_environment && is_present(prefix / "bin/mpiexec"))
+      return prefix / "bin/mpiexec";
   }
   if (!library.empty() && library != resolved(COLLTOOL_MPI_LIBRARY)) return launcher_of(library);
   try {
     return find_program(COLLTOOL_MPIEXEC);
   } catch (const Error&) {
-    throw Error(fmt::format("the launcher that colltool was built with, {}, is missing; name one with --launcher",
-                            COLLTOOL_MPIEXEC));
+    throw Error(
+        fmt::format("the launcher that colltool was built with, {}, is missing; name one with --launcher",
+                    COLLTOOL_MPIEXEC));
   }
 }
 

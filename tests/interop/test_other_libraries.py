@@ -1,7 +1,9 @@
 """One build with MPI libraries that it was not built for. The slow tests take conda-forge environments."""
 
+import os
 import re
 import sys
+import unittest
 
 import harness
 import toolchain
@@ -33,14 +35,21 @@ class OtherFamily(harness.Case):
 @toolchain.needs_plain_build
 @toolchain.needs_mpich
 class Installations(TwinCase):
-    def build_twin(self, prefix):
-        linking = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lmpi"]
+    def build_twin(self, prefix, options=("-lmpi",)):
+        linking = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *options]
         self.expect([toolchain.CC, HERE / "twin.c", f"-I{prefix}/include", *linking, "-o", self.folder / "twin"])
         return self.folder / "twin"
 
     def test_mpich_5(self):
         self.check_served(self.preloaded(2, [self.build_twin(toolchain.outside_prefix("TEST_MPICH5", "mpich=5"))]))
 
+    def test_the_standard_abi_gets_one_warning(self):
+        prefix = toolchain.outside_prefix("TEST_MPICH5", "mpich=5")
+        result = self.preloaded(2, [self.build_twin(prefix, ["-DMPI_ABI", "-lmpi_abi"])])
+        self.check_results(result)
+        self.assertEqual(result.stderr.count("the program uses the standard ABI"), 1, result.stderr)
+
+    @unittest.skipIf(os.geteuid() == 0, "Open MPI's launcher refuses root")
     def test_open_mpi_5_gets_its_own_launcher_and_one_warning(self):
         result = self.preloaded(2, [self.build_twin(toolchain.outside_prefix("TEST_OMPI5", "openmpi=5"))])
         self.check_results(result)

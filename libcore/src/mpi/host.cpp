@@ -52,6 +52,10 @@ void fill_table() {
         fmt::format("this colltool was built for {}, but the program uses {}; build one against that MPI",
                     family(built_for_open_mpi), family(is_open_mpi)));
   }
+  // MPICH's and Intel's libmpi_abi have the same functions as their libmpi, but other handles.
+  if (Dl_info place{}; dladdr(host_symbol("PMPI_Init"), &place) != 0 &&
+                       std::string_view(place.dli_fname).find("libmpi_abi.so") != std::string_view::npos)
+    throw Error("the program uses the standard ABI of MPI 5 (libmpi_abi); link it to its MPI's own library");
 #define COLLTOOL_BIND(name) host.name = reinterpret_cast<decltype(host.name)>(host_symbol("PMPI_" #name));
   COLLTOOL_HOST_FUNCTIONS(COLLTOOL_BIND)
   COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(COLLTOOL_BIND)

@@ -44,7 +44,8 @@ class LayerLoader {
   }
 
   void add_site_file(const std::string& setting) {
-    const std::string usual = install_prefix() + "/etc/colltool/rules.yaml";
+    const std::string usual =
+        (install_prefix() == "/usr" ? "" : install_prefix()) + "/etc/colltool/rules.yaml";
     if (setting == "none" || (setting.empty() && access(usual.c_str(), F_OK) != 0)) return;
     add_file(setting.empty() ? usual : setting, Policy::Source::site_file);
   }

@@ -1,0 +1,3 @@
+add_executable(list_settings list_settings.cpp)
+target_link_libraries(list_settings PRIVATE colltool_base)
+colltool_script_tests()
