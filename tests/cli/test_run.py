@@ -36,7 +36,6 @@ class Run(harness.Case):
 
     def test_mistakes_are_refused_before_the_program_starts(self):
         for options, status, text in (
-            (["--mca", "disabel", "all"], 2, "disable"),
             (["--mca", "shm_limit", "plenty"], 2, "64K"),
             ([f"--report={self.folder}/missing/report.json"], 1, "missing/report.json"),
         ):
@@ -44,6 +43,10 @@ class Run(harness.Case):
                 result = self.colltool("run", *options, "--", "echo", "started", status=status)
                 self.assertIn(text, result.stderr)
                 self.assertEqual(result.stdout, "")
+
+    def test_a_misspelt_setting_gives_one_warning(self):
+        result = self.preloaded(2, [PROGRAM], ["--mca", "disabel", "all"])
+        self.assertRegex(result.stderr, r"\Acolltool: warning: unknown setting 'disabel'.*disable.*\n\Z")
 
     def test_report_file(self):
         result = self.preloaded(2, [PROGRAM, "only=allreduce,bcast", "bytes=64", "once", "only=bcast", "once"])

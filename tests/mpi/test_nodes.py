@@ -58,6 +58,12 @@ class Nodes(MpiCase):
             is_short = row["collective"] in HIERARCHICAL[:4] and row["max_bytes"] <= 8192
             self.assertEqual(row["component"], "hier" if is_short else "native", row)
 
+    def test_defaults_at_every_root(self):
+        """A rank alone on its node hands its in-place reduce down to the host."""
+        words = "only=bcast,reduce,allreduce bytes=8000 roots comm=0,1,2 roots"
+        result = self.served(4, words, env=harness.fake_nodes(2))
+        self.assertEqual({row["component"] for row in result.calls if row["ranks"] > 1}, {"hier"})
+
     def test_defaults_with_one_rank_on_each_node(self):
         self.assert_served(self.served(2, "once", env=harness.fake_nodes(2)), "native")
 

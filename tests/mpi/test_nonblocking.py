@@ -50,7 +50,8 @@ class Drivers(MpiCase):
     def test_without_the_preload(self):
         forms = ("api_blocking", "api_nonblocking", "traded", "persistent")
         words = " ".join(f"form={form} {SWEEP} last_choice" for form in forms)
-        words += " start_orders form=traded mixed_requests api_misuse"
+        # The ninth way is MPI_Request_get_status, in which MPICH polls no generalized request.
+        words += " start_orders form=traded ways=8 mixed_requests api_misuse"
         self.host(2, f"operations=predefined component=shm {words}", WITH_API)
 
     def test_forms_that_are_left_to_the_host(self):

@@ -15,7 +15,7 @@ const Case barrier_serves_messages("barrier_serves_messages", [] {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     require(rank != 0 || data.back() == 'x', "the message is wrong");
   }
-  int exposed = 0;
+  alignas(4096) static int exposed = 0;  // MPICH 4.0 over UCX crashes on other windows.
   const int value = 42;
   MPI_Win window = MPI_WIN_NULL;
   MPI_Win_create(&exposed, sizeof exposed, 1, MPI_INFO_NULL, comm, &window);
@@ -33,8 +33,10 @@ const Case barrier_serves_messages("barrier_serves_messages", [] {
 // Rank 0 blocks in the host MPI, in a call that the others join only when their collective has finished.
 template <typename Block>
 void block_beside_collectives(Block block) {
-  const std::pair<Collective, int> calls[] = {
-      {Collective::barrier, 0}, {Collective::allreduce, 2}, {Collective::allreduce, 300000}, {Collective::bcast, 300000}};
+  const std::pair<Collective, int> calls[] = {{Collective::barrier, 0},
+                                              {Collective::allreduce, 2},
+                                              {Collective::allreduce, 300000},
+                                              {Collective::bcast, 300000}};
   for (const auto& [collective, count] : calls) {
     Call call({.collective = collective, .comm = comm, .count = count});
     if (rank != 0) sleep_ms(5);
@@ -63,7 +65,7 @@ const Case blocked_in_host("blocked_in_host", [] {
     MPI_Comm_split(comm, 0, 0, &made);
     MPI_Comm_free(&made);
   });
-  int exposed = 0;
+  alignas(4096) static int exposed = 0;
   MPI_Win window = MPI_WIN_NULL;
   MPI_Win_create(&exposed, sizeof exposed, 1, MPI_INFO_NULL, comm, &window);
   block_beside_collectives([&] { MPI_Win_fence(0, window); });
@@ -76,16 +78,23 @@ const Case freed_early("freed_early", [] {
     for (int count : {5, 30000}) {
       MPI_Comm copy = MPI_COMM_NULL;
       MPI_Comm_dup(comm, &copy);
-      Call call({.collective = collective, .comm = copy, .count = count, .element = Element::matrix,
-                 .send_layout = Layout::strided, .recv_layout = Layout::strided});
+      Call call({.collective = collective,
+                 .comm = copy,
+                 .count = count,
+                 .element = Element::matrix,
+                 .send_layout = Layout::strided,
+                 .recv_layout = Layout::strided});
       if (rank == 0) sleep_ms(10);
       call.start();
       call.free_types();
       call.free_operation();
       MPI_Comm_free(&copy);
       MPI_Comm_dup(MPI_COMM_SELF, &copy);
-      const Call usurper({.collective = Collective::allreduce, .comm = copy, .has_user_sum = true,
-                          .recv_layout = Layout::backwards}, call.form == Form::persistent ? Form::api_blocking : call.form);
+      const Call usurper({.collective = Collective::allreduce,
+                          .comm = copy,
+                          .has_user_sum = true,
+                          .recv_layout = Layout::backwards},
+                         call.form == Form::persistent ? Form::api_blocking : call.form);
       call.finish();
       MPI_Comm_free(&copy);
     }

@@ -38,7 +38,8 @@ template <typename T>
 void reduce_locally(const T* left, T* right, int count, MPI_Datatype type, MPI_Op op) {
   if constexpr (std::is_unsigned_v<T>) {
     if (op == MPI_MIN || op == MPI_MAX) {
-      for (int i = 0; i < count; ++i) right[i] = op == MPI_MIN ? std::min(left[i], right[i]) : std::max(left[i], right[i]);
+      for (int i = 0; i < count; ++i)
+        right[i] = op == MPI_MIN ? std::min(left[i], right[i]) : std::max(left[i], right[i]);
       return;
     }
   }
@@ -65,7 +66,8 @@ void compare_with_host(MPI_Datatype type, const std::vector<MPI_Op>& operations)
       MPI_Allreduce(own, result, count, type, operations[turn], comm);
       const int root = count % ranks;
       MPI_Reduce(rank == root ? MPI_IN_PLACE : own, own, count, type, operations[turn], root, comm);
-      if (std::equal(result, result + count, expected) && (rank != root || std::equal(own, own + count, expected)))
+      if (std::equal(result, result + count, expected) &&
+          (rank != root || std::equal(own, own + count, expected)))
         continue;
       char name[MPI_MAX_OBJECT_NAME];
       int length = 0;
@@ -101,13 +103,16 @@ const Case number_types("number_types", [] {
   for (MPI_Datatype type : {MPI_INT, MPI_INT32_T}) compare_with_host<int32_t>(type, integer);
   for (MPI_Datatype type : {MPI_UNSIGNED, MPI_UINT32_T}) compare_with_host<uint32_t>(type, integer);
   for (MPI_Datatype type : {MPI_LONG, MPI_LONG_LONG, MPI_INT64_T}) compare_with_host<int64_t>(type, integer);
-  for (MPI_Datatype type : {MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UINT64_T}) compare_with_host<uint64_t>(type, integer);
+  for (MPI_Datatype type : {MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UINT64_T})
+    compare_with_host<uint64_t>(type, integer);
   compare_with_host<int8_t>(MPI_INTEGER1, fortran);
   compare_with_host<int16_t>(MPI_INTEGER2, fortran);
   for (MPI_Datatype type : {MPI_INTEGER, MPI_INTEGER4}) compare_with_host<int32_t>(type, fortran);
-  for (MPI_Datatype type : {MPI_INTEGER8, MPI_AINT, MPI_OFFSET, MPI_COUNT}) compare_with_host<int64_t>(type, fortran);
+  for (MPI_Datatype type : {MPI_INTEGER8, MPI_AINT, MPI_OFFSET, MPI_COUNT})
+    compare_with_host<int64_t>(type, fortran);
   for (MPI_Datatype type : {MPI_FLOAT, MPI_REAL, MPI_REAL4}) compare_with_host<float>(type, real);
-  for (MPI_Datatype type : {MPI_DOUBLE, MPI_DOUBLE_PRECISION, MPI_REAL8}) compare_with_host<double>(type, real);
+  for (MPI_Datatype type : {MPI_DOUBLE, MPI_DOUBLE_PRECISION, MPI_REAL8})
+    compare_with_host<double>(type, real);
   compare_with_host<long double>(MPI_LONG_DOUBLE, real);
   for (MPI_Datatype type : {MPI_C_FLOAT_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_COMPLEX})
     compare_with_host<std::complex<float>>(type, complex);
@@ -116,8 +121,11 @@ const Case number_types("number_types", [] {
   for (MPI_Datatype type : {MPI_C_LONG_DOUBLE_COMPLEX, MPI_CXX_LONG_DOUBLE_COMPLEX})
     compare_with_host<std::complex<long double>>(type, complex);
   for (MPI_Datatype type : {MPI_C_BOOL, MPI_CXX_BOOL}) compare_with_host<bool>(type, logical);
-  compare_with_host<Logical>(MPI_LOGICAL, logical);
   compare_with_host<int8_t>(MPI_BYTE, bitwise);
+});
+
+const Case fortran_logicals("fortran_logicals", [] {
+  compare_with_host<Logical>(MPI_LOGICAL, {MPI_LAND, MPI_LOR, MPI_LXOR});
 });
 
 // A sum whose rounding depends on the order has the same bits on all ranks, whoever arrives last.

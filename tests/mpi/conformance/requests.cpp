@@ -35,7 +35,7 @@ void complete_some(int way, std::vector<MPI_Request>& requests, std::vector<MPI_
 }
 
 const Case mixed_requests("mixed_requests", [] {
-  constexpr int ways = 9;
+  const int64_t ways = number("ways", 9);
   for (int way = 0; way < ways; ++way) {
     std::deque<Call> calls;
     std::vector<MPI_Request> requests(3, MPI_REQUEST_NULL);
@@ -45,8 +45,12 @@ const Case mixed_requests("mixed_requests", [] {
     MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, way, comm, &requests[0]);
     for (int count : {1, 50000}) {
       for (Collective collective : {Collective::allreduce, Collective::bcast, Collective::alltoall}) {
-        Call& call = calls.emplace_back(Spec{.collective = collective, .comm = comm, .count = count, .seed = mix(way, 0),
-                                             .recv_layout = is_reduction(collective) ? Layout::plain : Layout::strided});
+        Call& call = calls.emplace_back(
+            Spec{.collective = collective,
+                 .comm = comm,
+                 .count = count,
+                 .seed = mix(way, 0),
+                 .recv_layout = is_reduction(collective) ? Layout::plain : Layout::strided});
         call.start();
         requests.push_back(call.request);
       }
@@ -68,14 +72,21 @@ const Case outstanding("outstanding", [] {
   std::deque<Call> calls;
   const std::vector<Collective> collectives = chosen_collectives();
   const Form form = chosen_form();
-  for (int peer = 1; rank == 0 && peer < ranks; ++peer) MPI_Recv(nullptr, 0, MPI_INT, peer, 0, comm, MPI_STATUS_IGNORE);
+  for (int peer = 1; rank == 0 && peer < ranks; ++peer)
+    MPI_Recv(nullptr, 0, MPI_INT, peer, 0, comm, MPI_STATUS_IGNORE);
   for (uint32_t index = 0; index < number("calls", 10000); ++index) {
-    calls.emplace_back(Spec{.collective = collectives[index % collectives.size()], .comm = comm,
-                            .count = index % 101 == 0 ? 10000 : 3, .root = static_cast<int>(index % ranks), .seed = index}, form)
+    calls
+        .emplace_back(Spec{.collective = collectives[index % collectives.size()],
+                           .comm = comm,
+                           .count = index % 101 == 0 ? 10000 : 3,
+                           .root = static_cast<int>(index % ranks),
+                           .seed = index},
+                      form)
         .start();
   }
   if (rank != 0) MPI_Send(nullptr, 0, MPI_INT, 0, 0, comm);
-  for (size_t index = 0; index < calls.size(); ++index) calls[rank % 2 == 0 ? index : calls.size() - 1 - index].finish();
+  for (size_t index = 0; index < calls.size(); ++index)
+    calls[rank % 2 == 0 ? index : calls.size() - 1 - index].finish();
 });
 
 // One broadcast stays pending while far more than a small tag space complete: on another communicator, where
@@ -88,7 +99,11 @@ const Case tag_wrap("tag_wrap", [] {
     const bool holds_back = rank == 0 && busy != comm;
     if (!holds_back) pending.start();
     for (uint32_t round = 0; round < number("calls", 1000); ++round)
-      run({.collective = Collective::bcast, .comm = busy, .count = 4, .root = static_cast<int>(round % ranks), .seed = round});
+      run({.collective = Collective::bcast,
+           .comm = busy,
+           .count = 4,
+           .root = static_cast<int>(round % ranks),
+           .seed = round});
     if (holds_back) pending.start();
     pending.finish();
   }
