@@ -1,8 +1,6 @@
 """Launches the conformance programs, and reads what served their calls."""
 
-import os
 import re
-import unittest
 
 import harness
 
@@ -10,8 +8,6 @@ COLLECTIVES = """barrier bcast gather gatherv scatter scatterv allgather allgath
 reduce allreduce scan exscan reduce_scatter_block reduce_scatter""".split()
 PLAIN = harness.program("conformance")
 WITH_API = harness.program("conformance_api")
-
-slow = unittest.skipUnless(os.environ.get("TEST_SLOW") == "1", "set TEST_SLOW=1")
 
 
 def settings(**values):

@@ -1,10 +1,10 @@
 """Collectives across nodes, which MPICH fakes on one machine."""
 
 import os
-from pathlib import Path
 
 import harness
-from mpi_case import COLLECTIVES, PLAIN, MpiCase, settings, slow
+from mpi_case import COLLECTIVES, PLAIN, MpiCase, settings
+from toolchain import outside_prefix, slow
 
 P2P_BETWEEN_NODES = "collective: all, level: inter_node, component: p2p"
 HIERARCHICAL = "barrier bcast reduce allreduce gather scatter allgather".split()
@@ -90,12 +90,9 @@ class Nodes(MpiCase):
         self.assert_served(result, "hier", ["gather", "scatter"])
         self.assert_served(result, "p2p", ["gatherv", "scatterv"])
 
-    @slow
     def test_over_tcp(self):
-        """TEST_MPICH5 names a conda-forge environment with mpich=5; MPICH 4.0 can hang in finalize on TCP."""
-        if "TEST_MPICH5" not in os.environ:
-            self.skipTest("set TEST_MPICH5")
-        prefix = Path(os.environ["TEST_MPICH5"])
+        """MPICH 4.0 can hang in finalize on TCP."""
+        prefix = outside_prefix("TEST_MPICH5", "mpich=5")
         env = {"LD_PRELOAD": prefix / "lib" / "libmpi.so.12", "MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
         env.update(harness.fake_nodes(2), FI_TCP_IFACE="lo")
         rules = [P2P_BETWEEN_NODES, f"collective: [{', '.join(HIERARCHICAL)}], component: hier"]

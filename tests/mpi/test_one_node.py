@@ -3,7 +3,8 @@
 import os
 
 import harness
-from mpi_case import COLLECTIVES, MpiCase, components, figure, settings, slow
+from mpi_case import COLLECTIVES, MpiCase, components, figure, settings
+from toolchain import slow
 
 EVERYTHING = "once roots sizes operand_order descriptions pair_types number_types same_bits barrier_holds"
 
@@ -22,14 +23,16 @@ class OneNode(MpiCase):
 
     def test_the_host_agrees_with_the_reference(self):
         """Few cases with many ranks, since a host MPI that never yields crawls there."""
-        # MPICH 4.0 crashes on a reduce in place above 2 KiB, unless the root is 0.
-        others = ",".join(c for c in COLLECTIVES if c != "reduce")
+        # MPICH 4.0 crashes on a reduce in place above 2 KiB, unless the root is 0, and gets a
+        # reduce_scatter_block of matrices wrong.
+        others = ",".join(c for c in COLLECTIVES if c not in ("reduce", "reduce_scatter_block"))
         words = f"types=forward only={others} roots most=65536 sizes operand_order descriptions pair_types"
         words += " only=reduce bytes=1600 roots most=1024 sizes operand_order"
+        words += " only=reduce_scatter_block operations=predefined roots sizes"
         self.host(1, words)
         self.host(2, words + " barrier_holds barrier_serves_messages intercommunicator")
-        self.host(3, "types=forward drawn")
-        self.host(5, "types=forward drawn")
+        self.host(3, "types=forward operations=predefined drawn")
+        self.host(5, "types=forward operations=predefined drawn")
 
     def test_each_shm_algorithm(self):
         offered = self.algorithms("shm")

@@ -71,10 +71,10 @@ class Soak {
   MPI_Comm comms_[4]{};
 };
 
-// The heap in use and the shared pages touched; the heap's own slack says nothing about leaks.
-int64_t memory_in_use() {
+// The heap's own slack says nothing about leaks.
+int64_t heap_in_use() {
   const struct mallinfo2 heap = mallinfo2();
-  return static_cast<int64_t>(heap.uordblks + heap.hblkhd) + memory_figure("RssShmem");
+  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
 }
 
 // Prints the most memory that any rank holds at the end of each tenth of the time.
@@ -87,9 +87,10 @@ const Case soak("soak", [] {
       for (int batch = 0; batch < 10; ++batch) random.run_batch();
       is_over = MPI_Wtime() - start >= static_cast<double>(number("seconds", 10) * tenth) / 10 ? 1 : 0;
     }
-    int64_t memory = memory_in_use();
-    MPI_Allreduce(MPI_IN_PLACE, &memory, 1, MPI_INT64_T, MPI_MAX, comm);
-    if (rank == 0) std::printf("calls %ld memory %ld\n", random.calls, memory), std::fflush(stdout);
+    int64_t bytes[] = {heap_in_use(), memory_figure("RssShmem")};
+    MPI_Allreduce(MPI_IN_PLACE, bytes, 2, MPI_INT64_T, MPI_MAX, comm);
+    if (rank == 0) std::printf("calls %ld heap %ld shared %ld\n", random.calls, bytes[0], bytes[1]);
+    std::fflush(stdout);
   }
 });
 
