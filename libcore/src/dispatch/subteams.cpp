@@ -2,31 +2,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/error.hpp"
 #include "base/hash.hpp"
 #include "dispatch/team.hpp"
+#include "plan/footprint.hpp"
 
 namespace colltool::dispatch {
-namespace {
-
-// Groups in one lane use the same tags, which is safe only while no second rank is in both.
-void check_lanes(const plan::Plan& plan, const std::vector<int>& lanes) {
-  for (size_t a = 0; a < lanes.size(); ++a) {
-    for (size_t b = 0; b < a; ++b) {
-      if (lanes[a] != lanes[b]) continue;
-      const std::vector<int32_t>& others = plan.groups[b].members;
-      const auto is_in_both = [&](int32_t rank) {
-        return std::find(others.begin(), others.end(), rank) != others.end();
-      };
-      if (std::count_if(plan.groups[a].members.begin(), plan.groups[a].members.end(), is_in_both) > 1) {
-        throw Error(
-            "two subgroups of a plan share several ranks, so they need different channels from 0 to 5");
-      }
-    }
-  }
-}
-
-}  // namespace
 
 Team& Team::subteam(const plan::Subgroup& group) {
   uint64_t id = hash_combine(hash_combine(id_, group.level), group.channel);
@@ -46,9 +26,8 @@ Team& Team::subteam(const plan::Subgroup& group) {
   team->parent_ = this;
   team->addresses_.first_tags = std::move(first_tags);
   team->has_tried_tags_ = true;
-  const unsigned spare_lanes = context_.tags_per_team() - engine::Queue::lane_count;
-  team->lane_ =
-      engine::Queue::lane_count + static_cast<int>((2U * group.channel + group.level) % spare_lanes);
+  // Groups in one lane use the same tags; the builder has made sure that no second rank is in both.
+  team->lane_ = engine::Queue::lane_count + 2 * group.channel + group.level;
   return *team;
 }
 
@@ -69,12 +48,11 @@ void Team::decide_children(const colltool_call& call, Occasion occasion, engine:
   const plan::Plan& plan = *method.plan;
   method.children.resize(2 * plan.subgroup_calls.size());
   thread_local std::vector<Team*> teams;
-  thread_local std::vector<int> lanes;
+
   thread_local std::vector<size_t> order;
   teams.clear();
-  lanes.clear();
-  for (const plan::Subgroup& group : plan.groups) lanes.push_back(teams.emplace_back(&subteam(group))->lane_);
-  check_lanes(plan, lanes);
+
+  for (const plan::Subgroup& group : plan.groups) teams.push_back(&subteam(group));
 
   // Making a group's communicator waits for its members, so all ranks take the groups in one order.
   order.resize(teams.size());
@@ -90,9 +68,9 @@ void Team::decide_children(const colltool_call& call, Occasion occasion, engine:
           plan.segments > 1 && step.bytes > whole_bytes ? step.bytes % whole_bytes : 0;
       const Occasion child_occasion{occasion.may_communicate, occasion.is_blocking && step_call.alone, true};
       const auto decide_piece = [&](uint64_t bytes, engine::Method& child) {
-        const Collective collective = step_call.collective;
-        teams[group]->decide(engine::subgroup_call(step_call, bytes, call, is_reduction(collective)),
-                             child_occasion, child);
+        colltool_call piece = plan::subgroup_call(plan, step, call);
+        piece.bytes = bytes;
+        teams[group]->decide(piece, child_occasion, child);
       };
       if (whole_bytes != 0 || step_call.collective == COLLTOOL_BARRIER ||
           is_irregular(step_call.collective)) {

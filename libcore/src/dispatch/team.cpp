@@ -77,7 +77,9 @@ Decision Team::decide(const colltool_call& call, Occasion occasion, engine::Meth
     } else if (refusal == nullptr) {
       refusal = call_refusal(*candidate.algorithm, call);
       const bool plans = candidate.algorithm->plan != nullptr;
-      holds_for_range &= refusal == nullptr && !plans;
+      const uint64_t element_limit = candidate.algorithm->max_element_bytes;
+      holds_for_range &= refusal == nullptr && !plans &&
+                         (element_limit == 0 || element_limit >= Route::largest_element_bytes);
       if (refusal == nullptr)
         refusal = plans ? try_planner(candidate, call, occasion, method) : try_direct(candidate, method);
     }

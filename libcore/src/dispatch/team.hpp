@@ -28,6 +28,9 @@ class Team {
  public:
   // A range of sizes, with what the next call there may skip straight to.
   struct Route {
+    // It holds for commutative operations on elements up to this size.
+    static constexpr uint64_t largest_element_bytes = 1024;
+
     uint64_t min_bytes;
     const colltool_direct* kernel;  // set once the range's choice is a prepared direct algorithm
     void* state;

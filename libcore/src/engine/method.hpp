@@ -34,18 +34,4 @@ struct Method {
   bool may_block = false;
 };
 
-// The call that a subgroup step makes for `bytes` of its data.
-inline colltool_call subgroup_call(const plan::SubgroupCall& step, uint64_t bytes,
-                                   const colltool_call& parent, bool reduces) {
-  return {sizeof(colltool_call),
-          step.collective,
-          step.root,
-          step.in_place,
-          reduces ? parent.commutative : 1,
-          reduces ? parent.element_bytes : 1,
-          bytes,
-          step.send_blocks.empty() ? nullptr : step.send_blocks.data(),
-          step.recv_blocks.empty() ? nullptr : step.recv_blocks.data()};
-}
-
 }  // namespace colltool::engine

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "base/collective.hpp"
+#include "plan/footprint.hpp"
 
 namespace colltool::engine {
 
@@ -116,8 +116,9 @@ int PlanExecution::launch_child(Task task, const plan::Step& step, uint64_t segm
   Child& child = children_[call.group];
   child.task = task;
   child.is_running = true;
-  child.operands = {subgroup_call(call, bytes, operands_->call, is_reduction(call.collective)),
-                    address(step.from, segment), address(step.to, segment), operands_->reducer};
+  child.operands = {plan::subgroup_call(*plan_, step, operands_->call), address(step.from, segment),
+                    address(step.to, segment), operands_->reducer};
+  child.operands.call.bytes = bytes;
   const bool is_shorter = bytes != plan_->bytes_in_segment(step, 0);
   const Method& method = method_->children[2 * step.peer + (is_shorter ? 1 : 0)];
   return settle_child(child, child.execution.start(method, child.operands, method_->addresses->transport));

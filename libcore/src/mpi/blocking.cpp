@@ -7,12 +7,6 @@
 namespace colltool::mpi {
 namespace {
 
-// Lets later calls skip this function where they can.
-void open_shortcut(Communicator& communicator, Collective collective, bool is_always_native) {
-  if (runtime.is_reporting || runtime.is_diagnosing) return;
-  (is_always_native ? communicator.native_blocking : communicator.quick_blocking) |= 1U << collective;
-}
-
 // Nothing if the call is for the host MPI.
 std::optional<int> try_to_serve(const Arguments& a, Outcome& outcome) {
   Communicator* communicator = Communicator::find_or_set_up(a.comm, /*may_communicate=*/true);
@@ -44,6 +38,13 @@ std::optional<int> try_to_serve(const Arguments& a, Outcome& outcome) {
 }
 
 }  // namespace
+
+void open_shortcut(Communicator& communicator, Collective collective, bool is_always_native) {
+  if (runtime.is_reporting || runtime.is_diagnosing) return;
+  if (is_irregular(collective))
+    communicator.quick_blocks.resize(2 * static_cast<size_t>(communicator.shape.ranks));
+  (is_always_native ? communicator.native_blocking : communicator.quick_blocking) |= 1U << collective;
+}
 
 std::optional<int> run_blocking(Communicator& communicator, colltool_operands& operands, Call* call,
                                 dispatch::Decision& decision) {

@@ -20,33 +20,55 @@ class NativeCall {
   int (*invoke_)(const void*);
 };
 
+// Lets later calls of the collective skip the full way where they can.
+void open_shortcut(Communicator& communicator, Collective collective, bool is_always_native);
+
 int serve_blocking_in_full(const Arguments& arguments, NativeCall native) noexcept;
 
 // Runs a described call on the communicator's team. Nothing if the decision is for the host MPI.
 std::optional<int> run_blocking(Communicator& communicator, colltool_operands& operands, Call* call,
                                 dispatch::Decision& decision);
 
+// Results of follow_route that are no MPI error code.
+inline constexpr int route_is_native = -1;
+inline constexpr int route_is_unknown = -2;
+
+// Runs a call whose choice is known to be a direct algorithm, for a collective in `quick_blocking`.
+[[gnu::always_inline]] inline int follow_route(Communicator& communicator, Collective collective,
+                                               uint64_t size, const colltool_operands& operands) {
+  dispatch::Team& team = communicator.team();
+  const dispatch::Team::Route* route = team.route(collective, size);
+  if (route == nullptr) return route_is_unknown;
+  if (route->kernel == nullptr || !team.queue().is_idle())
+    return route->is_native ? route_is_native : route_is_unknown;
+  communicator.last_algorithm = route->decision.algorithm;
+  const int error = team.queue().execute_direct(*route->kernel, route->state, route->parameters, operands);
+  return error == 0 ? MPI_SUCCESS : raise(communicator.handle(), code_of_run(error));
+}
+
+template <Collective C>
+[[gnu::always_inline]] inline int serve_quickly(Communicator& communicator, const Arguments& a) {
+  if ((communicator.native_blocking >> C & 1) != 0) return route_is_native;
+  if ((communicator.quick_blocking >> C & 1) == 0) return route_is_unknown;
+  colltool_operands operands;
+  if constexpr (is_irregular(C)) {
+    if (!describe_blocks_quickly<C>(a, communicator.shape, communicator.quick_blocks.data(), operands))
+      return route_is_unknown;
+    return follow_route(communicator, C, message_size(operands.call, communicator.shape.ranks), operands);
+  } else {
+    if (!describe_quickly<C>(a, communicator.shape, operands)) return route_is_unknown;
+    return follow_route(communicator, C, operands.call.bytes, operands);
+  }
+}
+
 // The way of every blocking collective. `given` are MPI's arguments, and `native` takes them too.
 template <Collective C, typename Native, typename... Given>
 [[gnu::always_inline]] inline int serve_blocking(Native native, Given... given) {
   const Arguments a = arguments_of<C>(given...);
   if (Communicator* communicator = Communicator::cached(a.comm)) {
-    bool is_native = (communicator->native_blocking >> C & 1) != 0;
-    colltool_operands operands;
-    if ((communicator->quick_blocking >> C & 1) != 0 &&
-        describe_quickly<C>(a, communicator->shape, operands)) {
-      dispatch::Team& team = communicator->team();
-      if (const dispatch::Team::Route* route = team.route(C, operands.call.bytes)) {
-        if (route->kernel != nullptr && team.queue().is_idle()) {
-          communicator->last_algorithm = route->decision.algorithm;
-          const int error =
-              team.queue().execute_direct(*route->kernel, route->state, route->parameters, operands);
-          return error == 0 ? MPI_SUCCESS : raise(a.comm, code_of_run(error));
-        }
-        is_native = route->is_native;
-      }
-    }
-    if (is_native) {
+    const int code = serve_quickly<C>(*communicator, a);
+    if (code >= 0) return code;
+    if (code == route_is_native) {
       communicator->last_algorithm = nullptr;
       return native(given...);
     }

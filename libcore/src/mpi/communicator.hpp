@@ -55,6 +55,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   // A bit for each collective that goes straight to the host MPI.
   uint32_t native_blocking = 0;
   colltool_shape shape{};
+  std::vector<colltool_block> quick_blocks;  // sized once an irregular collective is quick
   const registry::Algorithm* last_algorithm = nullptr;
   colltool_driver driver = runtime.driver;
 

@@ -40,6 +40,7 @@ int allreduce_raw_in_full(colltool_operands& operands, uint64_t count, const Raw
     const auto code = outcome.native_reason == nullptr
                           ? run_blocking(*communicator, operands, nullptr, outcome.decision)
                           : std::nullopt;
+    if (code) open_shortcut(*communicator, COLLTOOL_ALLREDUCE, /*is_always_native=*/false);
     return code ? *code : allreduce_raw_natively(a, reduction, nullptr);
   }
   Request::Owner request = Request::make();
@@ -61,6 +62,14 @@ int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction,
                              nullptr,
                              elements,
                              reduction.reducer};
+  Communicator* communicator = request == nullptr ? Communicator::cached(comm) : nullptr;
+  if (communicator != nullptr && (communicator->quick_blocking >> COLLTOOL_ALLREDUCE & 1) != 0 &&
+      count != 0 && reduction.commutative &&
+      reduction.element_bytes <= dispatch::Team::Route::largest_element_bytes) {
+    if (const int code = follow_route(*communicator, COLLTOOL_ALLREDUCE, operands.call.bytes, operands);
+        code >= 0)
+      return code;
+  }
   return guarded(comm, [&] { return allreduce_raw_in_full(operands, count, reduction, comm, request); });
 }
 

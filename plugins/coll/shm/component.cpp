@@ -9,13 +9,24 @@
 namespace shm {
 namespace {
 
-constexpr colltool_parameter radix{sizeof radix, "radix", "ranks that meet in one round", 8, 2, 1024, 0};
-constexpr colltool_parameter chunk{
-    sizeof chunk, "chunk", "bytes in a slot, at least 1K; 0: by message size", 0, 0, bulk_bytes, 1};
-constexpr colltool_parameter stores{
-    sizeof stores, "stores", "into slots; 0: as measured, 1: ordinary, 2: streaming", 0, 0, 2, 0};
-constexpr const colltool_parameter* radix_parameters[] = {&radix, nullptr};
-constexpr const colltool_parameter* pipeline_parameters[] = {&chunk, &stores, nullptr};
+constexpr colltool_parameter radix_parameter{
+    sizeof(colltool_parameter), "radix", "ranks that meet in one round", 8, 2, 1024, 0};
+constexpr colltool_parameter chunk_parameter{sizeof(colltool_parameter),
+                                             "chunk",
+                                             "bytes in a slot, at least 1K; 0: by message size",
+                                             0,
+                                             0,
+                                             bulk_bytes,
+                                             1};
+constexpr colltool_parameter stores_parameter{sizeof(colltool_parameter),
+                                              "stores",
+                                              "into slots; 0: as measured, 1: ordinary, 2: streaming",
+                                              0,
+                                              0,
+                                              2,
+                                              0};
+constexpr const colltool_parameter* radix_parameters[] = {&radix_parameter, nullptr};
+constexpr const colltool_parameter* pipeline_parameters[] = {&chunk_parameter, &stores_parameter, nullptr};
 
 constexpr colltool_bounds several_ranks{.min_ranks = 2};
 constexpr colltool_bounds short_messages{.min_ranks = 2, .max_bytes = eager_bytes};

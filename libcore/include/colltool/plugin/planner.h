@@ -53,7 +53,8 @@ struct colltool_builder {
   /* Later steps wait for all earlier ones. */
   void (*fence)(colltool_builder*);
   /* Names a subgroup that holds this rank; all members give the same list, level and channel. The
-   * collectives of one group run in turn, so stages that should overlap take different channels. */
+   * collectives of one group run in turn, so stages that should overlap take different channels. They
+   * go from 0 to 5, and two groups of one level and channel may share no more than one rank. */
   int32_t (*group)(colltool_builder*, const int32_t* members, int32_t count, colltool_level level,
                    int32_t channel);
   void (*collective)(colltool_builder*, const colltool_subgroup_step* step);
