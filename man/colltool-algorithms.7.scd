@@ -36,6 +36,43 @@ _window_
 	How many segments are in flight, from 1 to 64; for _pairwise_, how many
 	exchanges, from 1 to 1024.
 
+# SHM
+
+Shared memory within a node, for any number of ranks. Each rank writes to a ring of
+slots of its own. Reductions keep rank order where the operation needs it, and their
+order never depends on timing. A datatype's element may have up to 32K in a reduction.
+
+_dissemination_ (_radix_)
+	For barrier: one counter for each rank, and log _p_ rounds to the base _radix_, which
+	may go up to 1024 here.
+
+_eager_
+	Up to 1K, for all collectives whose size every rank knows. One hop; up to 48 bytes
+	travel in the cache line of their flag.
+
+_tree_ (_radix_)
+	For allreduce up to 1K: up a tree, and the result posted to all. Chosen above 16 ranks.
+
+_pipeline_ (_chunk_, _stores_)
+	For every collective but barrier: two copies, which overlap chunk by chunk. In
+	reduce and allreduce a rank reads all others' vectors; scan and exscan form a chain.
+
+_sliced_ (_chunk_, _stores_)
+	For reduce and allreduce: each rank reduces one slice of every chunk, and so reads
+	about two vectors however many ranks there are. Chosen from 3 ranks and 4K on.
+
+_single\_copy_
+	For bcast, gather, scatter, allgather and alltoall: straight between the ranks' own
+	buffers, by cross-memory attach. If the system refuses a copy, all ranks finish the
+	call, and make later ones, as _pipeline_.
+
+_self_
+	For communicators of one rank.
+
+_chunk_ is the size of a piece, from 1K to 32K; 0 leaves it to the message size. _stores_
+says how slots are written: 1 through the cache, which suits cores that share one, 2
+past it, which suits distant cores, and 0 by whichever each rank finds cheaper as it goes.
+
 # P2P
 
 Classic algorithms over point-to-point messages, for all 17 collectives. They

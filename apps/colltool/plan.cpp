@@ -122,14 +122,14 @@ std::vector<const registry::Algorithm*> algorithms_named(const PlanOptions& opti
                                                          const registry::Registry& registry) {
   if (!options.component.empty()) check_plan_component(options.component, registry);
   if (options.subgroup_component != "p2p") check_plan_component(options.subgroup_component, registry);
-  const std::optional<Collective> collective =
-      options.collective.empty() ? std::nullopt : std::optional(plan_collective(options.collective));
+  const bool names_collective = !options.collective.empty();
+  const Collective collective = names_collective ? plan_collective(options.collective) : Collective{};
   std::vector<const registry::Algorithm*> found;
   std::vector<std::string> others;
   for (const registry::Component& component : registry.components()) {
     if (!options.component.empty() && options.component != component.name) continue;
     for (const registry::Algorithm& algorithm : component.algorithm_list) {
-      if (collective && algorithm.collective != *collective) continue;
+      if (names_collective && algorithm.collective != collective) continue;
       if (options.algorithm.empty() || options.algorithm == algorithm.name) found.push_back(&algorithm);
       if (std::find(others.begin(), others.end(), algorithm.name) == others.end())
         others.emplace_back(algorithm.name);

@@ -182,7 +182,9 @@ Agreement agree(MPI_Comm comm) {
   if (placement.rank == 0) {
     for (const std::string& warning : settings.warnings()) notice("warning: " + warning);
     for (const std::string& problem : registry.problems()) notice("warning: " + problem);
-    policy = dispatch::gather_policy(settings, registry);
+    // Read once, since a malleable job makes a context at every resize.
+    static const std::string& gathered = *new std::string(dispatch::gather_policy(settings, registry));
+    policy = gathered;
   }
   const Configuration own{hash_combine(0, settings_that_must_agree()), registry.digest(), shm::random_word(),
                           policy.size()};

@@ -95,8 +95,9 @@ Node explore_node(MPI_Comm comm, const std::vector<int>& own_processors) {
   host.Comm_rank(node_comm, &node.rank);
   host.Comm_size(node_comm, &ranks);
 
+  static const double quota = shm::processor_quota().value_or(0);
   volatile uint64_t probe = shm::random_word();
-  NodeCard own{0, getpid(), reinterpret_cast<uintptr_t>(&probe), probe, shm::processor_quota().value_or(0)};
+  NodeCard own{0, getpid(), reinterpret_cast<uintptr_t>(&probe), probe, quota};
   host.Comm_rank(comm, &own.rank);
   for (int processor : own_processors) own.processors[processor % most_processors] = true;
   if (node.rank == 0 && backing != "none")

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <linux/mempolicy.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -26,7 +27,8 @@ std::string posix_name(const Locator& locator) { return fmt::format("/colltool-{
 }  // namespace
 
 uint64_t random_word() {
-  std::random_device device("/dev/urandom");
+  if (uint64_t word = 0; getrandom(&word, sizeof word, GRND_NONBLOCK) == sizeof word) return word;
+  std::random_device device;
   return uint64_t{device()} << 32 | device();
 }
 
