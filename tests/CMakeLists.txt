@@ -37,7 +37,7 @@ function(colltool_script_tests)
     string(REGEX REPLACE "^test_" "${folder}." name ${name})
     add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${script})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS script WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;TEST_BUILD=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;TEST_BUILD=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${MPIEXEC_EXECUTABLE};TEST_OPEN_MPI=${COLLTOOL_FOR_OPEN_MPI}")
   endforeach()
 endfunction()
 

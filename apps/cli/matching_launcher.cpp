@@ -121,6 +121,8 @@ std::string launcher_of(const Path& library) {
 
 }  // namespace
 
+std::string linked_mpi_library(const std::string& program) { return linked_mpi(program); }
+
 std::string matching_launcher(const std::string& program) {
   Path library;
   if (!program.empty()) {

@@ -9,6 +9,9 @@ namespace colltool::cli {
 // unconnected copies of the program.
 std::string matching_launcher(const std::string& program);
 
+// The MPI library that the program links, directly or through others, or "".
+std::string linked_mpi_library(const std::string& program);
+
 bool is_open_mpi_launcher(const std::string& file);
 
 }  // namespace colltool::cli

@@ -33,7 +33,7 @@ class InstalledCase(harness.Case):
 
     def build_project(self, source, *options, target="all", timeout=120):
         build = Path(tempfile.mkdtemp(dir=self.folder))
-        same_mpi = [f"-DMPI_C_COMPILER={toolchain.MPICC}"] if toolchain.IS_OPEN_MPI else []
+        same_mpi = [f"-DMPI_C_COMPILER={toolchain.MPICC}"] if harness.IS_OPEN_MPI else []
         self.expect([toolchain.CMAKE, "-S", source, "-B", build, "-GNinja", f"-DCMAKE_PREFIX_PATH={self.prefix}", *same_mpi, *options])
         self.expect([toolchain.CMAKE, "--build", build, "--target", target], timeout=timeout)
         return build

@@ -87,7 +87,7 @@ class Example(installed.InstalledCase):
 class Tutorial(installed.InstalledCase):
     text = (harness.SOURCE / "docs/writing-a-plugin.md").read_text()
 
-    @toolchain.slow
+    @harness.slow
     def test_commands(self):
         copy = shutil.copytree(self.prefix / "share/doc/colltool/example-plugin", self.folder / "copy")
         script = "".join(re.findall(r"```sh\n(.*?)```", self.text, re.DOTALL))

@@ -39,7 +39,7 @@ class Prefix(installed.InstalledCase):
 
     def test_find_package_from_cxx(self):
         wrapper = toolchain.MPICC.with_name(toolchain.MPICC.name.replace("mpicc", "mpicxx"))
-        same_mpi = [f"-DMPI_CXX_COMPILER={wrapper}"] if toolchain.IS_OPEN_MPI else []
+        same_mpi = [f"-DMPI_CXX_COMPILER={wrapper}"] if harness.IS_OPEN_MPI else []
         self.check_sum(self.build_project(installed.CONSUMER, "-DLANGUAGE=CXX", *same_mpi) / "sum")
 
     def test_pkg_config(self):
@@ -72,13 +72,13 @@ class Prefix(installed.InstalledCase):
             result = self.expect(["bash", "-c", script, file, *words.split(" ")], env={"PATH": f"{self.prefix}/bin:/usr/bin:/bin"})
             self.assertEqual(set(result.stdout.split()), set(offered.split()), words)
 
-    @toolchain.slow
+    @harness.slow
     def test_fetch_content(self):
         commit = self.expect(["git", "-C", harness.SOURCE, "rev-parse", "HEAD"]).stdout.strip()
         options = ["-DLANGUAGE=C", f"-DFROM_GIT={harness.SOURCE.as_uri()}", f"-DGIT_TAG={commit}"]
         self.check_sum(self.build_project(installed.CONSUMER, *options, target="sum", timeout=550) / "sum")
 
-    @toolchain.slow
+    @harness.slow
     def test_archives(self):
         self.expect([toolchain.CMAKE.with_name("cpack"), "-B", self.folder], cwd=harness.BUILD)
         (tarball,) = self.folder.glob("*.tar.gz")

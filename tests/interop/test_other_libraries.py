@@ -23,7 +23,7 @@ EXTENSION = 'void NEWEST(void);\nvoid (*volatile used)(void) = NEWEST;\nint seve
 @toolchain.needs_plain_build
 class OtherFamily(harness.Case):
     def test_says_so_and_runs(self):
-        library = "libmpich.so.12" if toolchain.IS_OPEN_MPI else "libmpi.so.40"
+        library = "libmpich.so.12" if harness.IS_OPEN_MPI else "libmpi.so.40"
         if harness.run([sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}')"]).returncode != 0:
             self.skipTest(f"no {library}")
         alone = {"OMPI_MCA_ess_singleton_isolated": 1, "OMPI_MCA_btl": "self", "OMPI_MCA_pml": "ob1"}
@@ -33,7 +33,7 @@ class OtherFamily(harness.Case):
 
 
 @toolchain.needs_plain_build
-@toolchain.needs_mpich
+@harness.needs_mpich
 class Installations(TwinCase):
     def build_twin(self, prefix, options=("-lmpi",)):
         linking = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *options]

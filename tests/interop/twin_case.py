@@ -17,7 +17,7 @@ class TwinCase(harness.Case):
     def check_served(self, result):
         self.check_results(result)
         wanted = {"allreduce": 7, "barrier": 7}
-        if not toolchain.IS_OPEN_MPI:
+        if not harness.IS_OPEN_MPI:
             wanted.update(ibarrier=7, iallreduce=1)
         counts = toolchain.served(result.calls)
         self.assertEqual({name: counts.get(name) for name in wanted}, wanted, result.calls)

@@ -100,7 +100,7 @@ class Nodes(MpiCase):
         self.assert_served(result, "hier", HIERARCHICAL)
         self.assert_served(result, "p2p", set(COLLECTIVES) - set(HIERARCHICAL))
 
-    @slow
+    @harness.slow
     def test_above_two_gibibytes(self):
         for component in ("shm", "p2p"):
             with self.subTest(component):

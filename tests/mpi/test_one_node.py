@@ -59,7 +59,7 @@ class OneNode(MpiCase):
     def test_short_lived_communicators_leak_nothing(self):
         self.assertEqual(components(self.served(2, "rounds=5000 short_lived")), {"shm"})
 
-    @slow
+    @harness.slow
     def test_many_short_lived_communicators(self):
         self.assertEqual(components(self.served(2, "rounds=100000 short_lived")), {"shm"})
 

@@ -12,6 +12,17 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD", SOURCE / "build"))
 MPIEXEC = os.environ.get("TEST_MPIEXEC", "mpiexec.mpich")
 COLLTOOL = BUILD / "bin" / "colltool"
+IS_OPEN_MPI = os.environ.get("TEST_OPEN_MPI") == "1"
+# Open MPI otherwise refuses more ranks than cores, and pins those that fit.
+LAUNCH_LIKE_MPICH = {
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+}
+
+needs_mpich = unittest.skipIf(IS_OPEN_MPI, "needs a build for the MPICH family")
+slow = unittest.skipUnless(os.environ.get("TEST_SLOW") == "1", "set TEST_SLOW=1")
 
 
 def program(name):
@@ -20,6 +31,8 @@ def program(name):
 
 def fake_nodes(count, blocks=True):
     """The environment that makes MPICH treat this machine as several nodes."""
+    if IS_OPEN_MPI:
+        raise unittest.SkipTest("only MPICH can fake nodes")
     return {"MPIR_CVAR_NUM_CLIQUES": str(count), "MPIR_CVAR_CLIQUES_BY_BLOCK": str(int(blocks))}
 
 
@@ -34,7 +47,7 @@ def run(words, env=None, stdin="", timeout=120, cwd=None):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("COLLTOOL_")}
     with subprocess.Popen(
         words,
-        env={**clean, **{name: str(value) for name, value in (env or {}).items()}},
+        env={**clean, **LAUNCH_LIKE_MPICH, **{name: str(value) for name, value in (env or {}).items()}},
         cwd=cwd,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

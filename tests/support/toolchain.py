@@ -7,8 +7,6 @@ from pathlib import Path
 
 import harness
 
-slow = unittest.skipUnless(os.environ.get("TEST_SLOW") == "1", "set TEST_SLOW=1")
-
 
 def cached(name):
     """A value from the build's CMake cache, or ""."""
@@ -19,8 +17,6 @@ def cached(name):
 CMAKE = Path(cached("CMAKE_COMMAND"))
 CC = cached("CMAKE_C_COMPILER")
 MPICC = Path(cached("MPI_C_COMPILER"))
-IS_OPEN_MPI = cached("COLLTOOL_FOR_OPEN_MPI") == "1"
-needs_mpich = unittest.skipIf(IS_OPEN_MPI, "needs a build for the MPICH family")
 needs_plain_build = unittest.skipIf(cached("COLLTOOL_SANITIZE"), "a sanitized library loads only in sanitized programs")
 
 

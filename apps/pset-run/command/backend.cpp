@@ -33,12 +33,7 @@ fs::path real_path(const std::string& path) {
 
 // That which the program links, or else that beside its launcher, or else "" for this build's.
 std::string mpi_library_of(const std::string& program, const std::string& launcher) {
-  const auto listing = output_of({{"ldd", program}}, std::chrono::seconds(20));
-  for (const std::string& line : split(listing.value_or(""), '\n')) {
-    const std::vector<std::string> words = split(line, ' ');
-    const bool is_mpi = line.starts_with("libmpi.so") || line.starts_with("libmpich.so");
-    if (is_mpi && words.size() > 2 && words[2].starts_with('/')) return words[2];
-  }
+  if (std::string linked = cli::linked_mpi_library(program); !linked.empty()) return linked;
   for (const char* name : {"libmpi.so.12", "libmpi.so.40"}) {
     const fs::path beside = real_path(launcher).parent_path().parent_path() / "lib" / name;
     if (fs::exists(beside)) return beside;
