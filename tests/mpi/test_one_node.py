@@ -19,16 +19,17 @@ class OneNode(MpiCase):
     def test_without_a_report(self):
         for ranks in (2, 3):
             with self.subTest(ranks=ranks):
-                self.unreported(ranks, "roots most=65536 sizes number_types fortran_logicals comm=dup roots in_finalize")
+                words = "roots most=65536 sizes number_types fortran_logicals comm=dup roots in_finalize"
+                self.unreported(ranks, words)
 
     def test_the_host_agrees_with_the_reference(self):
         """Few cases with many ranks, since a host MPI that never yields crawls there."""
         # MPICH 4.0 crashes on a reduce in place above 2 KiB, unless the root is 0, and gets a
-        # reduce_scatter_block of matrices wrong.
-        others = ",".join(c for c in COLLECTIVES if c not in ("reduce", "reduce_scatter_block"))
-        words = f"types=forward only={others} roots most=65536 sizes operand_order descriptions pair_types"
-        words += " only=reduce bytes=1600 roots most=1024 sizes operand_order"
-        words += " only=reduce_scatter_block operations=predefined roots sizes"
+        # reduce-scatter of matrices wrong.
+        others = ",".join(c for c in COLLECTIVES if not c.startswith("reduce"))
+        words = f"types=forward only={others} roots most=65536 sizes operand_order descriptions"
+        words += " operations=predefined only=reduce_scatter,reduce_scatter_block roots sizes"
+        words += " only=reduce bytes=1600 roots most=1024 sizes most=31 pair_types"
         self.host(1, words)
         self.host(2, words + " barrier_holds barrier_serves_messages intercommunicator")
         self.host(3, "types=forward operations=predefined drawn")

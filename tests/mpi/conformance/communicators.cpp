@@ -58,7 +58,8 @@ const Case short_lived("short_lived", [] {
   };
   const int64_t rounds = number("rounds", 1000);
   churn(rounds / 10);
-  const int64_t mappings = mapping_count(), shared = memory_figure("RssShmem"), own = memory_figure("RssAnon");
+  const int64_t mappings = mapping_count(), shared = memory_figure("RssShmem"),
+                own = memory_figure("RssAnon");
   churn(rounds);
   require(mapping_count() <= mappings + 2, "mappings grew");
   require(memory_figure("RssShmem") - shared <= 256 << 10, "shared memory grew");
@@ -107,7 +108,8 @@ const Case shared_bytes("shared_bytes", [] {
     const std::string path = "/proc/self/fd/" + std::to_string(file);
     std::string target(256, '\0');
     struct stat status {};
-    if (readlink(path.c_str(), target.data(), target.size()) < 0 || stat(path.c_str(), &status) != 0) continue;
+    if (readlink(path.c_str(), target.data(), target.size()) < 0 || stat(path.c_str(), &status) != 0)
+      continue;
     if (!target.starts_with("/memfd:colltool") && !target.starts_with("/dev/shm/colltool")) continue;
     require((status.st_mode & 077) == 0, "others may open the segment");
     bytes += status.st_blocks * 512;

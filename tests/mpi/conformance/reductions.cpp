@@ -52,7 +52,7 @@ void compare_with_host(MPI_Datatype type, const std::vector<MPI_Op>& operations)
   if (type == MPI_DATATYPE_NULL) return;
   constexpr int most = 131;
   for (size_t turn = 0; turn < operations.size(); ++turn) {
-    for (int count : {1, 3, most}) {
+    for (int count : {1, 3, std::min<int>(most, number("most", most))}) {
       T own[most], expected[most], other[most], result[most];
       const auto fill = [&](T* data, int from) {
         for (int index = 0; index < count; ++index) set_from(data[index], mix(mix(from, count), index));

@@ -61,7 +61,7 @@ class Soak {
   }
 
   int64_t draw_bytes() {
-    const int64_t power = int64_t{1} << draw(draw(8) == 0 ? 21 : 14);
+    const int64_t power = std::min(int64_t{1} << draw(draw(8) == 0 ? 21 : 14), number("most", 1 << 20));
     const int64_t bytes = draw(2) == 0 ? power + draw(power) : std::max<int64_t>(power + draw(9) - 4, 0);
     return draw(8) == 0 ? bytes : bytes / 4 * 4;
   }

@@ -9,7 +9,8 @@ namespace {
 
 // One call of each, of the option `bytes`.
 const Case once("once", [] {
-  for (Collective c : chosen_collectives()) run({.collective = c, .comm = comm, .count = number("bytes", 8) / 4});
+  for (Collective c : chosen_collectives())
+    run({.collective = c, .comm = comm, .count = number("bytes", 8) / 4});
 });
 
 // The option `rounds` of drawn calls, of the option `bytes`.
@@ -25,7 +26,12 @@ const Case roots("roots", [] {
     for (int root = 0; root < (has_root(c) ? ranks : 1); ++root) {
       for (bool in_place : {false, true}) {
         for (int64_t count : {int64_t{0}, int64_t{3}, number("bytes", 40004) / 4})
-          run({.collective = c, .comm = comm, .count = count, .root = root, .in_place = in_place, .seed = mix(root, count)});
+          run({.collective = c,
+               .comm = comm,
+               .count = count,
+               .root = root,
+               .in_place = in_place,
+               .seed = mix(root, count)});
       }
     }
   }
@@ -41,7 +47,12 @@ const Case sizes("sizes", [] {
       for (int64_t bytes : {edge - 1, edge, edge + 4}) {
         Spec spec = varied(c, comm, bytes, mix(static_cast<int>(c), bytes));
         if (edge <= 1 << 16 || bytes == edge + 4) run(spec);
-        run({.collective = c, .comm = comm, .count = bytes / 4, .root = spec.root, .in_place = !spec.in_place, .seed = spec.seed});
+        run({.collective = c,
+             .comm = comm,
+             .count = bytes / 4,
+             .root = spec.root,
+             .in_place = !spec.in_place,
+             .seed = spec.seed});
       }
     }
   }
@@ -52,8 +63,13 @@ const Case operand_order("operand_order", [] {
   for (Collective c : chosen_collectives()) {
     for (int root = 0; is_reduction(c) && root < (has_root(c) ? ranks : 1); ++root) {
       for (int64_t count : {int64_t{2}, number("bytes", 80000) / 16}) {
-        run({.collective = c, .comm = comm, .count = count, .root = root, .in_place = (root + count) % 2 == 1,
-             .element = Element::matrix, .recv_layout = rank % 2 == 1 ? Layout::strided : Layout::plain});
+        run({.collective = c,
+             .comm = comm,
+             .count = count,
+             .root = root,
+             .in_place = (root + count) % 2 == 1,
+             .element = Element::matrix,
+             .recv_layout = rank % 2 == 1 ? Layout::strided : Layout::plain});
       }
     }
   }
@@ -66,7 +82,11 @@ const Case descriptions("descriptions", [] {
       for (int shift = 0; shift < 3 && 4 * count >= number("least", 0); ++shift) {
         const int role = (rank + shift) % 3;
         const Layout layout = role == 2 ? Layout::strided : Layout::plain;
-        run({.collective = c, .comm = comm, .count = count, .send_layout = layout, .recv_layout = layout,
+        run({.collective = c,
+             .comm = comm,
+             .count = count,
+             .send_layout = layout,
+             .recv_layout = layout,
              .as_one_element = role == 0});
       }
     }

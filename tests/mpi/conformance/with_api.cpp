@@ -15,9 +15,9 @@ int dispatch(Call& call) {
   const MPI_Comm on = call.spec.comm;
   const int root = call.spec.root;
   colltool_request* request = &call.api_request;
-#define CONFORMANCE_API(name, ...)                                                      \
-  call.form == Form::api_blocking ? colltool_##name(__VA_ARGS__)                        \
-  : call.form == Form::persistent ? colltool_##name##_init(__VA_ARGS__, request)        \
+#define CONFORMANCE_API(name, ...)                                               \
+  call.form == Form::api_blocking ? colltool_##name(__VA_ARGS__)                 \
+  : call.form == Form::persistent ? colltool_##name##_init(__VA_ARGS__, request) \
                                   : colltool_i##name(__VA_ARGS__, request)
 #define CONFORMANCE_API_CASE(Name, name, ...) \
   case Collective::name: return CONFORMANCE_API(name, __VA_ARGS__, on);
@@ -34,13 +34,15 @@ int class_of(int code) { return MPI_Error_class(code, &code), code; }
 const Case start_orders("start_orders", [] {
   std::deque<Call> calls;
   for (Collective collective : chosen_collectives()) {
-    for (int bytes : {8, 70000}) calls.emplace_back(varied(collective, comm, bytes, calls.size()), Form::persistent);
+    for (int bytes : {8, 70000})
+      calls.emplace_back(varied(collective, comm, bytes, calls.size()), Form::persistent);
   }
   for (uint32_t round = 0; round < 4; ++round) {
     std::vector<colltool_request> requests;
     for (Call& call : calls) {
       call.refill(round + 100);
-      requests.insert(requests.begin() + mix(rank + round, requests.size()) % (requests.size() + 1), call.api_request);
+      requests.insert(requests.begin() + mix(rank + round, requests.size()) % (requests.size() + 1),
+                      call.api_request);
     }
     const auto count = static_cast<int>(requests.size());
     require(colltool_startall(count, requests.data()) == MPI_SUCCESS, "colltool_startall failed");
@@ -64,7 +66,8 @@ const Case start_orders("start_orders", [] {
 
 const Case api_misuse("api_misuse", [] {
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-  require(class_of(colltool_comm_set_driver(comm, static_cast<colltool_driver>(9))) == MPI_ERR_ARG, "driver 9");
+  require(class_of(colltool_comm_set_driver(comm, static_cast<colltool_driver>(9))) == MPI_ERR_ARG,
+          "driver 9");
   require(class_of(colltool_ibarrier(comm, nullptr)) == MPI_ERR_ARG, "no place for the request");
   colltool_request request = COLLTOOL_REQUEST_NULL;
   int done = 0;
@@ -101,7 +104,8 @@ void start_api() { colltool_init(); }
 
 void set_driver(MPI_Comm on, const std::string& name) {
   const std::string names[] = {"auto", "manual", "thread", "grequest"};
-  const auto driver = static_cast<colltool_driver>(std::find(std::begin(names), std::end(names), name) - names);
+  const auto driver =
+      static_cast<colltool_driver>(std::find(std::begin(names), std::end(names), name) - names);
   require(colltool_comm_set_driver(on, driver) == MPI_SUCCESS, "the driver was refused");
 }
 

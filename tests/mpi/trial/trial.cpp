@@ -164,8 +164,8 @@ void Trial::refill(uint32_t seed) {
   if (recv_buffer_) recv_buffer_->clear();
   const bool uses_recv = in_place_ && !is_scatter(c);
   for (int to = 0; to < static_cast<int>(send_blocks_.size()); ++to) {
-    const Block block = !uses_recv || !receives_from_each(c) ? send_blocks_[to]
-                                                             : recv_blocks_[is_alltoall(c) ? to : rank_];
+    const Block block =
+        !uses_recv || !receives_from_each(c) ? send_blocks_[to] : recv_blocks_[is_alltoall(c) ? to : rank_];
     (uses_recv ? recv_buffer_ : send_buffer_)->put_input(block.first, block.count, input(rank_, to).data());
   }
 }
