@@ -25,8 +25,8 @@ template <Collective C, typename... Given>
 int nonblocking_call(colltool_request* request, Given... given) {
   const Arguments a = arguments_of<C>(given...);
   return guarded(a.comm, [&] {
-    if (request != nullptr && (*request = start_quickly<C>(a).release()) != nullptr) return MPI_SUCCESS;
-    return start_nonblocking(a, request);
+    if (request != nullptr) *request = start_quickly<C>(a).release();
+    return request != nullptr && *request != nullptr ? MPI_SUCCESS : start_nonblocking(a, request);
   });
 }
 

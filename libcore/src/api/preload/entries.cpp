@@ -9,6 +9,18 @@ namespace colltool::preload {
 
 mpi::Host next;
 
+namespace {
+
+const Entries& make_entries() {
+  auto* all = new Entries;  // Outlives exit handlers.
+  add_collectives(*all);
+  add_life_cycle(*all);
+  add_waiting(*all);
+  return *all;
+}
+
+}  // namespace
+
 }  // namespace colltool::preload
 
 // For the preload only: the function to use for the MPI function `name` from now on, or null if there is
@@ -26,13 +38,7 @@ extern "C" [[gnu::visibility("default")]] void* colltool_private_resolve(const c
       notice(std::string("warning: the program runs without colltool: ") + error.what());
     return following;
   }
-  static const preload::Entries& entries = *[] {
-    auto* all = new preload::Entries;  // Outlives exit handlers.
-    preload::add_collectives(*all);
-    preload::add_life_cycle(*all);
-    preload::add_waiting(*all);
-    return all;
-  }();
+  static const preload::Entries& entries = preload::make_entries();
   const auto found = entries.by_name.find(std::string_view(name).substr(std::string_view("MPI_").size()));
   if (found == entries.by_name.end() || following == nullptr) return following;
   const preload::Entry& entry = found->second;
