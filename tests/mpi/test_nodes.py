@@ -4,7 +4,7 @@ import os
 
 import harness
 from mpi_case import COLLECTIVES, PLAIN, MpiCase, settings
-from toolchain import outside_prefix, slow
+from toolchain import outside_prefix
 
 P2P_BETWEEN_NODES = "collective: all, level: inter_node, component: p2p"
 HIERARCHICAL = "barrier bcast reduce allreduce gather scatter allgather".split()

@@ -4,7 +4,6 @@ import os
 
 import harness
 from mpi_case import COLLECTIVES, MpiCase, components, figure, settings
-from toolchain import slow
 
 EVERYTHING = "once roots sizes operand_order descriptions pair_types number_types same_bits barrier_holds"
 
