@@ -46,7 +46,8 @@ must run under colltool. *colltool*(7) says which calls are served.
 	Also run each blocking collective that colltool serves through the host MPI, on
 	copies, and fail with MPI_ERR_INTERN if the results differ. Floating-point sums
 	and products may differ by rounding. A user's operation draws only a warning,
-	since colltool cannot know whether it rounds.
+	since colltool cannot know whether it rounds. The host may be the one at fault:
+	MPICH 4.0.2 gets MPI_MIN and MPI_MAX of large unsigned values wrong.
 
 The last three make every collective synchronise, so they are for finding faults,
 not for production. They do not look at nonblocking calls.

@@ -43,7 +43,7 @@ class Plugins(harness.Case):
     def test_a_missing_plugin_is_named_with_the_remedy(self):
         result = self.run_with_rules()
         self.assertEqual({row["component"] for row in result.calls}, {"shm"})
-        self.assertRegex(result.stderr, "sample.*COLLTOOL_PLUGIN_PATH")
+        self.assertRegex(result.stderr, "sample.*searched /.*lib/colltool/plugins.*COLLTOOL_PLUGIN_PATH")
 
     def test_bad_files_are_named_and_the_rest_load(self):
         self.write("a-text.so", "no object")

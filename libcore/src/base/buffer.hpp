@@ -20,7 +20,7 @@ class Buffer {
 
   // Lets go of memory too large to hold on to; a call of that size hardly notices allocating it again.
   void trim() {
-    constexpr size_t most_kept_bytes = 32 << 20;
+    constexpr size_t most_kept_bytes = 256 << 10;
     if (capacity_ > most_kept_bytes) *this = {};
   }
 

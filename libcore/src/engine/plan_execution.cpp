@@ -175,6 +175,7 @@ colltool_progress PlanExecution::advance(int& error) {
   }
   if (unfinished_segments_ != 0) return has_moved_ ? COLLTOOL_MOVED : COLLTOOL_WAITING;
   scratch_.trim();
+  segment_scratch_.trim();
   return COLLTOOL_DONE;
 }
 

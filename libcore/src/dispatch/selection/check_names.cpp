@@ -107,7 +107,8 @@ class NameChecker {
       names.insert(names.end(), rules::han_components.begin(), rules::han_components.end());
     }
     findings_.error(place_, "unknown-component", "unknown component " + quote(name),
-                    rules::suggest(name, names) + " (COLLTOOL_PLUGIN_PATH adds plugins)");
+                    fmt::format("{} (searched {}; COLLTOOL_PLUGIN_PATH adds folders)",
+                                rules::suggest(name, names), printable(join(registry_.folders(), ", "))));
   }
 
   void report_algorithm(const rules::Rule& rule, const registry::Component& component) {
