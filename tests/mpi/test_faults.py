@@ -43,6 +43,7 @@ class Surroundings(MpiCase):
                 self.assertTrue(all(row["count"] > 0 for row in result.calls if "v" not in row["collective"]))
                 self.assert_one_notice(result, "shared memory")
 
+    @harness.needs_mpich
     def test_killed_jobs_leave_nothing(self):
         soak = [harness.SOURCE / "scripts" / "soak", "--build", harness.BUILD, "-n", 2, "--kill", 2]
         self.assertIn("2 jobs killed", self.expect(soak).stdout)

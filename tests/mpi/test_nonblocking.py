@@ -16,6 +16,7 @@ BACKGROUND = {
 }
 
 
+@harness.needs_mpich  # For its extended generalized requests.
 class Preload(MpiCase):
     def test_every_collective(self):
         for ranks in (1, 2, 3, 5):
@@ -36,6 +37,7 @@ class Preload(MpiCase):
         self.host(2, words + " calls=100 tag_wrap")
 
 
+@harness.needs_mpich  # For its extended generalized requests.
 class Drivers(MpiCase):
     def test_every_form_under_each_driver(self):
         forms = f"form=api_nonblocking {SWEEP} form=traded {SWEEP} form=persistent {SWEEP} start_orders"

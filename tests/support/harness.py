@@ -19,6 +19,7 @@ LAUNCH_LIKE_MPICH = {
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "PRTE_MCA_hwloc_default_binding_policy": "none",
+    "OMPI_MCA_op": "^avx",  # In 4.1 its sums of 8-bit integers saturate.
 }
 
 needs_mpich = unittest.skipIf(IS_OPEN_MPI, "needs a build for the MPICH family")

@@ -83,6 +83,7 @@ class Preloaded(Launched):
         splits = [row for row in expected if row[0] != "pin"]
         self.assertEqual(list(zip((asked for asked, _ in splits), printed)), splits)
 
+    @harness.needs_mpich
     def test_outcomes_on_one_node(self):
         each, both, null = "0 1", "1 1", "-1 -1"
         self.check(
@@ -117,6 +118,7 @@ class Preloaded(Launched):
             ],
         )
 
+    @harness.needs_mpich
     def test_a_rank_that_spans_gets_null_alone(self):
         self.check("0-1;1", [("shared=numa", "-1 1"), ("guided=core", "-1 1"), ("unguided", "-1 1")])
 
