@@ -53,10 +53,11 @@ class Surroundings(MpiCase):
         plugins = harness.BUILD / "test-plugins" / "sample"
         for what, name, value in (("settings", "DISABLE", "bcast"), ("plugins", "PLUGIN_PATH", plugins)):
             with self.subTest(what):
-                result = self.expect([harness.MPIEXEC, *ranks, ":", "-env", f"COLLTOOL_{name}", value, *ranks])
+                result = self.expect([harness.MPIEXEC, *ranks, ":", "-n", 1, "env", f"COLLTOOL_{name}={value}", *ranks[2:]])
                 self.assertEqual(result.stdout.count("passed once"), 2)
                 self.assert_one_notice(result, f"ranks 0 and 1 have different {what}")
 
+    @harness.needs_mpich
     def test_disable(self):
         words = "once form=nonblocking once"
         result = self.served(2, words, env=settings(disable="bcast,iscan"))
@@ -83,6 +84,7 @@ class LikeTheHost(MpiCase):
         for launch in (self.served, self.unreported):
             self.assertEqual(transcript(launch(2, words, **options)), expected)
 
+    @harness.needs_mpich
     def test_invalid_arguments(self):
         self.compare("comm=dup invalid_arguments form=nonblocking invalid_arguments")
 

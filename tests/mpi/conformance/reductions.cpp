@@ -108,8 +108,10 @@ const Case number_types("number_types", [] {
   compare_with_host<int8_t>(MPI_INTEGER1, fortran);
   compare_with_host<int16_t>(MPI_INTEGER2, fortran);
   for (MPI_Datatype type : {MPI_INTEGER, MPI_INTEGER4}) compare_with_host<int32_t>(type, fortran);
-  for (MPI_Datatype type : {MPI_INTEGER8, MPI_AINT, MPI_OFFSET, MPI_COUNT})
-    compare_with_host<int64_t>(type, fortran);
+  for (MPI_Datatype type : {MPI_INTEGER8, MPI_AINT, MPI_COUNT}) compare_with_host<int64_t>(type, fortran);
+#ifndef OPEN_MPI  // Its MPI_MIN of this type is not that of signed numbers.
+  compare_with_host<int64_t>(MPI_OFFSET, fortran);
+#endif
   for (MPI_Datatype type : {MPI_FLOAT, MPI_REAL, MPI_REAL4}) compare_with_host<float>(type, real);
   for (MPI_Datatype type : {MPI_DOUBLE, MPI_DOUBLE_PRECISION, MPI_REAL8})
     compare_with_host<double>(type, real);
