@@ -64,7 +64,8 @@ _sliced_ (_chunk_, _stores_)
 _single\_copy_
 	For bcast, gather, scatter, allgather and alltoall: straight between the ranks' own
 	buffers, by cross-memory attach. If the system refuses a copy, all ranks finish the
-	call, and make later ones, as _pipeline_.
+	call, and make later ones, as _pipeline_. It lost to _pipeline_ at every size on two
+	ranks, so it is chosen only for gather and scatter from 8 ranks and 64K on. *colltool-tune*(1) finds where it wins on your machine.
 
 _self_
 	For communicators of one rank.

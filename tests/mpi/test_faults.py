@@ -5,6 +5,10 @@ from mpi_case import PLAIN, MpiCase, components, notices, settings
 
 SHIM = {"LD_PRELOAD": harness.program("fault_shim.so")}
 LONG_MESSAGES = "only=bcast,gather,scatter,allgather,alltoall bytes=8388608 once bytes=100000 roots"
+SINGLE_COPY = [
+    "collective: [bcast, gather, scatter, allgather, alltoall], nodes: 1, ranks: 2.., bytes: 32K.., "
+    "component: shm, algorithm: single_copy"
+]
 
 
 def transcript(result):
@@ -16,8 +20,15 @@ class Surroundings(MpiCase):
         self.assertEqual(len(notices(result)), 1, result.stderr)
         self.assertIn(text, notices(result)[0])
 
+    def test_single_copy_permitted(self):
+        result = self.served(3, LONG_MESSAGES, rules=SINGLE_COPY)
+        if any("single copy is not permitted" in line for line in notices(result)):
+            self.skipTest("this system refuses cross-memory attach")
+        self.assertEqual({row["algorithm"] for row in result.calls if row["min_bytes"] >= 32768}, {"single_copy"})
+        self.assertEqual(notices(result), [])
+
     def test_single_copy_refused_at_set_up(self):
-        result = self.served(2, LONG_MESSAGES, env={**SHIM, "FAIL_SINGLE_COPY": 0})
+        result = self.served(2, LONG_MESSAGES, rules=SINGLE_COPY, env={**SHIM, "FAIL_SINGLE_COPY": 0})
         self.assertEqual(components(result), {"shm"})
         self.assertNotIn("single_copy", {row["algorithm"] for row in result.calls})
         self.assert_one_notice(result, "single copy")
@@ -26,7 +37,7 @@ class Surroundings(MpiCase):
         for ranks, first in ((2, "bcast"), (2, "gather"), (2, "allgather"), (3, "scatter"), (3, "alltoall")):
             with self.subTest(first):  # The set-up reads and writes each rank once.
                 words = f"only={first} bytes=8388608 once only= bytes=100000 once"
-                result = self.served(ranks, words, env={**SHIM, "FAIL_SINGLE_COPY": 2 * ranks})
+                result = self.served(ranks, words, rules=SINGLE_COPY, env={**SHIM, "FAIL_SINGLE_COPY": 2 * ranks})
                 self.assertEqual(components(result), {"shm"})
                 self.assert_one_notice(result, "single copy")
 

@@ -65,14 +65,18 @@ class Catalogue {
     return algorithm;
   }
 
+  // Pinning pages makes a single copy slower than two through slots. It is the choice only for gather and
+  // scatter on many ranks, where it relieves the root, which would otherwise copy every block itself.
   template <typename Pattern, colltool_collective C>
-  void add_copying(colltool_bounds suits_single_copy) {
+  void add_copying() {
+    constexpr bool relieves_root = C == COLLTOOL_GATHER || C == COLLTOOL_SCATTER;
     add_eager<Pattern, C>();
+    if (!relieves_root) add_pipeline<Pattern, C>();
     colltool_algorithm& direct =
         add(C, "single_copy", "straight between the ranks' own buffers", single_copy_kernel<Pattern, C>);
     direct.needs = COLLTOOL_NEEDS_SINGLE_COPY;
-    direct.suits = suits_single_copy;
-    add_pipeline<Pattern, C>();
+    direct.suits = {.min_ranks = 8, .min_bytes = 64 << 10};
+    if (relieves_root) add_pipeline<Pattern, C>();
   }
 
   template <colltool_collective C>
@@ -107,12 +111,11 @@ Catalogue::Catalogue() {
   add_scan<COLLTOOL_SCAN>();
   add_scan<COLLTOOL_EXSCAN>();
 
-  // Many readers of one process contend in the kernel, so single copy suits a root only with few ranks.
-  add_copying<Posting, COLLTOOL_BCAST>({.max_ranks = 2, .min_bytes = 32 << 10});
-  add_copying<Exchange, COLLTOOL_GATHER>({.min_bytes = 32 << 10});
-  add_copying<Exchange, COLLTOOL_SCATTER>({.min_bytes = 32 << 10});
-  add_copying<Posting, COLLTOOL_ALLGATHER>({.max_ranks = 2, .min_bytes = 32 << 10});
-  add_copying<Exchange, COLLTOOL_ALLTOALL>({.min_bytes = 32 << 10});
+  add_copying<Posting, COLLTOOL_BCAST>();
+  add_copying<Exchange, COLLTOOL_GATHER>();
+  add_copying<Exchange, COLLTOOL_SCATTER>();
+  add_copying<Posting, COLLTOOL_ALLGATHER>();
+  add_copying<Exchange, COLLTOOL_ALLTOALL>();
 
   add_eager<Posting, COLLTOOL_ALLGATHERV>();
   add_pipeline<Posting, COLLTOOL_ALLGATHERV>();

@@ -1,11 +1,43 @@
 #include "copier.hpp"
 
+#include <algorithm>
+#include <chrono>
+
 namespace shm {
 
 void Copier::begin_run(Stores stores, uint64_t result_bytes) {
   constexpr uint64_t uncached_result_bytes = 8 << 20;
-  streams_into_slots_ = stores == Stores::streaming;
+  stores_ = stores;
   streams_into_result_ = result_bytes >= uncached_result_bytes;
+}
+
+void Copier::long_into_slot(std::byte* to, const std::byte* from, size_t bytes) {
+  if (stores_ == Stores::automatic && (bytes_until_trial_ -= static_cast<int64_t>(bytes)) <= 0)
+    return trial(to, from, bytes);
+  const bool streams =
+      stores_ == Stores::automatic ? streaming_votes_ > most_votes / 2 : stores_ == Stores::streaming;
+  streams ? team_.copy_streaming(to, from, bytes) : copy_bytes(to, from, bytes);
+}
+
+// Times one copy of each kind, one after the other. An ordinary store must first take the line from the
+// last reader's cache, which between some cores costs more than writing to memory. The topology does not
+// tell: a virtual machine's cores move.
+void Copier::trial(std::byte* to, const std::byte* from, size_t bytes) {
+  using Clock = std::chrono::steady_clock;
+  // The reader pays for streaming too, by reading from memory.
+  constexpr double needed_advantage = 1.6;
+  const bool streams = ordinary_cost_ != 0;
+  const Clock::time_point start = Clock::now();
+  streams ? team_.copy_streaming(to, from, bytes) : copy_bytes(to, from, bytes);
+  store_drain_.exchange(true);
+  const double cost =
+      std::chrono::duration<double>(Clock::now() - start).count() / static_cast<double>(bytes);
+  if (streams) {
+    streaming_votes_ =
+        std::clamp(streaming_votes_ + (ordinary_cost_ > needed_advantage * cost ? 1 : -1), 0, most_votes);
+    bytes_until_trial_ = bytes_between_trials;
+  }
+  ordinary_cost_ = streams ? 0 : cost;
 }
 
 }  // namespace shm

@@ -2,6 +2,7 @@
 
 #include <colltool/plugin/direct.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstring>
 
@@ -25,20 +26,32 @@ class Copier {
  public:
   explicit Copier(const colltool_team& team) : team_(team) {}
 
-  void begin_short_run() { streams_into_slots_ = streams_into_result_ = false; }
-
+  void begin_short_run() { streams_into_result_ = false; }
   void begin_run(Stores stores, uint64_t result_bytes);
-  void into_slot(std::byte* to, const std::byte* from, size_t bytes) const {
-    streams_into_slots_ ? team_.copy_streaming(to, from, bytes) : copy_bytes(to, from, bytes);
+
+  // A reader cannot tell which kind of store was used, so each writer chooses alone.
+  void into_slot(std::byte* to, const std::byte* from, size_t bytes) {
+    bytes < least_streamed_bytes ? copy_bytes(to, from, bytes) : long_into_slot(to, from, bytes);
   }
   void into_result(std::byte* to, const std::byte* from, size_t bytes) const {
     streams_into_result_ ? team_.copy_streaming(to, from, bytes) : copy_bytes(to, from, bytes);
   }
 
  private:
+  static constexpr size_t least_streamed_bytes = 2 << 10;
+  static constexpr int64_t bytes_between_trials = 2 << 20;
+  static constexpr int most_votes = 3;  // so that one disturbed trial changes nothing
+
+  void long_into_slot(std::byte* to, const std::byte* from, size_t bytes);
+  void trial(std::byte* to, const std::byte* from, size_t bytes);
+
   const colltool_team& team_;
-  bool streams_into_slots_ = false;
+  Stores stores_ = Stores::automatic;
   bool streams_into_result_ = false;
+  int streaming_votes_ = 0;
+  int64_t bytes_until_trial_ = bytes_between_trials;
+  double ordinary_cost_ = 0;              // for each byte, while the trial's second half is due
+  std::atomic<bool> store_drain_{false};  // exchanged to make earlier stores complete
 };
 
 }  // namespace shm

@@ -13,13 +13,11 @@ const colltool_host* host_services = nullptr;
 
 // The same on all ranks, so it uses the size only where all know it.
 uint64_t automatic_chunk_bytes(const colltool_call& call, int ranks) {
-  constexpr uint64_t smallest = 4 << 10;
-  constexpr uint64_t chunks_for_overlap = 8;
   const bool is_size_common = call.send_blocks == nullptr && call.recv_blocks == nullptr &&
                               call.collective != COLLTOOL_GATHERV && call.collective != COLLTOOL_SCATTERV;
-  if (!is_size_common) return bulk_bytes / 2;
-  return ranks > 8 ? bulk_bytes
-                   : std::clamp(std::bit_floor(call.bytes / chunks_for_overlap), smallest, bulk_bytes);
+  // Halving the chunks lets the two copies of a middling message overlap; smaller ones cost more than they
+  // gain.
+  return is_size_common && ranks <= 8 && call.bytes < 2 * bulk_bytes ? bulk_bytes / 2 : bulk_bytes;
 }
 
 }  // namespace
