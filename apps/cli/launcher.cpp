@@ -30,7 +30,8 @@ bool has_a_processor_for_each(int ranks) {
 void export_settings_to_other_nodes(std::vector<std::string>& words) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string name(*entry, std::strcspn(*entry, "="));
-    if (name.starts_with("COLLTOOL_") || name.starts_with("_COLLTOOL_")) words.insert(words.end(), {"-x", name});
+    if (name.starts_with("COLLTOOL_") || name.starts_with("_COLLTOOL_"))
+      words.insert(words.end(), {"-x", name});
   }
 }
 

@@ -35,7 +35,8 @@ std::vector<Variable> wanted_variables(const EnvOptions& options) {
   // The system's own folders are searched anyway, and must not move ahead of a module's.
   if (prefix != "/usr") {
     if (prefix.find(':') != std::string::npos)
-      throw Error(fmt::format("PATH cannot name {}; move colltool to a path with no colon", printable(prefix)));
+      throw Error(
+          fmt::format("PATH cannot name {}; move colltool to a path with no colon", printable(prefix)));
     variables = {{"PATH", prefix + "/bin", true},
                  {"MANPATH", prefix + "/share/man", true},
                  {"PKG_CONFIG_PATH", prefix + "/lib/pkgconfig", true}};
@@ -47,32 +48,40 @@ std::vector<Variable> wanted_variables(const EnvOptions& options) {
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string name(*entry, std::strcspn(*entry, "="));
     if (name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != std::string::npos)
-      throw UsageError(fmt::format("'{}' cannot be a variable: a setting's name has letters, digits and _", printable(name)));
+      throw UsageError(fmt::format("'{}' cannot be a variable: a setting's name has letters, digits and _",
+                                   printable(name)));
     variables.push_back({name, *entry + name.size() + 1, name.starts_with("LD_")});
   }
   return variables;
 }
 
 // `special` characters are replaced by `before`, themselves, and `after`.
-std::string escape_each(std::string_view text, std::string_view special, std::string_view before, std::string_view after = "") {
+std::string escape_each(std::string_view text, std::string_view special, std::string_view before,
+                        std::string_view after = "") {
   std::string escaped;
   for (const char letter : text) {
-    if (letter == '\n') throw Error(fmt::format("'{}' has a line break, which only --json can print", printable(text)));
-    escaped += special.find(letter) == std::string_view::npos ? std::string(1, letter) : fmt::format("{}{}{}", before, letter, after);
+    if (letter == '\n')
+      throw Error(fmt::format("'{}' has a line break, which only --json can print", printable(text)));
+    escaped += special.find(letter) == std::string_view::npos ? std::string(1, letter)
+                                                              : fmt::format("{}{}{}", before, letter, after);
   }
   return escaped;
 }
 
 // An empty entry means the current folder in most lists, but the system's pages in MANPATH.
 std::string line_for_sh(const Variable& variable) {
-  const char* rest = variable.name == "MANPATH" ? R"(":${{{0}-}}")" : variable.is_list ? R"("${{{0}:+:${0}}}")" : "";
+  const char* rest = variable.name == "MANPATH" ? R"(":${{{0}-}}")"
+                     : variable.is_list         ? R"("${{{0}:+:${0}}}")"
+                                                : "";
   return fmt::format("export {}='{}'{};", variable.name, escape_each(variable.value, "'", "'\\", "'"),
                      fmt::format(fmt::runtime(rest), variable.name));
 }
 
 // One line with no `if`, since csh's eval joins lines and expands a variable before it tests it.
 std::string line_for_csh(const Variable& variable) {
-  const char* rest = variable.name == "MANPATH" ? R"(":`printenv {}`")" : variable.is_list ? R"("`printenv {} | sed /./s/^/:/`")" : "";
+  const char* rest = variable.name == "MANPATH" ? R"(":`printenv {}`")"
+                     : variable.is_list         ? R"("`printenv {} | sed /./s/^/:/`")"
+                                                : "";
   return fmt::format("setenv {} '{}'{};", variable.name, escape_each(variable.value, "'!", "'\\", "'"),
                      fmt::format(fmt::runtime(rest), variable.name));
 }
@@ -83,29 +92,42 @@ std::string line_for_modulefile(const Variable& variable) {
 }
 
 void print_variables_as_json(const std::vector<Variable>& variables) {
-  nlohmann::ordered_json all = {{"version", 1}, {"prepend", nlohmann::ordered_json::object()}, {"set", nlohmann::ordered_json::object()}};
-  for (const Variable& variable : variables) all[variable.is_list ? "prepend" : "set"][variable.name] = variable.value;
+  nlohmann::ordered_json all = {{"version", 1},
+                                {"prepend", nlohmann::ordered_json::object()},
+                                {"set", nlohmann::ordered_json::object()}};
+  for (const Variable& variable : variables)
+    all[variable.is_list ? "prepend" : "set"][variable.name] = variable.value;
   fmt::print("{}\n", all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
 }
 
 void print_environment(const EnvOptions& options) {
   const std::vector<Variable> variables = wanted_variables(options);
   if (options.as_json) return print_variables_as_json(variables);
-  const auto line_for = options.format == "sh" ? line_for_sh : options.format == "csh" ? line_for_csh : line_for_modulefile;
-  std::string text = options.format == "modulefile" ? fmt::format("#%Module1.0\nmodule-whatis \"colltool {}\"\n", version()) : "";
+  const auto line_for = options.format == "sh"    ? line_for_sh
+                        : options.format == "csh" ? line_for_csh
+                                                  : line_for_modulefile;
+  std::string text = options.format == "modulefile"
+                         ? fmt::format("#%Module1.0\nmodule-whatis \"colltool {}\"\n", version())
+                         : "";
   for (const Variable& variable : variables) text += line_for(variable) + "\n";
   fmt::print("{}", text);
 }
 
-const Subcommand env_command("env", "Print the lines that put colltool into a job script or modulefile", [](Command& command) {
-  auto options = std::make_shared<EnvOptions>();
-  const Option format = command.option("--format", options->format, "The language of the lines (default: sh)").one_of({"sh", "csh", "modulefile"});
-  command.flag("--no-preload", options->without_preload, "Only make the commands, man pages and library findable");
-  options->settings.declare(command);
-  command.flag("--json", options->as_json, "Print JSON").excludes(format);
-  command.examples({"eval \"$(colltool env --rules tuned.yaml)\"", "colltool env --format modulefile > modulefiles/colltool"});
-  command.action([options] { return print_environment(*options), 0; });
-});
+const Subcommand env_command("env", "Print the lines that put colltool into a job script or modulefile",
+                             [](Command& command) {
+                               auto options = std::make_shared<EnvOptions>();
+                               const Option format = command
+                                                         .option("--format", options->format,
+                                                                 "The language of the lines (default: sh)")
+                                                         .one_of({"sh", "csh", "modulefile"});
+                               command.flag("--no-preload", options->without_preload,
+                                            "Only make the commands, man pages and library findable");
+                               options->settings.declare(command);
+                               command.flag("--json", options->as_json, "Print JSON").excludes(format);
+                               command.examples({"eval \"$(colltool env --rules tuned.yaml)\"",
+                                                 "colltool env --format modulefile > modulefiles/colltool"});
+                               command.action([options] { return print_environment(*options), 0; });
+                             });
 
 }  // namespace
 }  // namespace colltool::cli

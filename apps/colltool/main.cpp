@@ -11,8 +11,10 @@ namespace {
 std::string hwloc_library_version() {
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) return "unknown";
-  const bool is_loaded = hwloc_topology_set_synthetic(topology, "pu:1") == 0 && hwloc_topology_load(topology) == 0;
-  const char* found = is_loaded ? hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology), "hwlocVersion") : nullptr;
+  const bool is_loaded =
+      hwloc_topology_set_synthetic(topology, "pu:1") == 0 && hwloc_topology_load(topology) == 0;
+  const char* found =
+      is_loaded ? hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology), "hwlocVersion") : nullptr;
   std::string text = found != nullptr ? found : "built with " HWLOC_VERSION;
   hwloc_topology_destroy(topology);
   return text;
@@ -28,7 +30,8 @@ std::string mpi_library_version() {
 }
 
 std::string all_versions() {
-  return std::string("colltool ") + colltool::version() + "\nMPI: " + mpi_library_version() + "\nhwloc: " + hwloc_library_version();
+  return std::string("colltool ") + colltool::version() + "\nMPI: " + mpi_library_version() +
+         "\nhwloc: " + hwloc_library_version();
 }
 
 }  // namespace

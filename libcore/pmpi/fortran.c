@@ -49,10 +49,12 @@ static void* defined_in(const struct dl_phdr_info* object, const char* name) {
   void* function = dlsym(handle, name);
   dlclose(handle);
   Dl_info place;
-  return function != NULL && dladdr(function, &place) && strcmp(place.dli_fname, object->dlpi_name) == 0 ? function : NULL;
+  return function != NULL && dladdr(function, &place) && strcmp(place.dli_fname, object->dlpi_name) == 0
+             ? function
+             : NULL;
 }
 
-static const ElfW(Phdr)* find_segment(const struct dl_phdr_info* object, uint32_t type) {
+static const ElfW(Phdr) * find_segment(const struct dl_phdr_info* object, uint32_t type) {
   for (int index = 0; index < object->dlpi_phnum; ++index) {
     if (object->dlpi_phdr[index].p_type == type) return &object->dlpi_phdr[index];
   }
@@ -138,7 +140,8 @@ static void redirect_fortran_bindings(void) {
   for (int index = 0; preload != NULL && loaded_object(index, &object); ++index) {
     if (defined_in(&object, "pmpi_init_") == NULL) continue;
     if (protect_imports(&object, PROT_READ | PROT_WRITE) != 0) {
-      fprintf(stderr, "colltool: warning: calls through %s may bypass colltool: %s\n", object.dlpi_name, strerror(errno));
+      fprintf(stderr, "colltool: warning: calls through %s may bypass colltool: %s\n", object.dlpi_name,
+              strerror(errno));
       continue;
     }
     redirect_imports(&object, DT_JMPREL, DT_PLTRELSZ, preload);
@@ -153,9 +156,9 @@ void note_start_in_c(void) {
   redirect_fortran_bindings();
 }
 
-#define WRAP_START(name, parameters, arguments)                  \
-  __attribute__((visibility("default"))) void name parameters {  \
-    redirect_fortran_bindings();                                 \
+#define WRAP_START(name, parameters, arguments)                 \
+  __attribute__((visibility("default"))) void name parameters { \
+    redirect_fortran_bindings();                                \
     ((void(*) parameters)following_function(#name)) arguments;  \
   }
 

@@ -22,6 +22,10 @@ const colltool_plugin* colltool_plugin_v1() {
       .parameters = {bytes_parameter("segment", "Bytes in each message", 64 << 10, 1, 1 << 30)}};
   static const Component relay("relay", "An example", {{COLLTOOL_BCAST, {pass}}});
   static const colltool_component* const components[] = {relay.get(), nullptr};
-  static const colltool_plugin plugin = {.size = sizeof(colltool_plugin), .abi = COLLTOOL_PLUGIN_ABI, .name = "relay", .version = "1", .components = components};
+  static const colltool_plugin plugin = {.size = sizeof(colltool_plugin),
+                                         .abi = COLLTOOL_PLUGIN_ABI,
+                                         .name = "relay",
+                                         .version = "1",
+                                         .components = components};
   return &plugin;
 }

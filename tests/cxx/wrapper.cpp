@@ -33,15 +33,15 @@ void try_form(const char* name, Ints& recv, const Ints& before, const std::array
   expect(std::equal(after[rank].begin(), after[rank].end(), recv.begin()), name);
 }
 
-#define TRY(name, before, after, ...)                                                    \
-  {                                                                                      \
-    Ints recv = before;                                                                  \
-    try_form(#name, recv, before, after, [&] { colltool::name(__VA_ARGS__); });          \
+#define TRY(name, before, after, ...)                                                         \
+  {                                                                                           \
+    Ints recv = before;                                                                       \
+    try_form(#name, recv, before, after, [&] { colltool::name(__VA_ARGS__); });               \
     try_form("i" #name, recv, before, after, [&] { colltool::i##name(__VA_ARGS__).wait(); }); \
-    colltool::Request request = colltool::name##_init(__VA_ARGS__);                      \
-    for (int round = 0; round < 2; ++round)                                              \
+    colltool::Request request = colltool::name##_init(__VA_ARGS__);                           \
+    for (int round = 0; round < 2; ++round)                                                   \
       try_form(#name "_init", recv, before, after, [&] { request.start(), request.wait(); }); \
-    forms += 3;                                                                          \
+    forms += 3;                                                                               \
   }
 
 std::array<Ints, 2> each(const Ints& first, const Ints& second) { return {first, second}; }
@@ -65,7 +65,8 @@ void try_regular(MPI_Comm comm) {
 void try_irregular(MPI_Comm comm) {
   const Ints send = {10 * rank + 1, 10 * rank + 2, 10 * rank + 3}, own(rank + 1), three(3), two(2);
   const std::array<MPI_Count, 2> counts = {1, 2}, ones = {1, 1};
-  const std::array<MPI_Aint, 2> offsets = {2, 0}, swapped = {1, 0}, bytes = {0, 2 * sizeof(int)}, swapped_bytes = {sizeof(int), 0};
+  const std::array<MPI_Aint, 2> offsets = {2, 0}, swapped = {1, 0}, bytes = {0, 2 * sizeof(int)},
+                                swapped_bytes = {sizeof(int), 0};
   const std::array<MPI_Datatype, 2> types = {MPI_INT, MPI_INT};
   const colltool::Blocks blocks{counts, offsets}, ends{ones, offsets}, reversed{ones, swapped};
   const colltool::TypedBlocks typed{ones, bytes, types}, typed_reversed{ones, swapped_bytes, types};
@@ -127,10 +128,14 @@ void try_refusals(MPI_Comm comm) {
   std::array<float, 2> floats{};
   const std::array<MPI_Count, 2> counts = {2, 2};
   const std::array<MPI_Aint, 2> offsets = {0, 2};
-  expect_refusal(MPI_ERR_COUNT, "allreduce: a buffer has 2 elements and needs 3", [&] { colltool::allreduce(three, two, MPI_SUM, comm); });
+  expect_refusal(MPI_ERR_COUNT, "allreduce: a buffer has 2 elements and needs 3",
+                 [&] { colltool::allreduce(three, two, MPI_SUM, comm); });
   expect_refusal(MPI_ERR_TYPE, "one type", [&] { colltool::scan(floats, two, MPI_SUM, comm); });
-  expect_refusal(MPI_ERR_COUNT, "3 elements do not divide among 2", [&] { colltool::allgather(two, three, comm); });
-  expect_refusal(MPI_ERR_COUNT, "rank 1 lies outside", [&] { colltool::allgatherv(two, three, {counts, offsets}, comm); });
+  expect_refusal(MPI_ERR_COUNT, "3 elements do not divide among 2",
+                 [&] { colltool::allgather(two, three, comm); });
+  expect_refusal(MPI_ERR_COUNT, "rank 1 lies outside", [&] {
+    colltool::allgatherv(two, three, {counts, offsets}, comm);
+  });
   expect_refusal(MPI_ERR_COUNT, "0 entries for 2 ranks", [&] { colltool::allgatherv(two, three, {}, comm); });
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   expect_refusal(MPI_ERR_ROOT, "root", [&] { colltool::bcast(two, 7, comm); });
@@ -142,7 +147,8 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   colltool::init();
-  for (auto* part : {try_regular, try_irregular, try_in_place_and_types, try_ownership, try_refusals}) part(MPI_COMM_WORLD);
+  for (auto* part : {try_regular, try_irregular, try_in_place_and_types, try_ownership, try_refusals})
+    part(MPI_COMM_WORLD);
   const colltool::Request outlives_mpi = colltool::barrier_init(MPI_COMM_WORLD);
   MPI_Allreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   if (rank == 0) std::printf("%d forms, %d failures\n", forms, failures);

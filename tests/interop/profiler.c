@@ -27,6 +27,7 @@ int MPI_Scan(const void* send, void* recv, int count, MPI_Datatype type, MPI_Op 
 int MPI_Finalize(void) {
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank == 0) printf("profile: init %d, dup %d, allreduce %d, scan %d\n", inits, duplicates, allreduces, scans);
+  if (rank == 0)
+    printf("profile: init %d, dup %d, allreduce %d, scan %d\n", inits, duplicates, allreduces, scans);
   return PMPI_Finalize();
 }

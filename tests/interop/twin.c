@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comms[3]);
   MPI_Cart_create(MPI_COMM_WORLD, 1, &ranks, &periodic, 0, &comms[4]);
   MPI_Cart_sub(comms[4], &periodic, &comms[5]);
-  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &previous, &one, 1, &next, &one, MPI_INFO_NULL, 0, &comms[6]);
+  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &previous, &one, 1, &next, &one, MPI_INFO_NULL, 0,
+                                 &comms[6]);
   for (int index = 0; index < 7; ++index) {
     MPI_Ibarrier(comms[index], &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);

@@ -25,11 +25,11 @@ static int copy_must_fail(const void* caller) {
   return rank != NULL && strcmp(rank, "1") == 0 && must_fail("FAIL_SINGLE_COPY", &calls, caller);
 }
 
-#define REFUSABLE(name)                                                                                    \
-  ssize_t name(pid_t peer, const struct iovec* local, unsigned long locals, const struct iovec* remote,    \
-               unsigned long remotes, unsigned long flags) {                                               \
-    if (copy_must_fail(__builtin_return_address(0))) return errno = EPERM, -1;                             \
-    return syscall(SYS_##name, peer, local, locals, remote, remotes, flags);                               \
+#define REFUSABLE(name)                                                                                 \
+  ssize_t name(pid_t peer, const struct iovec* local, unsigned long locals, const struct iovec* remote, \
+               unsigned long remotes, unsigned long flags) {                                            \
+    if (copy_must_fail(__builtin_return_address(0))) return errno = EPERM, -1;                          \
+    return syscall(SYS_##name, peer, local, locals, remote, remotes, flags);                            \
   }
 REFUSABLE(process_vm_readv)
 REFUSABLE(process_vm_writev)

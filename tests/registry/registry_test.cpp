@@ -13,8 +13,11 @@ int plan_nothing(colltool_builder*, const colltool_shape*, const colltool_call*,
 struct Offer {
   colltool_parameter parameter{sizeof parameter, "radix", nullptr, 2, 2, 8};
   const colltool_parameter* parameters[2] = {&parameter};
-  colltool_algorithm algorithm{.size = sizeof algorithm, .collective = COLLTOOL_BCAST, .name = "tree",
-                               .parameters = parameters, .plan = plan_nothing};
+  colltool_algorithm algorithm{.size = sizeof algorithm,
+                               .collective = COLLTOOL_BCAST,
+                               .name = "tree",
+                               .parameters = parameters,
+                               .plan = plan_nothing};
   const colltool_algorithm* algorithms[3] = {&algorithm};
   colltool_component component{sizeof component, "mine", nullptr, algorithms};
   const colltool_component* components[2] = {&component};
@@ -95,7 +98,8 @@ TEST_CASE("folders are searched once each, and only by absolute paths") {
   CHECK(registry.problems()[0].find("absolute") != std::string::npos);
   CHECK(registry.problems()[1].find("/missing") != std::string::npos);
   REQUIRE(registry.find_component("sample") != nullptr);
-  CHECK(registry.find_component("sample")->find(COLLTOOL_BARRIER, "roll_call")->needs == COLLTOOL_NEEDS_ONE_NODE);
+  CHECK(registry.find_component("sample")->find(COLLTOOL_BARRIER, "roll_call")->needs ==
+        COLLTOOL_NEEDS_ONE_NODE);
 }
 
 }  // namespace

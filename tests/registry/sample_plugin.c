@@ -31,7 +31,8 @@ static void* attach(const colltool_team* team) {
 static const char* prepare(void* opaque) {
   roll_call* state = opaque;
   const size_t bytes = sizeof(uint64_t);
-  return state->team->memory(state->team, "counters", bytes, bytes, state->counters) != 0 ? "no memory" : NULL;
+  return state->team->memory(state->team, "counters", bytes, bytes, state->counters) != 0 ? "no memory"
+                                                                                          : NULL;
 }
 
 static colltool_progress advance(void* opaque) {
@@ -52,19 +53,27 @@ static colltool_progress start(void* opaque, const colltool_operands* operands, 
 static const colltool_parameter downwards = {
     .size = sizeof downwards, .name = "downwards", .summary = "1: towards lower ranks", .max_value = 1};
 static const colltool_parameter* const relay_parameters[] = {&downwards, NULL};
-static const colltool_algorithm relay = {.size = sizeof relay, .collective = COLLTOOL_BCAST, .name = "relay",
-    .parameters = relay_parameters, .limits = {.min_ranks = 2}, .plan = plan_relay};
+static const colltool_algorithm relay = {.size = sizeof relay,
+                                         .collective = COLLTOOL_BCAST,
+                                         .name = "relay",
+                                         .parameters = relay_parameters,
+                                         .limits = {.min_ranks = 2},
+                                         .plan = plan_relay};
 
 static const colltool_direct counting = {sizeof counting, prepare, start, advance};
 static const colltool_algorithm roll = {
     .size = sizeof roll, .collective = COLLTOOL_BARRIER, .name = "roll_call", .direct = &counting};
 
 static const colltool_algorithm* const algorithms[] = {&relay, &roll, NULL};
-static const colltool_component component = {sizeof component, "sample", "for tests", algorithms, attach, free};
+static const colltool_component component = {sizeof component, "sample", "for tests",
+                                             algorithms,       attach,   free};
 static const colltool_component* const components[] = {&component, NULL};
 
 const colltool_plugin* colltool_plugin_v1(void) {
-  static const colltool_plugin plugin = {
-      .size = sizeof plugin, .abi = COLLTOOL_PLUGIN_ABI, .name = "sample", .version = "1", .components = components};
+  static const colltool_plugin plugin = {.size = sizeof plugin,
+                                         .abi = COLLTOOL_PLUGIN_ABI,
+                                         .name = "sample",
+                                         .version = "1",
+                                         .components = components};
   return &plugin;
 }

@@ -13,17 +13,18 @@ namespace colltool {
 inline void init() { check(colltool_init()); }
 
 // Defines name, iname and name_init. After the parameters come the arguments of the C functions.
-#define COLLTOOL_FORM(name, ...) [[maybe_unused]] const detail::Sizes sizes(#name, comm); check(colltool_##name(__VA_ARGS__));
-#define COLLTOOL_REQUEST_FORM(name, parameters, ...)   \
-  inline Request name parameters {                     \
-    colltool_request request = COLLTOOL_REQUEST_NULL;  \
-    COLLTOOL_FORM(name, __VA_ARGS__, &request)         \
-    return Request(request);                           \
+#define COLLTOOL_FORM(name, ...)                           \
+  [[maybe_unused]] const detail::Sizes sizes(#name, comm); \
+  check(colltool_##name(__VA_ARGS__));
+#define COLLTOOL_REQUEST_FORM(name, parameters, ...)  \
+  inline Request name parameters {                    \
+    colltool_request request = COLLTOOL_REQUEST_NULL; \
+    COLLTOOL_FORM(name, __VA_ARGS__, &request)        \
+    return Request(request);                          \
   }
-#define COLLTOOL_COLLECTIVE(name, parameters, ...)                 \
-  inline void name parameters { COLLTOOL_FORM(name, __VA_ARGS__) } \
-  COLLTOOL_REQUEST_FORM(i##name, parameters, __VA_ARGS__)          \
-  COLLTOOL_REQUEST_FORM(name##_init, parameters, __VA_ARGS__)
+#define COLLTOOL_COLLECTIVE(name, parameters, ...)                                     \
+  inline void name parameters{COLLTOOL_FORM(name, __VA_ARGS__)} COLLTOOL_REQUEST_FORM( \
+      i##name, parameters, __VA_ARGS__) COLLTOOL_REQUEST_FORM(name##_init, parameters, __VA_ARGS__)
 
 // clang-format off
 COLLTOOL_COLLECTIVE(barrier, (MPI_Comm comm), comm)

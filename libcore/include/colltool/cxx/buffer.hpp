@@ -48,13 +48,14 @@ inline constexpr struct InPlace {
 namespace detail {
 
 template <typename Element, typename Void>
-concept element_for = std::is_convertible_v<Element*, Void*> && requires { Datatype<std::remove_const_t<Element>>::get(); };
-
+concept element_for =
+    std::is_convertible_v<Element*, Void*> && requires { Datatype<std::remove_const_t<Element>>::get(); };
 
 template <typename Range>
 using ElementOf = typename decltype(std::span(std::declval<Range&>()))::element_type;
 template <typename Range>
-concept outlives_call = std::is_lvalue_reference_v<Range> || std::ranges::enable_borrowed_range<std::remove_cv_t<Range>>;
+concept outlives_call =
+    std::is_lvalue_reference_v<Range> || std::ranges::enable_borrowed_range<std::remove_cv_t<Range>>;
 
 // Refers to elements, and owns none. It refuses temporaries, which a nonblocking call would outlive.
 template <typename Void>
@@ -65,7 +66,8 @@ struct Buffer {
 
   Buffer() = default;
   Buffer(InPlace /*unused*/) : data(MPI_IN_PLACE) {}
-  Buffer(Void* first, MPI_Count elements, MPI_Datatype element_type) : data(first), count(elements), type(element_type) {}
+  Buffer(Void* first, MPI_Count elements, MPI_Datatype element_type)
+      : data(first), count(elements), type(element_type) {}
 
   template <element_for<Void> Element>
   Buffer(Element& one) : Buffer(&one, 1, Datatype<std::remove_const_t<Element>>::get()) {}
@@ -73,7 +75,8 @@ struct Buffer {
   template <outlives_call Range>
     requires element_for<ElementOf<Range>, Void>
   Buffer(Range&& range)  // NOLINT(bugprone-forwarding-reference-overload): the constraint excludes Buffer
-      : Buffer(std::data(range), static_cast<MPI_Count>(std::size(range)), Datatype<std::remove_const_t<ElementOf<Range>>>::get()) {}
+      : Buffer(std::data(range), static_cast<MPI_Count>(std::size(range)),
+               Datatype<std::remove_const_t<ElementOf<Range>>>::get()) {}
 
   bool is_in_place() const { return data == MPI_IN_PLACE; }
 };

@@ -23,8 +23,10 @@ class Sizes {
   MPI_Count block(Whole whole, Own own, MPI_Count own_blocks = 1) const {
     if (whole.is_in_place()) return 0;
     const MPI_Count ranks = peers();
-    if (whole.count % ranks != 0) fail(std::to_string(whole.count) + " elements do not divide among " + std::to_string(ranks) + " ranks");
-    if (!own.is_in_place() && own.type == whole.type) require_count(own.count, whole.count / ranks * own_blocks);
+    if (whole.count % ranks != 0)
+      fail(std::to_string(whole.count) + " elements do not divide among " + std::to_string(ranks) + " ranks");
+    if (!own.is_in_place() && own.type == whole.type)
+      require_count(own.count, whole.count / ranks * own_blocks);
     return whole.count / ranks;
   }
 
@@ -38,7 +40,8 @@ class Sizes {
     require_one_for_each_rank(counts.size());
     MPI_Count total = 0;
     for (const MPI_Count count : counts) total += count;
-    send.is_in_place() ? require_count(recv.count, total) : require_operands(send, recv, total, counts[rank()]);
+    send.is_in_place() ? require_count(recv.count, total)
+                       : require_operands(send, recv, total, counts[rank()]);
     return counts.data();
   }
 
@@ -50,14 +53,16 @@ class Sizes {
     for (size_t index = 0; index < blocks.counts.size(); ++index) {
       const MPI_Count count = blocks.counts[index], offset = blocks.offsets[index];
       if (count > 0 && (offset < 0 || offset > whole.count - count))
-        fail("the block of rank " + std::to_string(index) + " lies outside its buffer of " + std::to_string(whole.count) + " elements");
+        fail("the block of rank " + std::to_string(index) + " lies outside its buffer of " +
+             std::to_string(whole.count) + " elements");
     }
     return blocks.counts.data();
   }
 
   const MPI_Count* counts(const void* whole, const TypedBlocks& blocks) const {
     if (whole == MPI_IN_PLACE) return nullptr;
-    for (const size_t size : {blocks.counts.size(), blocks.offsets.size(), blocks.types.size()}) require_one_for_each_rank(size);
+    for (const size_t size : {blocks.counts.size(), blocks.offsets.size(), blocks.types.size()})
+      require_one_for_each_rank(size);
     return blocks.counts.data();
   }
 
@@ -83,7 +88,8 @@ class Sizes {
   }
 
   void require_count(MPI_Count given, MPI_Count needed) const {
-    if (given != needed) fail("a buffer has " + std::to_string(given) + " elements and needs " + std::to_string(needed));
+    if (given != needed)
+      fail("a buffer has " + std::to_string(given) + " elements and needs " + std::to_string(needed));
   }
 
   void require_operands(Input send, Output recv, MPI_Count send_count, MPI_Count recv_count) const {
@@ -94,14 +100,17 @@ class Sizes {
 
   void require_one_for_each_rank(size_t entries) const {
     if (const int ranks = peers(); entries != static_cast<size_t>(ranks))
-      fail("a list of blocks has " + std::to_string(entries) + " entries for " + std::to_string(ranks) + " ranks");
+      fail("a list of blocks has " + std::to_string(entries) + " entries for " + std::to_string(ranks) +
+           " ranks");
   }
 
   const char* collective_;
   MPI_Comm comm_;
 };
 
-inline MPI_Datatype operand_type(Input send, Output recv) { return send.is_in_place() ? recv.type : send.type; }
+inline MPI_Datatype operand_type(Input send, Output recv) {
+  return send.is_in_place() ? recv.type : send.type;
+}
 
 }  // namespace colltool::detail
 #endif
