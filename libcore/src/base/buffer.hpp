@@ -24,12 +24,6 @@ class Buffer {
     if (capacity_ > most_kept_bytes) *this = {};
   }
 
-  // For memory that a failed transfer may still write to.
-  void leak() {
-    [[maybe_unused]] const std::byte* abandoned = bytes_.release();
-    capacity_ = 0;
-  }
-
  private:
   std::unique_ptr<std::byte[]> bytes_;
   size_t capacity_ = 0;

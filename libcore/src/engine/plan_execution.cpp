@@ -1,12 +1,26 @@
 #include "engine/plan_execution.hpp"
 
 #include <cstring>
+#include <mutex>
+#include <utility>
 
 #include "plan/footprint.hpp"
 
 namespace colltool::engine {
 
 using plan::StepKind;
+
+namespace {
+
+// For memory that an abandoned transfer may still write to, at any time.
+void set_aside(Buffer& buffer) {
+  static std::mutex mutex;
+  static auto& kept = *new std::vector<Buffer>;
+  const std::scoped_lock lock(mutex);
+  if (buffer.data() != nullptr) kept.push_back(std::exchange(buffer, {}));
+}
+
+}  // namespace
 
 void PlanExecution::start(const Method& method, const colltool_operands& operands) {
   method_ = &method;
@@ -169,8 +183,8 @@ colltool_progress PlanExecution::advance(int& error) {
   }
   if (error != 0) {
     for (Message& message : in_flight_) method_->addresses->transport->abandon(message.ticket);
-    scratch_.leak();
-    segment_scratch_.leak();
+    set_aside(scratch_);
+    set_aside(segment_scratch_);
     return COLLTOOL_FAILED;
   }
   if (unfinished_segments_ != 0) return has_moved_ ? COLLTOOL_MOVED : COLLTOOL_WAITING;

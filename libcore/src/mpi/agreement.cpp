@@ -39,7 +39,7 @@ std::string settings_that_must_agree() {
   for (const auto& [name, value] : process_settings().given()) {
     const Setting* setting = find_setting(name);
     if (setting == nullptr || (setting->must_agree && value != setting->default_value))
-      pairs.push_back(name + "=" + value);
+      pairs.push_back(fmt::format("{}={}", name, value));
   }
   return pairs.empty() ? "none" : join(pairs, " ");
 }

@@ -12,8 +12,8 @@ void Copier::begin_run(Stores stores, uint64_t result_bytes) {
 }
 
 void Copier::long_into_slot(std::byte* to, const std::byte* from, size_t bytes) {
-  if (stores_ == Stores::automatic && (bytes_until_trial_ -= static_cast<int64_t>(bytes)) <= 0)
-    return trial(to, from, bytes);
+  if (stores_ == Stores::automatic) bytes_until_trial_ -= static_cast<int64_t>(bytes);
+  if (stores_ == Stores::automatic && bytes_until_trial_ <= 0) return trial(to, from, bytes);
   const bool streams =
       stores_ == Stores::automatic ? streaming_votes_ > most_votes / 2 : stores_ == Stores::streaming;
   streams ? team_.copy_streaming(to, from, bytes) : copy_bytes(to, from, bytes);

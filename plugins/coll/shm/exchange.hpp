@@ -117,7 +117,8 @@ class Exchange {
   void seek_writer(const Run& run) {
     for (writer_.chunk = 0; !writer_.is_done(); ++writer_.step) {
       writer_.peer = peer_at(run, writer_.step, 1);
-      if (writer_.peer >= 0 && (writer_.block = send_block<C>(run, writer_.peer)).bytes != 0) return;
+      writer_.block = writer_.peer >= 0 ? send_block<C>(run, writer_.peer) : colltool_block{};
+      if (writer_.block.bytes != 0) return;
     }
   }
 
@@ -125,7 +126,8 @@ class Exchange {
   void seek_reader(Run& run) {
     for (reader_.chunk = 0; !reader_.is_done(); ++reader_.step) {
       reader_.peer = peer_at(run, reader_.step, -1);
-      if (reader_.peer >= 0 && (reader_.block = recv_block<C>(run, reader_.peer)).bytes != 0) return;
+      reader_.block = reader_.peer >= 0 ? recv_block<C>(run, reader_.peer) : colltool_block{};
+      if (reader_.block.bytes != 0) return;
     }
     run.ring.acknowledge(end_);
   }
