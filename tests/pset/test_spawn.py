@@ -1,4 +1,4 @@
-"""The spawn back end. TEST_SPAWN_MPI names the prefix of an MPICH 5, such as a conda-forge environment."""
+"""The spawn back end. TEST_MPICH5 names the prefix of an MPICH 5, such as a conda-forge environment."""
 
 import os
 import shutil
@@ -8,10 +8,10 @@ from pathlib import Path
 import harness
 from pset_case import Case, events, is_alive, lives
 
-PREFIX = Path(os.environ.get("TEST_SPAWN_MPI", Path.home() / ".cache/colltool-peers/mpich5"))
+PREFIX = Path(os.environ.get("TEST_MPICH5", "/nonexistent"))
 
 
-@unittest.skipUnless(os.environ.get("TEST_SLOW") == "1" and PREFIX.is_dir(), "needs TEST_SLOW=1 and MPICH 5")
+@unittest.skipUnless(os.environ.get("TEST_SLOW") == "1" and PREFIX.is_dir(), "needs TEST_SLOW=1 and TEST_MPICH5")
 class Spawn(Case):
     options = ()  # The launcher and the back end follow from the program.
 
