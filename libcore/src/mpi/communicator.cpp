@@ -30,6 +30,8 @@ struct Hung {
   std::unordered_set<Communicator*> communicators;
 };
 
+thread_local const Communicator::Freeing* innermost_freeing = nullptr;
+
 Hung& hung() {
   static Hung& all = *new Hung;  // Outlives exit handlers.
   return all;
@@ -102,6 +104,21 @@ void Communicator::unbind() {
     entry.communicator.store(nullptr, std::memory_order_relaxed);
 }
 
+Communicator::Freeing::Freeing(MPI_Comm comm) : comm_(comm), outer_(std::exchange(innermost_freeing, this)) {
+  const std::scoped_lock lock(hung().mutex);
+  CacheEntry& entry = cache_[handle_index<cache_bits>(comm)];
+  if (entry.comm.load(std::memory_order_relaxed) == comm)
+    entry.communicator.store(nullptr, std::memory_order_relaxed);
+}
+
+Communicator::Freeing::~Freeing() { innermost_freeing = outer_; }
+
+bool Communicator::Freeing::covers(MPI_Comm comm) {
+  const Freeing* freeing = innermost_freeing;
+  while (freeing != nullptr && freeing->comm_ != comm) freeing = freeing->outer_;
+  return freeing != nullptr;
+}
+
 void Communicator::forget_all() {
   for (Communicator* communicator : std::unordered_set(hung().communicators)) communicator->unbind();
 }
@@ -118,7 +135,7 @@ Communicator& Communicator::hang_on(MPI_Comm comm, std::shared_ptr<Communicator>
 
 Communicator* Communicator::find(MPI_Comm comm) {
   if (Communicator* known = cached(comm)) return known;
-  if (!runtime.is_active || comm == MPI_COMM_NULL) return nullptr;
+  if (!runtime.is_active || comm == MPI_COMM_NULL || Freeing::covers(comm)) return nullptr;
   Communicator* communicator = nullptr;
   int found = 0;
   if (host.Comm_get_attr(comm, keyval(), &communicator, &found) != MPI_SUCCESS || found == 0) return nullptr;
@@ -130,7 +147,8 @@ Communicator* Communicator::find_or_set_up(MPI_Comm comm, bool may_communicate) 
   if (Communicator* known = find(comm)) return known;
   int is_inter = 0;
   int size = 0;
-  if (!runtime.is_active || comm == MPI_COMM_NULL || host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
+  if (!runtime.is_active || comm == MPI_COMM_NULL || Freeing::covers(comm) ||
+      host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
     return nullptr;
   const auto refused = [&](const char* why) {
     return &hang_on(comm, std::make_shared<Communicator>(nullptr, 0, why));

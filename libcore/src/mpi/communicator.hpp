@@ -35,6 +35,21 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   static void prepare_new(MPI_Comm comm);
   static void forget_all();
 
+  // While one lives, this thread's calls on `comm` go to the host MPI. The program's delete callbacks may
+  // make collective calls, when MPI may have dropped our attribute and would never delete a new one.
+  class Freeing {
+   public:
+    explicit Freeing(MPI_Comm comm);
+    Freeing(const Freeing&) = delete;
+    Freeing& operator=(const Freeing&) = delete;
+    ~Freeing();
+    static bool covers(MPI_Comm comm);
+
+   private:
+    MPI_Comm comm_;
+    const Freeing* outer_;
+  };
+
   Communicator(std::shared_ptr<Context> context, uint64_t id, const char* refusal);
   ~Communicator();
 

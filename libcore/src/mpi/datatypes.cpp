@@ -40,18 +40,16 @@ int combiner_of(MPI_Datatype type) {
 
 // A type with no gaps may still permute its bytes. Packing a pattern shows whether it does.
 bool packs_in_order(MPI_Datatype type, uint64_t size) {
-  MPI_Datatype committed{};
-  if (host.Type_dup(type, &committed) != MPI_SUCCESS) return false;
-  bool is_in_order = host.Type_commit(&committed) == MPI_SUCCESS;
+  const TypeHold committed(type);
+  bool is_in_order = true;
   std::vector<uint8_t> pattern(size), packed(size);
   for (int shift = 0; is_in_order && (size - 1) >> shift != 0; shift += CHAR_BIT) {
     for (size_t offset = 0; offset < size; ++offset) pattern[offset] = offset >> shift;
     int position = 0;
-    host.Pack(pattern.data(), 1, committed, packed.data(), static_cast<int>(size), &position,
+    host.Pack(pattern.data(), 1, committed.duplicate(), packed.data(), static_cast<int>(size), &position,
               runtime.quiet_self);
     is_in_order = pattern == packed;
   }
-  host.Type_free(&committed);
   return is_in_order;
 }
 

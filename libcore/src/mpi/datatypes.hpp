@@ -83,7 +83,11 @@ void unpack(const std::byte* packed, void* user, uint64_t count, const TypeInfo&
 // Keeps a derived type usable although the program frees it.
 class TypeHold {
  public:
-  explicit TypeHold(MPI_Datatype type) { check(host.Type_dup(type, &duplicate_), "MPI_Type_dup"); }
+  // Not by MPI_Type_dup, which would run the program's attribute callbacks.
+  explicit TypeHold(MPI_Datatype type) {
+    check(host.Type_contiguous(1, type, &duplicate_), "MPI_Type_contiguous");
+    host.Type_commit(&duplicate_);
+  }
   TypeHold(const TypeHold&) = delete;
   TypeHold& operator=(const TypeHold&) = delete;
   ~TypeHold() { host.Type_free(&duplicate_); }

@@ -37,6 +37,13 @@ int intercept_split_type(MPI_Comm parent, int type, int key, MPI_Info info, MPI_
   return note_made(comm_split_type(parent, type, key, info, made), parent, made, false);
 }
 
+template <auto Next>
+int intercept_comm_free(MPI_Comm* comm) {
+  if (comm == nullptr) return (next.*Next)(comm);
+  const Communicator::Freeing freeing(*comm);
+  return (next.*Next)(comm);
+}
+
 // The handle may come back as another operation.
 int intercept_op_free(MPI_Op* op) {
   if (op != nullptr && function_of(*op) != nullptr) remember_function(*op, nullptr);
@@ -49,6 +56,8 @@ void add_life_cycle(Entries& entries) {
   entries.add("Init", next.Init, intercept_init<&Host::Init>);
   entries.add("Init_thread", next.Init_thread, intercept_init<&Host::Init_thread>);
   entries.add("Comm_split_type", next.Comm_split_type, intercept_split_type);
+  entries.add("Comm_free", next.Comm_free, intercept_comm_free<&Host::Comm_free>);
+  entries.add("Comm_disconnect", next.Comm_disconnect, intercept_comm_free<&Host::Comm_disconnect>);
   entries.add("Op_free", next.Op_free, intercept_op_free);
 #define COLLTOOL_ADD_CONSTRUCTOR(name, is_duplicate) \
   entries.add(#name, next.name, intercept_constructor<&Host::name, is_duplicate>)
