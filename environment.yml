@@ -12,9 +12,12 @@ dependencies:
   - pkg-config
   - mpich >=4
   - libhwloc >=2.4
+  - libxml2-devel  # These three are for hwloc.pc.
+  - liblzma-devel
+  - zlib
   - libboost-devel >=1.74
   - cli11
-  - fmt
+  - fmt <12  # Later ones have no fmt::format in fmt/core.h.
   - libhwy
   - yaml-cpp
   - nlohmann_json
