@@ -148,7 +148,7 @@ TEST_CASE("the sliced allreduce meets the bound on a node's bytes") {
   CHECK(traffic_of(problem, {"hier"}).busiest_node_bytes == 2 * n * 5 / 6);
 }
 
-// Open MPI's issue 13736 and pull request 14197 report failures in these two settings.
+// Hierarchical collectives are most often wrong where a node's ranks are not consecutive.
 TEST_CASE("in place over three levels of ranks dealt round-robin") {
   for (const registry::Algorithm& algorithm : algorithms_in("hier")) {
     if (!verify::can_be_in_place(algorithm.collective)) continue;

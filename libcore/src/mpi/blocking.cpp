@@ -25,9 +25,6 @@ std::optional<int> try_to_serve(const Arguments& a, Outcome& outcome) {
   const colltool_shape& shape = communicator->team().membership()->shape;
   open_shortcut(*communicator, a.collective, /*is_always_native=*/false);
   colltool_operands operands;
-  if (a.collective == COLLTOOL_BARRIER && describe_quickly<COLLTOOL_BARRIER>(a, shape, operands)) {
-    return run_blocking(*communicator, operands, nullptr, outcome.decision);
-  }
   Call& call = communicator->workspace().call;
   outcome.native_reason = call.describe(a, shape, operands);
   if (outcome.native_reason != nullptr) return std::nullopt;
