@@ -17,7 +17,7 @@ dependencies:
   - zlib
   - libboost-devel >=1.74
   - cli11
-  - fmt <12  # Later ones have no fmt::format in fmt/core.h.
+  - fmt
   - libhwy
   - yaml-cpp
   - nlohmann_json

@@ -1,5 +1,5 @@
 // The reports of `colltool plan` as JSON.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

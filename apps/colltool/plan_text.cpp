@@ -1,5 +1,5 @@
 // The reports of `colltool plan` for people, and for Graphviz.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/table.hpp"
 #include "base/text.hpp"

@@ -1,6 +1,6 @@
 #include "topo_figure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The real split. Groups and new ranks are read from the communicators that it made.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

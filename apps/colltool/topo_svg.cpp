@@ -1,5 +1,5 @@
 // The picture of a split: each rank is a tag in the smallest box of hardware that holds its binding.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

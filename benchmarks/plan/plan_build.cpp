@@ -1,5 +1,5 @@
 // Times one rank's plan for 1,000,000 ranks with each logarithmic algorithm of p2p, and fails beyond 1 ms.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <set>

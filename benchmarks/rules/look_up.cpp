@@ -1,6 +1,6 @@
 // What rules cost a job: at start-up, at a communicator's first call, and at each later call.
 //   rules_look_up [RULES-FILE]
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <random>

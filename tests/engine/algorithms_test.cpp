@@ -1,5 +1,5 @@
 // Every registered algorithm on real data, with threads as ranks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

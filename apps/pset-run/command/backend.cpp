@@ -1,7 +1,7 @@
 #include "pset-run/command/backend.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "pset-run/command/control.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,5 @@
 // How a job ends: in order, by a fault, by a signal, or by force.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // The talk with a job's processes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

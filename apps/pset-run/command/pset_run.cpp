@@ -1,7 +1,7 @@
 // The command line, and the workload that it describes.
 #include "pset-run/command/pset_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "pset-run/command/server.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 

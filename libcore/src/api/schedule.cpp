@@ -1,5 +1,5 @@
 #include <colltool/api/schedule.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 

@@ -1,6 +1,6 @@
 #include "api/schedule_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

@@ -1,7 +1,7 @@
 #include "bench/stage.hpp"
 
 #include <colltool/colltool.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>

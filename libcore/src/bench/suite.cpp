@@ -1,6 +1,6 @@
 #include "bench/suite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

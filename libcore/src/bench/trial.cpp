@@ -1,6 +1,6 @@
 #include "bench/trial.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/choices.hpp"
 

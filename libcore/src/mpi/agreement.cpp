@@ -1,5 +1,5 @@
 // The set-up of a context: everything on which a later choice depends is made equal on all ranks here.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

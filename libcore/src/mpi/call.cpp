@@ -1,6 +1,6 @@
 #include "mpi/call.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mpi/errors.hpp"
 

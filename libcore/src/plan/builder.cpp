@@ -1,6 +1,6 @@
 #include "plan/builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/collective.hpp"
 #include "base/error.hpp"

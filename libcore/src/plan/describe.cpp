@@ -1,6 +1,6 @@
 #include "plan/describe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/collective.hpp"
 #include "plan/footprint.hpp"

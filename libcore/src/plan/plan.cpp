@@ -1,7 +1,7 @@
 // The builder as the C table that planners see. No exception passes through a planner.
 #include "plan/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

@@ -1,7 +1,7 @@
 #include "pset/communicators.hpp"
 
 #include <colltool/api/common.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstring>

@@ -1,7 +1,7 @@
 // The C interface.
 #include <dlfcn.h>
 #include <dyn_psets.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <memory>

@@ -1,6 +1,6 @@
 #include "pset/negotiator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 // Shrinking and growing. A replacement is one and then the other, so the data pass through those who stay.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // A session's start, its adapt calls and its end.
 #include "pset/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

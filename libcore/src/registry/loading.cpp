@@ -1,5 +1,5 @@
 // Finding and opening plugin files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/dll/shared_library.hpp>

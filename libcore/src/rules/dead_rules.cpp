@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "rules/logic.hpp"
 #include "rules/range_set.hpp"

@@ -1,6 +1,6 @@
 // The format of Open MPI's HAN, as each release reads it, and as colltool does: all of those and the
 // numeric ids of HAN's specification.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 

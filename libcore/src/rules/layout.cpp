@@ -1,6 +1,6 @@
 #include "rules/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "rules/counted.hpp"

@@ -1,6 +1,6 @@
 #include "rules/tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace colltool::rules {
 

@@ -1,6 +1,6 @@
 #include "rules/tuned_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "rules/open_mpi.hpp"

@@ -1,5 +1,5 @@
 // The classic format of Open MPI's tuned, with or without its version header.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 

@@ -1,6 +1,6 @@
 #include "rules/writers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 #include <map>

@@ -1,5 +1,5 @@
 // The scheduler's policies.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

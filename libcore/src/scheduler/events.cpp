@@ -1,5 +1,5 @@
 // The scheduler's book-keeping.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "scheduler/scheduler.hpp"

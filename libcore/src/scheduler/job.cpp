@@ -1,6 +1,6 @@
 #include "scheduler/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

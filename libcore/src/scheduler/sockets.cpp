@@ -1,6 +1,6 @@
 #include "scheduler/sockets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <sys/random.h>

@@ -1,6 +1,6 @@
 #include "topology/outline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "topology/bitmap.hpp"

@@ -1,6 +1,6 @@
 #include "topology/slurm_conf.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "tune/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

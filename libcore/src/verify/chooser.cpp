@@ -1,6 +1,6 @@
 #include "verify/chooser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

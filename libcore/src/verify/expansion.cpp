@@ -1,6 +1,6 @@
 #include "verify/expansion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

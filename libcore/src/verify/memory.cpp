@@ -1,6 +1,6 @@
 #include "verify/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/hash.hpp"
 #include "plan/describe.hpp"

@@ -1,6 +1,6 @@
 #include "verify/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plan/assembler.hpp"
 #include "plan/describe.hpp"

@@ -1,5 +1,5 @@
 // What each collective must leave in the recv buffer.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/collective.hpp"
 #include "verify/fault.hpp"

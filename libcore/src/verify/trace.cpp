@@ -1,6 +1,6 @@
 #include "verify/trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <map>

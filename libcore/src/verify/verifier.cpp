@@ -1,6 +1,6 @@
 #include "verify/verifier.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "verify/expansion.hpp"
 #include "verify/fault.hpp"

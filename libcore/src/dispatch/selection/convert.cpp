@@ -1,6 +1,6 @@
 #include "dispatch/selection/convert.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"

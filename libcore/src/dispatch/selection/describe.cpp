@@ -1,6 +1,6 @@
 #include "dispatch/selection/describe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

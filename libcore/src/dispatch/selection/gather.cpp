@@ -1,5 +1,5 @@
 // Reads the rules that the settings ask for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <set>

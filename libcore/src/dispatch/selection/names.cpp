@@ -1,6 +1,6 @@
 #include "dispatch/selection/names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "rules/open_mpi.hpp"

@@ -1,6 +1,6 @@
 #include "dispatch/selection/policy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "mpi/diagnosis/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

@@ -1,6 +1,6 @@
 #include "mpi/diagnosis/signature.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
