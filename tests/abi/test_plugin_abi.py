@@ -11,10 +11,10 @@ INCLUDE = harness.SOURCE / "libcore/include"
 
 
 def conditions():
-    for struct, size, fields in re.findall(r"^(colltool_\w+) (\d+)((?:\s+\w+@\S+)+)", PINNED, re.MULTILINE):
-        may_grow = fields.split()[0] == "size@0+8"
+    for struct, size, fields in re.findall(r"^(colltool_\w+) (\d+)((?:\s+[\w.]+@\S+)+)", PINNED, re.MULTILINE):
+        may_grow = "size@" in fields
         yield f"sizeof({struct}) {'>=' if may_grow else '=='} {size}"
-        for field, offset, width in re.findall(r"(\w+)@(\d+)\+(\d+)", fields):
+        for field, offset, width in re.findall(r"([\w.]+)@(\d+)\+(\d+)", fields):
             yield f"offsetof({struct}, {field}) == {offset} && sizeof((({struct}*)0)->{field}) == {width}"
     for name, value in re.findall(r"(COLLTOOL_\w+)=(\d+)", PINNED):
         yield f"{name} == {value}"

@@ -119,11 +119,11 @@ TEST_CASE("every allreduce gives all ranks the same bits, whoever arrives first"
           for (int late_rank : {0, ranks - 1}) {
             std::vector<double> values(40, operands[self.rank]);
             const colltool_operands call{
-                {sizeof call.call, COLLTOOL_ALLREDUCE, 0, 1, 1, sizeof(double),
-                 values.size() * sizeof(double)},
                 nullptr,
                 values.data(),
-                reduce::find_kernel(reduce::Operation::sum, reduce::Element::float64)};
+                reduce::find_kernel(reduce::Operation::sum, reduce::Element::float64),
+                {sizeof call.call, COLLTOOL_ALLREDUCE, 0, 1, 1, sizeof(double),
+                 values.size() * sizeof(double)}};
             engine::Method method;
             CHECK(self.team.decide(call.call, {}, method).algorithm == variant.algorithm);
             if (self.rank == late_rank) std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -98,8 +98,7 @@ TEST_CASE("each peer and direction, and each group, is a stream") {
     b.send(2, send_buffer, 4);
     b.send(1, send_buffer, 8);
     for (int channel : {0, 1, 0}) {
-      b.collective(
-          {.group = b.group(pair, COLLTOOL_INTRA_NODE, channel), .call = {.collective = COLLTOOL_BARRIER}});
+      b.collective(b.group(pair, COLLTOOL_INTRA_NODE, channel), {.collective = COLLTOOL_BARRIER});
     }
   });
   CHECK(plan.streams == std::vector<std::vector<uint32_t>>{{0, 3}, {1}, {2}, {4, 6}, {5}});
@@ -114,12 +113,8 @@ TEST_CASE("a collective step waits for its input, and one that runs alone for ev
       const Place input = b.scratch(64);
       b.recv(2, input, 64);
       b.send(3, send_buffer, 64);
-      b.collective({0,
-                    b.group(pair, COLLTOOL_INTER_NODE),
-                    {.collective = COLLTOOL_ALLREDUCE, .bytes = 64},
-                    input,
-                    recv_buffer,
-                    alone});
+      b.collective(b.group(pair, COLLTOOL_INTER_NODE), {.collective = COLLTOOL_ALLREDUCE, .bytes = 64}, input,
+                   recv_buffer, alone != 0);
       b.send(2, send_buffer, 64);
     });
     CHECK(ancestors(plan) ==
@@ -189,18 +184,16 @@ TEST_CASE("repeats and groups keep to their rules") {
   CHECK_REFUSED("different channels", b.group(pair, COLLTOOL_INTRA_NODE),
                 b.group(std::array{0, 1, 2}, COLLTOOL_INTRA_NODE))
   CHECK_REFUSED("from 0 to 5", b.group(pair, COLLTOOL_INTRA_NODE, 6))
-  CHECK_REFUSED("group is unknown", b.collective({}))
-  CHECK_REFUSED("root", b.collective({0, b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST, 2}}))
-  CHECK_REFUSED("only the root",
-                b.collective({0, b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_REDUCE, 0, 1}}))
-  CHECK_REFUSED("in place",
-                b.collective({0, b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_ALLTOALL, 0, 1}}))
+  CHECK_REFUSED("group is unknown", b.collective(0, {}))
+  CHECK_REFUSED("root", b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST, 2}))
+  CHECK_REFUSED("only the root", b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_REDUCE, 0, 1}))
+  CHECK_REFUSED("in place", b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_ALLTOALL, 0, 1}))
   CHECK_REFUSED("lacks its blocks",
-                b.collective({0, b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_ALLGATHERV}}))
+                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_ALLGATHERV}))
   CHECK_REFUSED("may hold only", b.repeat(8, 2),
-                b.collective({0, b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_GATHER}}))
+                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_GATHER}))
   CHECK_REFUSED("alone", b.repeat(8, 2),
-                b.collective({0, b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST}, {}, {}, 1}))
+                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST}, {}, {}, true))
 }
 
 }  // namespace

@@ -195,12 +195,8 @@ TEST_CASE("faults in subgroup steps") {
   CHECK_NAMES(verdict_on({COLLTOOL_BCAST, 3, 8},
                          [](Builder& b) {
                            if (b.rank == 2) b.recv(1, {}, 0);
-                           b.collective({0,
-                                         b.group(std::array{0, 1, 2}, COLLTOOL_INTRA_NODE),
-                                         {.collective = COLLTOOL_BCAST, .bytes = 8},
-                                         {},
-                                         recv_buffer,
-                                         1});
+                           b.collective(b.group(std::array{0, 1, 2}, COLLTOOL_INTRA_NODE),
+                                        {.collective = COLLTOOL_BCAST, .bytes = 8}, {}, recv_buffer, true);
                            if (b.rank == 1) b.send(2, {}, 0);
                          }),
               "deadlock")

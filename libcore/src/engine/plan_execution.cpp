@@ -130,8 +130,8 @@ int PlanExecution::launch_child(Task task, const plan::Step& step, uint64_t segm
   Child& child = children_[call.group];
   child.task = task;
   child.is_running = true;
-  child.operands = {plan::subgroup_call(*plan_, step, operands_->call), address(step.from, segment),
-                    address(step.to, segment), operands_->reducer};
+  child.operands = {address(step.from, segment), address(step.to, segment), operands_->reducer,
+                    plan::subgroup_call(*plan_, step, operands_->call)};
   child.operands.call.bytes = bytes;
   const bool is_shorter = bytes != plan_->bytes_in_segment(step, 0);
   const Method& method = method_->children[2 * step.peer + (is_shorter ? 1 : 0)];

@@ -52,12 +52,13 @@ template <Collective C>
   if (sent < 0 || received < 0 ||
       (roles.sends && roles.receives && (sent != received || a.send.buffer == a.recv.buffer)))
     return false;
-  operands = {{sizeof(colltool_call), C, a.root, roles.in_place, 1, 1,
+  operands = {a.send.buffer,
+              a.recv.buffer,
+              nullptr,
+              {sizeof(colltool_call), C, a.root, roles.in_place, 1, 1,
                is_alltoall(C) ? 0 : static_cast<uint64_t>(std::max(sent, received)),
                roles.sends && send_has_blocks ? blocks : nullptr,
-               roles.receives && recv_has_blocks ? blocks + shape.ranks : nullptr},
-              a.send.buffer,
-              a.recv.buffer};
+               roles.receives && recv_has_blocks ? blocks + shape.ranks : nullptr}};
   if constexpr (is_reduction(C)) {
     const TypeInfo& type = *predefined.find(a.send.type);
     operands.call.element_bytes = type.size;
@@ -73,7 +74,7 @@ template <Collective C>
 [[gnu::always_inline]] inline bool describe_quickly(const Arguments& a, const colltool_shape& shape,
                                                     colltool_operands& operands) {
   if constexpr (is_irregular(C)) return false;
-  operands = {{sizeof(colltool_call), C, a.root, 0, 1, 1}, a.send.buffer, a.recv.buffer};
+  operands = {a.send.buffer, a.recv.buffer, nullptr, {sizeof(colltool_call), C, a.root, 0, 1, 1}};
   if constexpr (C == COLLTOOL_BARRIER) return true;
   if (has_root(C) && static_cast<unsigned>(a.root) >= static_cast<unsigned>(shape.ranks)) return false;
   const Roles roles = roles_of(C, a, a.root == shape.rank);

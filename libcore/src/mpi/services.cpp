@@ -57,11 +57,11 @@ int allreduce_raw_in_full(colltool_operands& operands, uint64_t count, const Raw
 
 int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction, MPI_Comm comm,
                   colltool_request* request) {
-  colltool_operands operands{{sizeof(colltool_call), COLLTOOL_ALLREDUCE, 0, 1, reduction.commutative,
-                              reduction.element_bytes, count * reduction.element_bytes},
-                             nullptr,
+  colltool_operands operands{nullptr,
                              elements,
-                             reduction.reducer};
+                             reduction.reducer,
+                             {sizeof(colltool_call), COLLTOOL_ALLREDUCE, 0, 1, reduction.commutative,
+                              reduction.element_bytes, count * reduction.element_bytes}};
   Communicator* communicator = request == nullptr ? Communicator::cached(comm) : nullptr;
   if (communicator != nullptr && (communicator->quick_blocking >> COLLTOOL_ALLREDUCE & 1) != 0 &&
       count != 0 && reduction.commutative &&

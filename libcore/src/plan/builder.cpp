@@ -145,10 +145,13 @@ void Builder::check_subgroup_call(const colltool_call& call, const Subgroup& gro
 }
 
 void Builder::collective(const colltool_subgroup_step* given) {
-  require(given != nullptr && given->size >= sizeof *given, "the step must have its `size` set");
+  // A plugin's structs may be older, and so shorter, than ours.
+  require(given != nullptr && given->size >= offsetof(colltool_subgroup_step, alone) + sizeof given->alone &&
+              given->call != nullptr && given->call->size > offsetof(colltool_call, recv_blocks),
+          "the step and its call must have their `size` set");
   require(static_cast<size_t>(given->group) < plan().groups.size(), "the group is unknown");
   const Subgroup& group = plan().groups[given->group];
-  const colltool_call& call = given->call;
+  const colltool_call& call = *given->call;
   check_subgroup_call(call, group);
   const bool alone = given->alone != 0;
   require(!alone || plan().segment_bytes == 0, "a step of a plan that repeats cannot run alone");

@@ -55,11 +55,7 @@ struct Steps {
   bool pipelined = false;
 
   void run(const Stage& stage, const colltool_call& call, Place send, Place recv, int channel = 0) const {
-    builder.collective({.group = builder.group(stage.members, stage.level, channel),
-                        .call = call,
-                        .send = send,
-                        .recv = recv,
-                        .alone = pipelined ? 0 : 1});
+    builder.collective(builder.group(stage.members, stage.level, channel), call, send, recv, !pipelined);
   }
 };
 

@@ -52,9 +52,7 @@ typedef struct colltool_block {
  * has this rank's block in its place in recv; the root of a scatter receives nothing. It is never set
  * for the alltoall and reduce_scatter families, where the core makes a copy instead.
  *
- * Regular collectives with no data never reach an algorithm; single blocks of the others may be empty.
- *
- * Other structs embed this one, so unlike them it never grows. */
+ * Regular collectives with no data never reach an algorithm; single blocks of the others may be empty. */
 typedef struct colltool_call {
   size_t size;
   colltool_collective collective;

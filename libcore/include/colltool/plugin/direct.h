@@ -14,10 +14,10 @@ struct colltool_reducer {
 
 /* A call with its addresses. Derived datatypes are packed before, and unpacked after, by the core. */
 typedef struct colltool_operands {
-  colltool_call call;
   const void* send;
   void* recv;
   const colltool_reducer* reducer;
+  colltool_call call; /* last, since it may grow */
 } colltool_operands;
 
 /* A communicator whose ranks share a node, and the host's services for it. */

@@ -22,8 +22,8 @@ typedef enum colltool_level { COLLTOOL_INTRA_NODE = 0, COLLTOOL_INTER_NODE = 1 }
 /* A collective on a subgroup. It has the operation, and so the element size, of the plan's own call. */
 typedef struct colltool_subgroup_step {
   size_t size;
-  int32_t group;      /* from colltool_builder.group */
-  colltool_call call; /* ranks and blocks count within the group */
+  int32_t group;             /* from colltool_builder.group */
+  const colltool_call* call; /* ranks and blocks count within the group */
   colltool_place send;
   colltool_place recv;
   /* Set on all members or none: the step runs alone, between two fences, so that a blocking call may

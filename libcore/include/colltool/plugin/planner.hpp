@@ -74,12 +74,12 @@ class Builder {
     return table_->group(table_, members.data(), static_cast<int32_t>(members.size()), level, channel);
   }
 
-  // Fills in the sizes of the structs and the operation.
-  void collective(colltool_subgroup_step step) {
-    step.size = sizeof step;
-    step.call.size = sizeof step.call;
-    step.call.commutative = call.commutative;
-    step.call.element_bytes = call.element_bytes;
+  // Fills in the size and the operation of `part`.
+  void collective(int group, colltool_call part, Place send = {}, Place recv = {}, bool alone = false) {
+    part.size = sizeof part;
+    part.commutative = call.commutative;
+    part.element_bytes = call.element_bytes;
+    const colltool_subgroup_step step{sizeof step, group, &part, send, recv, alone ? 1 : 0};
     table_->collective(table_, &step);
   }
 
