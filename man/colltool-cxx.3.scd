@@ -21,7 +21,8 @@ request.wait();
 # DESCRIPTION
 
 A header-only wrapper around *colltool*(3), in namespace *colltool*. It takes counts and datatypes from the
-buffers, and checks that they fit together.
+buffers, and checks that they fit together. The same header has the operators of *colltool-rtop*(3). Include no
+header from a folder below _colltool/_; those are its parts, and may move.
 
 # COLLECTIVES
 

@@ -6,12 +6,12 @@ colltool-rtop - reductions and transformations of distributed vectors, fused and
 
 # SYNOPSIS
 
-*#include <RTOp.h>* for C, *#include <colltool/rtop.hpp>* for C++20. Link with
+*#include <RTOp.h>* for C, *#include <colltool/colltool.hpp>* for C++20. Link with
 *-lcolltool*.
 
 ```
 namespace rtop = colltool::rtop;
-colltool_init();                     // after MPI_Init
+colltool::init();                    // after MPI_Init
 rtop::Input x(values, offset);       // this rank's chunk
 auto [xy, length, top] = rtop::run(comm, rtop::exact_dot(x, y),
                                    rtop::norm_2(x), rtop::max_index(x));
@@ -168,8 +168,8 @@ linear_combination ignores the old z. Clamping gives NaN if z or a bound is NaN.
 
 # THE C++ INTERFACE
 
-All is in *colltool::rtop*. A failure throws *Error*, whose *code*() is one of
-those under ERRORS.
+All is in *colltool::rtop*. A failure throws *colltool::Exception*, whose *code*()
+is one of those under ERRORS. *check*(_code_) does so for a function of _RTOp.h_.
 
 *Input*, *Target*
 	A view of a chunk, from (_container_, _offset_ = 0) or (_pointer_, _size_,
@@ -224,9 +224,8 @@ transformation, and the constants *inputs* and *targets*.
 
 The state and the operator must be trivially copyable. Their packing is derived:
 leading doubles are values, the *Index* members after them are indexes, and all
-the rest travels as chars. An operator with a base class can name a type of the
-same layout as *Parameters*, to be packed in its place. *table*<Op> is the
-operator's table for the C interface.
+the rest travels as chars. *table*<Op> is the operator's table for the C
+interface.
 
 # THE C INTERFACE
 
@@ -366,4 +365,4 @@ an iteration. With *--exact* its output is the same on any number of ranks.
 
 # SEE ALSO
 
-*colltool*(3), *colltool*(7)
+*colltool*(3), *colltool-cxx*(3), *colltool*(7)

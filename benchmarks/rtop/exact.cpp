@@ -1,10 +1,8 @@
 // Exact sums and dot products of ten million doubles in all, against plain ordered loops and MPI_Allreduce.
 //
 //   mpiexec -n 2 -bind-to core rtop_exact
-#include <colltool/colltool.h>
-
 #include <cmath>
-#include <colltool/rtop.hpp>
+#include <colltool/colltool.hpp>
 #include <cstdio>
 #include <random>
 
@@ -27,7 +25,7 @@ void add_in_order(size_t size, const Term& term) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  colltool_init();
+  colltool::init();
   int rank = 0, ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -2,10 +2,8 @@
 // MPI_Allreduce.
 //
 //   mpiexec -n 2 -bind-to core rtop_fused
-#include <colltool/colltool.h>
-
 #include <cmath>
-#include <colltool/rtop.hpp>
+#include <colltool/colltool.hpp>
 #include <cstdio>
 
 #include "race.hpp"
@@ -31,7 +29,7 @@ std::tuple<double, double, double> by_host(const std::vector<double>& x, const s
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  colltool_init();
+  colltool::init();
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (rank == 0) std::puts("elements  host_us  fused_us  speed-up  local_us  exact_us");

@@ -1,8 +1,7 @@
 // Operators through the dispatcher. The reference is the same step on the whole vector on one rank, which
 // the unit tests check. With the argument "bare" it leaves colltool_init out. It prints what served it.
-#include <colltool/colltool.h>
-
 #include <cmath>
+#include <colltool/colltool.hpp>
 #include <cstdio>
 #include <random>
 #include <vector>
@@ -73,7 +72,7 @@ void check_failure_on_one_rank() {
   int code = 0;
   try {
     run(MPI_COMM_WORLD, dot(x, {x.data(), rank == ranks - 1 ? 1 : 2}));
-  } catch (const Error& error) {
+  } catch (const Exception& error) {
     code = error.code();
   }
   EXPECT(code == RTOp_ERR_INCOMPATIBLE_VECS);

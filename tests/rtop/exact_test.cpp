@@ -47,7 +47,7 @@ void check_state(const char* name, const std::vector<Values>& inputs, const Big&
   const Named named(name);
   const std::vector<Input> views(inputs.begin(), inputs.end());
   REQUIRE(RTOp_apply_op(&named.op, views.size(), views.data(), 0, nullptr, named.object) == 0);
-  const auto& state = *static_cast<const ExactState<Count, Lowest>*>(named.object);
+  const auto& state = *static_cast<const detail::ExactState<Count, Lowest>*>(named.object);
   Big held = state.limbs[Count - 1];
   for (size_t i = Count - 1; i-- > 0;) held = held * (Big(1) << 64) + uint64_t(state.limbs[i]);
   CHECK(bool(held * (Big(1) << (2252 + Lowest)) == exact));

@@ -69,7 +69,7 @@ template <class Body>
 int code_of(const Body& body) {
   try {
     body();
-  } catch (const Error& error) {
+  } catch (const Exception& error) {
     return error.code();
   }
   return 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <colltool/rtop.hpp>
+#include <colltool/rtop/table.hpp>
 
 namespace colltool::rtop::testing {
 

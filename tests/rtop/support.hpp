@@ -4,7 +4,7 @@
 
 #include <bit>
 #include <cmath>
-#include <colltool/rtop.hpp>
+#include <colltool/rtop/library.hpp>
 #include <cstring>
 #include <random>
 #include <vector>
@@ -14,6 +14,7 @@
 
 namespace colltool::rtop::testing {
 
+using detail::Packing;
 using Values = std::vector<double>;
 
 // All NaNs are alike, and the two zeros are not.

@@ -3,12 +3,10 @@
 // any number of ranks.
 //
 //   mpiexec -n 4 cg --size 200 --exact
-#include <colltool/colltool.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <colltool/rtop.hpp>
+#include <colltool/colltool.hpp>
 #include <cstdio>
 #include <optional>
 #include <string_view>
@@ -130,7 +128,7 @@ bool solve(const Slab& slab, Dot dot, bool print) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  colltool_init();
+  colltool::init();
   int rank = 0, ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

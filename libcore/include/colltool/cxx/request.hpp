@@ -1,34 +1,13 @@
-// Errors and requests. Include <colltool/colltool.hpp> instead of this file.
+// Requests. Include <colltool/colltool.hpp> instead of this file.
 #ifndef COLLTOOL_CXX_REQUEST_HPP
 #define COLLTOOL_CXX_REQUEST_HPP
 
 #include <colltool/colltool.h>
 
-#include <stdexcept>
-#include <string>
+#include <colltool/cxx/exception.hpp>
 #include <utility>
 
 namespace colltool {
-
-class Exception : public std::runtime_error {
- public:
-  Exception(int code, const std::string& message) : std::runtime_error(message), code_(code) {}
-  // For MPI_Error_class.
-  int code() const noexcept { return code_; }
-
- private:
-  int code_;
-};
-
-// Throws unless `code`, from MPI or from colltool's C interface, is MPI_SUCCESS.
-inline void check(int code) {
-  if (code == MPI_SUCCESS) return;
-  std::string text(MPI_MAX_ERROR_STRING, '\0');
-  int length = 0;
-  MPI_Error_string(code, text.data(), &length);
-  text.resize(length);
-  throw Exception(code, text);
-}
 
 // Owns a nonblocking or persistent collective. One that is still running is waited for, never abandoned.
 class [[nodiscard]] Request {

@@ -1,9 +1,9 @@
-// Derives the counts of a call from its buffers. Nothing here is for use outside <colltool/colltool.hpp>.
+// Derives the counts of a call from its buffers. Include <colltool/colltool.hpp> instead of this file.
 #ifndef COLLTOOL_CXX_SIZES_HPP
 #define COLLTOOL_CXX_SIZES_HPP
 
 #include <colltool/cxx/buffer.hpp>
-#include <colltool/cxx/request.hpp>
+#include <colltool/cxx/exception.hpp>
 
 namespace colltool::detail {
 

@@ -1,6 +1,9 @@
-// Steps of the operator library, which colltool-rtop(3) defines. Include <colltool/rtop.hpp> instead of this
-// file.
-#pragma once
+// Steps of the operator library. Include <colltool/colltool.hpp> instead of this file.
+//
+// Programs hand these parameters and states to the library's operators in place, so their layouts are part of
+// the ABI. An operator that needs another layout needs another name.
+#ifndef COLLTOOL_RTOP_LIBRARY_HPP
+#define COLLTOOL_RTOP_LIBRARY_HPP
 
 #include <colltool/rtop/step.hpp>
 
@@ -10,6 +13,13 @@ struct Located {
   double value;
   Index index;  // 0 if there is no such element
 };
+
+struct Term {
+  double coefficient;
+  Input vector;
+};
+
+namespace detail {
 
 // The state of an exact sum: a two's complement integer, lowest limb first, in units of 2^Lowest.
 template <size_t Limbs, int Lowest>
@@ -21,13 +31,6 @@ struct ExactState {
 };
 using ExactSumState = ExactState<34, -1074>;
 using ExactDotState = ExactState<67, -2148>;
-
-struct Term {
-  double coefficient;
-  Input vector;
-};
-
-namespace detail {
 
 template <size_t Size>
 struct Name {
@@ -61,9 +64,9 @@ auto transformation(const Parameters& parameters, const Target& z, const Inputs&
 
 inline auto sum(const Input& x) { return detail::reduction<"sum">({}, x); }
 inline auto dot(const Input& x, const Input& y) { return detail::reduction<"dot">({}, x, y); }
-inline auto exact_sum(const Input& x) { return detail::reduction<"exact_sum", ExactSumState>({}, x); }
+inline auto exact_sum(const Input& x) { return detail::reduction<"exact_sum", detail::ExactSumState>({}, x); }
 inline auto exact_dot(const Input& x, const Input& y) {
-  return detail::reduction<"exact_dot", ExactDotState>({}, x, y);
+  return detail::reduction<"exact_dot", detail::ExactDotState>({}, x, y);
 }
 inline auto norm_1(const Input& x) { return detail::reduction<"norm_1">({}, x); }
 inline auto norm_2(const Input& x) { return detail::reduction<"norm_2">({}, x); }
@@ -131,3 +134,4 @@ auto linear_combination(double b, const Term (&terms)[Count], const Target& z) {
 }
 
 }  // namespace colltool::rtop
+#endif

@@ -1,5 +1,6 @@
-// Derives a struct's packed form. Include <colltool/rtop.hpp> instead of this file.
-#pragma once
+// Derives a struct's packed form. Include <colltool/colltool.hpp> instead of this file.
+#ifndef COLLTOOL_RTOP_PACKING_HPP
+#define COLLTOOL_RTOP_PACKING_HPP
 
 #include <RTOp.h>
 
@@ -9,12 +10,10 @@
 #include <type_traits>
 #include <utility>
 
-namespace colltool::rtop {
+namespace colltool::rtop::detail {
 
 // No parameters, or no state.
 struct Nothing {};
-
-namespace detail {
 
 // Initialises a member of just this type, so trying initialisers reveals the members of an aggregate.
 template <class Member, size_t>
@@ -56,8 +55,6 @@ constexpr size_t most_members() {
   }
 }
 
-}  // namespace detail
-
 // Leading doubles are values, the Index members after them are indexes, and all the rest travels as chars.
 template <class T>
 struct Packing {
@@ -65,16 +62,16 @@ struct Packing {
                 "states and parameters travel as bytes, so they can own no memory");
   static_assert(alignof(T) <= 8, "states and parameters are aligned to 8 bytes only");
 
-  static constexpr size_t values = detail::most_members<T, 0, 0, 0, 0, sizeof(T) / 8>();
-  static constexpr size_t indexes = detail::most_members<T, 1, values, 0, 0, sizeof(T) / 8 - values>();
+  static constexpr size_t values = most_members<T, 0, 0, 0, 0, sizeof(T) / 8>();
+  static constexpr size_t indexes = most_members<T, 1, values, 0, 0, sizeof(T) / 8 - values>();
   static constexpr size_t chars = [] {
     constexpr size_t rest = sizeof(T) - 8 * (values + indexes);
-    constexpr size_t declared = detail::most_members<T, 2, values, indexes, 0, rest>();
+    constexpr size_t declared = most_members<T, 2, values, indexes, 0, rest>();
     // Bytes after the chars are padding only if no other member follows.
-    constexpr bool more = detail::accepts<T, detail::Anything>(std::make_index_sequence<values>{},
-                                                               std::make_index_sequence<indexes>{},
-                                                               std::make_index_sequence<declared>{});
-    return more || declared == 0 || rest - declared >= 8 || !detail::WithoutUnions<T> ? rest : declared;
+    constexpr bool more =
+        accepts<T, Anything>(std::make_index_sequence<values>{}, std::make_index_sequence<indexes>{},
+                             std::make_index_sequence<declared>{});
+    return more || declared == 0 || rest - declared >= 8 || !WithoutUnions<T> ? rest : declared;
   }();
 
   static int count(const RTOp_obj_type_vtbl_t*, const void*, int* num_values, int* num_indexes,
@@ -87,4 +84,5 @@ struct Packing {
   static constexpr RTOp_obj_type_vtbl_t table{count, nullptr, nullptr, nullptr, nullptr, nullptr};
 };
 
-}  // namespace colltool::rtop
+}  // namespace colltool::rtop::detail
+#endif

@@ -1,5 +1,6 @@
-// Steps, and running them on distributed vectors. Include <colltool/rtop.hpp> instead of this file.
-#pragma once
+// Steps, and running them on distributed vectors. Include <colltool/colltool.hpp> instead of this file.
+#ifndef COLLTOOL_RTOP_STEP_HPP
+#define COLLTOOL_RTOP_STEP_HPP
 
 #include <array>
 #include <colltool/rtop/table.hpp>
@@ -7,7 +8,9 @@
 
 namespace colltool::rtop {
 
-// An operator with its vectors. The state is what applying it returns, unless the state has a `result()`.
+namespace detail {
+
+// An operator with its vectors. It holds the parameters and the state as flat objects, so it needs no heap.
 template <class State, class Parameters, size_t Inputs, size_t Targets>
 class Step {
  public:
@@ -54,21 +57,6 @@ class Step {
   alignas(8) unsigned char state_[(sizeof(State) + 7) / 8 * 8] = {};
 };
 
-// A step of a user's operator: its inputs, then its targets.
-template <class Op, class... Vectors>
-auto step(const Op& op, Vectors&&... vectors) {
-  using Adapter = detail::Adapter<Op>;
-  static_assert(sizeof...(Vectors) == Adapter::inputs + Adapter::targets,
-                "one vector for each element that the operator takes");
-  const auto all = std::tie(vectors...);
-  return [&]<size_t... I, size_t... T>(std::index_sequence<I...>, std::index_sequence<T...>) {
-    return Step<typename Adapter::State, Op, sizeof...(I), sizeof...(T)>(
-        &table<Op>, op, Input(std::get<I>(all))..., Target(std::get<Adapter::inputs + T>(all))...);
-  }(std::make_index_sequence<Adapter::inputs>{}, std::make_index_sequence<Adapter::targets>{});
-}
-
-namespace detail {
-
 template <class... Steps>
 auto collect_results(const Steps&... steps) {
   auto all = std::tuple_cat(steps.results()...);
@@ -80,6 +68,19 @@ auto collect_results(const Steps&... steps) {
 }
 
 }  // namespace detail
+
+// A step of a user's operator: its inputs, then its targets.
+template <class Op, class... Vectors>
+auto step(const Op& op, Vectors&&... vectors) {
+  using Adapter = detail::Adapter<Op>;
+  static_assert(sizeof...(Vectors) == Adapter::inputs + Adapter::targets,
+                "one vector for each element that the operator takes");
+  const auto all = std::tie(vectors...);
+  return [&]<size_t... I, size_t... T>(std::index_sequence<I...>, std::index_sequence<T...>) {
+    return detail::Step<typename Adapter::State, Op, sizeof...(I), sizeof...(T)>(
+        &table<Op>, op, Input(std::get<I>(all))..., Target(std::get<Adapter::inputs + T>(all))...);
+  }(std::make_index_sequence<Adapter::inputs>{}, std::make_index_sequence<Adapter::targets>{});
+}
 
 // Collective: one pass and one allreduce. Returns the result of the only reducing step, or a tuple of
 // several.
@@ -137,3 +138,4 @@ Pending<Steps...> start(MPI_Comm comm, const Steps&... steps) {
 }
 
 }  // namespace colltool::rtop
+#endif

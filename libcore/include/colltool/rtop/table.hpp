@@ -1,13 +1,7 @@
-// Turns a small struct into an operator of the C interface. Include <colltool/rtop.hpp> instead of this file.
-//
-//   struct CountAbove {
-//     static constexpr const char* name = "count_above";
-//     double bound;  // members are the parameters
-//     static Index identity() { return 0; }
-//     void accumulate(Index& count, Index index, double x) const { count += x > bound; }
-//     static void merge(const Index& in, Index& inout) { inout += in; }
-//   };
-#pragma once
+// Turns a small struct into an operator of the C interface. Include <colltool/colltool.hpp> instead of this
+// file.
+#ifndef COLLTOOL_RTOP_TABLE_HPP
+#define COLLTOOL_RTOP_TABLE_HPP
 
 #include <colltool/rtop/packing.hpp>
 #include <colltool/rtop/vector.hpp>
@@ -67,8 +61,8 @@ int without_exceptions(const Work& work) noexcept {
   try {
     work();
     return 0;
-  } catch (const Error& error) {
-    return error.code();
+  } catch (const Exception& exception) {
+    return exception.code() != 0 ? exception.code() : RTOp_ERR_OPERATOR_FAILED;
   } catch (const std::bad_alloc&) {
     return RTOp_ERR_NO_MEMORY;
   } catch (...) {
@@ -157,14 +151,7 @@ struct Adapter {
     RTOp_RTOp_vtbl_t made{};
     made.op_name = Op::name;
     made.apply_op = apply;
-    if constexpr (requires {
-                    typename Op::Parameters;
-                  }) {  // packed like this type; a base class hides members
-      static_assert(sizeof(typename Op::Parameters) == sizeof(Op));
-      made.obj_data_vtbl = &Packing<typename Op::Parameters>::table;
-    } else if constexpr (!std::is_empty_v<Op>) {
-      made.obj_data_vtbl = &Packing<Op>::table;
-    }
+    if constexpr (!std::is_empty_v<Op>) made.obj_data_vtbl = &Packing<Op>::table;
     if constexpr (Reduces<Op>) {
       made.reduct_vtbl = &Packing<State>::table;
       made.reduct_obj_reinit = reinit;
@@ -184,3 +171,4 @@ template <class Op>
 inline constexpr RTOp_RTOp_vtbl_t table = detail::Adapter<Op>::make_table();
 
 }  // namespace colltool::rtop
+#endif

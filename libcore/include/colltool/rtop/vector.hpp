@@ -1,27 +1,22 @@
-// Views of vectors, and errors. Include <colltool/rtop.hpp> instead of this file.
-#pragma once
+// Views of vectors, and errors. Include <colltool/colltool.hpp> instead of this file.
+#ifndef COLLTOOL_RTOP_VECTOR_HPP
+#define COLLTOOL_RTOP_VECTOR_HPP
 
 #include <RTOp.h>
 
+#include <colltool/cxx/exception.hpp>
 #include <concepts>
-#include <stdexcept>
 
 namespace colltool::rtop {
 
 using Index = RTOp_index_type;
 
-class Error : public std::runtime_error {
- public:
-  explicit Error(int code) : std::runtime_error(RTOp_error_string(code)), code_(code) {}
-  int code() const { return code_; }
-
- private:
-  int code_;
-};
-
+// Throws unless `code`, from a function of RTOp.h, is 0.
 inline void check(int code) {
-  if (code != 0) throw Error(code);
+  if (code != 0) throw Exception(code, std::string("colltool::rtop: ") + RTOp_error_string(code));
 }
+
+namespace detail {
 
 // This rank's chunk of a vector; `offset` elements come before it.
 template <class Chunk, class Value>
@@ -41,7 +36,10 @@ struct View : Chunk {
       : View(chunk.values, chunk.sub_dim, chunk.global_offset, chunk.values_stride) {}
 };
 
-using Input = View<RTOp_SubVector, const double>;
-using Target = View<RTOp_MutableSubVector, double>;
+}  // namespace detail
+
+using Input = detail::View<RTOp_SubVector, const double>;
+using Target = detail::View<RTOp_MutableSubVector, double>;
 
 }  // namespace colltool::rtop
+#endif

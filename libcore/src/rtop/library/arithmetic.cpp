@@ -128,9 +128,8 @@ struct MaxStep : Extreme<true, 2> {
 }  // namespace
 
 Tables arithmetic_operators() {
-  return {&table<Sum>,     &table<Dot>,           &table<Norm1>,      &table<Norm2>,
-          &table<NormInf>, &table<WeightedNorm2>, &table<Min>,        &table<Max>,
-          &table<MaxStep>, &table<CountNonzeros>, &table<CountNanInf>};
+  return tables_of<Sum, Dot, Norm1, Norm2, NormInf, WeightedNorm2, Min, Max, MaxStep, CountNonzeros,
+                   CountNanInf>();
 }
 
 }  // namespace colltool::rtop

@@ -151,9 +151,9 @@ template <class State, int Inputs>
 struct Exact;
 
 template <size_t Count, int Lowest, int Inputs>
-struct Exact<ExactState<Count, Lowest>, Inputs> : Builtin<Inputs> {
+struct Exact<detail::ExactState<Count, Lowest>, Inputs> : Builtin<Inputs> {
   static_assert(Count <= Digits::most_limbs);
-  using State = ExactState<Count, Lowest>;
+  using State = detail::ExactState<Count, Lowest>;
   static constexpr const char* name = Inputs == 1 ? "exact_sum" : "exact_dot";
 
   static State identity() { return {}; }
@@ -189,6 +189,8 @@ struct Exact<ExactState<Count, Lowest>, Inputs> : Builtin<Inputs> {
 
 }  // namespace
 
-Tables exact_operators() { return {&table<Exact<ExactSumState, 1>>, &table<Exact<ExactDotState, 2>>}; }
+Tables exact_operators() {
+  return tables_of<Exact<detail::ExactSumState, 1>, Exact<detail::ExactDotState, 2>>();
+}
 
 }  // namespace colltool::rtop

@@ -1,8 +1,7 @@
 // The operator library. Its states are flat, and start with the result.
 #pragma once
 
-#include <RTOp.h>
-
+#include <colltool/rtop/table.hpp>
 #include <vector>
 
 namespace colltool::rtop {
@@ -22,5 +21,21 @@ struct Builtin {
   static constexpr bool commutative = true;
   static constexpr bool coord_invariant = CoordInvariant;
 };
+
+// A base class hides an operator's members from packing, so it names a type of their layout as `Parameters`.
+template <class Op>
+inline constexpr RTOp_RTOp_vtbl_t builtin_table = [] {
+  RTOp_RTOp_vtbl_t made = detail::Adapter<Op>::make_table();
+  if constexpr (!std::is_empty_v<Op>) {
+    static_assert(sizeof(typename Op::Parameters) == sizeof(Op));
+    made.obj_data_vtbl = &detail::Packing<typename Op::Parameters>::table;
+  }
+  return made;
+}();
+
+template <class... Ops>
+Tables tables_of() {
+  return {&builtin_table<Ops>...};
+}
 
 }  // namespace colltool::rtop

@@ -101,13 +101,8 @@ struct GetElement : Search<Seek::first> {
 }  // namespace
 
 Tables searching_operators() {
-  return {&table<MinIndex>,
-          &table<MaxIndex>,
-          &table<MaxAbsIndex>,
-          &table<BoundedSearch<Seek::least>>,
-          &table<BoundedSearch<Seek::greatest>>,
-          &table<FindNanInf>,
-          &table<GetElement>};
+  return tables_of<MinIndex, MaxIndex, MaxAbsIndex, BoundedSearch<Seek::least>, BoundedSearch<Seek::greatest>,
+                   FindNanInf, GetElement>();
 }
 
 }  // namespace colltool::rtop

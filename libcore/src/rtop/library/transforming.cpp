@@ -78,7 +78,8 @@ struct SetElement : Builtin<0, 1, false> {
   }
 };
 
-// The linear combination's parameters vary in number, so in memory that number comes before them.
+// The linear combination's parameters vary in number, so in memory that number comes before them. The
+// C++ step lays them out likewise.
 int count_coefficients(const void* parameters) {
   return parameters != nullptr ? static_cast<int>(*static_cast<const double*>(parameters)) : 0;
 }
@@ -154,11 +155,10 @@ constexpr RTOp_RTOp_vtbl_t linear_combination_table{.obj_data_vtbl = &coefficien
 }  // namespace
 
 Tables transforming_operators() {
-  return {&table<AssignScalar>,     &table<Assign>, &table<SetElement>,
-          &table<AddScalar>,        &table<Scale>,  &table<Axpy>,
-          &table<Multiply>,         &table<Divide>, &table<Abs>,
-          &table<Reciprocal>,       &table<Clamp>,  &table<ClampBetween>,
-          &linear_combination_table};
+  Tables tables = tables_of<AssignScalar, Assign, SetElement, AddScalar, Scale, Axpy, Multiply, Divide, Abs,
+                            Reciprocal, Clamp, ClampBetween>();
+  tables.push_back(&linear_combination_table);
+  return tables;
 }
 
 }  // namespace colltool::rtop
