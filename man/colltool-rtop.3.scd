@@ -216,9 +216,11 @@ After the index, *accumulate* takes a *double* for each input and then a
 *double&* for each target. A pure transformation has only *transform*, which
 takes the same without the state. To run your own loop, define instead
 *apply_chunk*(State&, const Chunk&), again without the state for a
-transformation, and the constants *inputs* and *targets*.
+transformation, and the constants *inputs* and *targets*. A *Chunk* has the
+_offset_, the _size_, and the arrays _inputs_ and _targets_ of C sub-vectors.
 
-*merge* must be associative; _in_ comes from the lower ranks. Declare the constant
+*identity* and *merge* are static, so a parameter that merging needs goes into the
+state. *merge* must be associative; _in_ comes from the lower ranks. Declare the constant
 *commutative* if the order changes no bit, which allows more algorithms, and
 *coord_invariant* if indexes play no part.
 

@@ -65,6 +65,27 @@ struct Thrower {
   static void transform(Index, double&) { throw std::runtime_error("thrown"); }
 };
 
+struct Distance {
+  static constexpr const char* name = "test_distance";
+  static double identity() { return 0; }
+  static void accumulate(double& total, Index, double x, const double& y) noexcept {
+    total += std::abs(x - y);
+  }
+  static void merge(double in, double& inout) { inout += in; }
+};
+
+struct Drain : Distance {
+  static void accumulate(double& total, Index, double& z) { total += std::exchange(z, 0); }
+};
+
+struct MergeByResult {
+  static double merge(double in, double inout);
+};
+struct MergeIntoCopy {
+  static void merge(double in, double inout);
+};
+static_assert(!detail::MergesInPlace<MergeByResult, double> && !detail::MergesInPlace<MergeIntoCopy, double>);
+
 template <class Body>
 int code_of(const Body& body) {
   try {
@@ -215,6 +236,12 @@ TEST_CASE("fused steps see the earlier ones' results, and may differ in length")
   CHECK(tags.count == 2);
   CHECK(exact == 5001.0 * 5002 * 10003 / 6 - 1);
   CHECK(z.back() == -5001);
+}
+
+TEST_CASE("a state that is one double does not count as a target") {
+  Values x{1, 5};
+  CHECK(run(MPI_COMM_NULL, step(Distance{}, x, Values{2, 2}), step(Drain{}, x)) == std::tuple{4., 6.});
+  CHECK(x == Values{0, 0});
 }
 
 TEST_CASE("the typed steps reach the operators that they name") {

@@ -35,14 +35,33 @@ auto state_of() {
 }
 
 template <class... Arguments>
-struct Counted {
-  static constexpr int inputs = (0 + ... + std::is_same_v<Arguments, double>);
-  static constexpr int targets = (0 + ... + std::is_same_v<Arguments, double&>);
-};
+struct List {};
 template <class Op, class... Arguments>
-Counted<Arguments...> count_arguments(void (Op::*)(Arguments...) const);
+List<Arguments...> arguments_of(void (Op::*)(Arguments...) const);
 template <class... Arguments>
-Counted<Arguments...> count_arguments(void (*)(Arguments...));
+List<Arguments...> arguments_of(void (*)(Arguments...));
+
+// A function that got one of these wrong would compile, and give wrong results.
+template <class Position, class... Elements>
+struct Arity {
+  static constexpr int inputs =
+      (0 + ... + (std::is_same_v<Elements, double> || std::is_same_v<Elements, const double&>));
+  static constexpr int targets = (0 + ... + std::is_same_v<Elements, double&>);
+  static_assert(std::is_integral_v<Position> && sizeof(Position) == sizeof(Index),
+                "an operator takes an Index before the elements");
+  static_assert(inputs + targets == sizeof...(Elements) && inputs + targets > 0,
+                "an operator takes elements as double (inputs), then double& (targets)");
+};
+
+template <class State, class... Rest>
+auto arity_after_state(List<State, Rest...>) {
+  static_assert(std::is_lvalue_reference_v<State> && !std::is_const_v<std::remove_reference_t<State>>,
+                "accumulate takes the state by reference, and changes it");
+  return std::type_identity<Arity<Rest...>>{};
+}
+
+template <class... Arguments>
+std::type_identity<Arity<Arguments...>> arity_without_state(List<Arguments...>);
 
 // Gives a type with the members `inputs` and `targets`.
 template <class Op>
@@ -50,11 +69,19 @@ auto arity_of() {
   if constexpr (OwnsLoop<Op>) {
     return std::type_identity<Op>{};
   } else if constexpr (Reduces<Op>) {
-    return std::type_identity<decltype(count_arguments(&Op::accumulate))>{};
+    return decltype(arity_after_state(arguments_of(&Op::accumulate))){};
   } else {
-    return std::type_identity<decltype(count_arguments(&Op::transform))>{};
+    static_assert(
+        requires { &Op::transform; }, "an operator has either a static identity() or transform()");
+    return decltype(arity_without_state(arguments_of(&Op::transform))){};
   }
 }
+
+// The second test rules out an `inout` that is a copy.
+template <class Op, class State>
+concept MergesInPlace = requires(const State& in, State& inout) {
+  { Op::merge(in, inout) } -> std::same_as<void>;
+} && !requires(const State& in) { Op::merge(in, std::declval<State>()); };
 
 template <class Work>
 int without_exceptions(const Work& work) noexcept {
@@ -75,8 +102,9 @@ struct Adapter {
   using State = decltype(state_of<Op>());
   static constexpr int inputs = decltype(arity_of<Op>())::type::inputs;
   static constexpr int targets = decltype(arity_of<Op>())::type::targets;
-  static_assert(inputs + targets > 0,
-                "an operator takes elements as double (inputs), then double& (targets)");
+  static_assert(inputs + targets > 0, "an operator takes at least one vector");
+  static_assert(!Reduces<Op> || MergesInPlace<Op, State>,
+                "an operator has: static void merge(const State& in, State& inout)");
 
   template <bool UnitStride, size_t... I, size_t... T>
   static void loop(const Op op, State& total, const Chunk chunk, std::index_sequence<I...>,
