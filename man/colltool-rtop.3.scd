@@ -30,9 +30,10 @@ chunk, element _global_offset_ + k is _values_[_values_stride_ \* (k - 1)], for 
 from 1 to _sub_dim_. Strides may be negative, and zero for an input. A chunk may
 be empty. The chunks of one step have the same offset and length.
 
-Fused steps act as if run one after another. A vector that a step writes may
-appear again, in that step or another, only as the very same chunk; any other
-overlap is undefined.
+Fused steps act as if run one after another. A target may share elements with
+other vectors at the same position k, as when it is also an input. If it shares
+one at different positions, as with a shifted or reversed view of itself, then
+within a step that is an error, and between steps each takes a pass of its own.
 
 # REDUCTIONS
 
@@ -334,7 +335,7 @@ object of an array fails, discard the array.
 	The wrong number of targets.
 
 *RTOp_ERR_INCOMPATIBLE_VECS* (-5)
-	Unequal offsets or lengths.
+	Unequal offsets or lengths, or a target that overlaps another vector of its step at different positions.
 
 *RTOp_SERVER_INCOMPATIBLE_OPS* (-6)
 	Another operator has the name.

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "rtop/object.hpp"
+#include "rtop/overlap.hpp"
 
 namespace colltool::rtop {
 namespace {
@@ -44,6 +45,15 @@ int run_part(colltool_rtop_step step, RTOp_index_type begin, RTOp_index_type len
   return call_operator(step);
 }
 
+bool may_share_pass(std::span<const colltool_rtop_step> steps) {
+  for (const colltool_rtop_step& writer : steps) {
+    for (const colltool_rtop_step& other : steps) {
+      if (&other != &writer && has_shifted_overlap(writer, other)) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 int check_step(const colltool_rtop_step& step) {
@@ -64,7 +74,8 @@ int check_step(const colltool_rtop_step& step) {
   for (int i = 0; i < step.num_targ_vecs; ++i) {
     if (length > 1 && step.targ_vecs[i].values_stride == 0) return RTOp_ERR_INVALID_USAGE;
   }
-  return 0;
+  // The result would depend on the width of the processor's vectors.
+  return step.num_targ_vecs > 0 && has_shifted_overlap(step, step) ? RTOp_ERR_INCOMPATIBLE_VECS : 0;
 }
 
 int run_fused(const colltool_rtop_step* steps, size_t count) {
@@ -78,13 +89,17 @@ int run_fused(const colltool_rtop_step* steps, size_t count) {
     written |= step.num_targ_vecs > 0;
     longest = std::max(longest, length_of(step));
   }
-  for (RTOp_index_type begin = 0; begin == 0 || begin < longest; begin += fused_block) {
+  if (longest <= fused_block || !may_share_pass(all)) {
+    for (const colltool_rtop_step& step : all) {
+      if (const int code = call_operator(step)) return code;
+    }
+    return 0;
+  }
+  for (RTOp_index_type begin = 0; begin < longest; begin += fused_block) {
     for (const colltool_rtop_step& step : all) {
       const RTOp_index_type rest = length_of(step) - begin;
       if (begin > 0 && rest <= 0) continue;
-      const int code =
-          longest <= fused_block ? call_operator(step) : run_part(step, begin, std::min(rest, fused_block));
-      if (code != 0) return code;
+      if (const int code = run_part(step, begin, std::min(rest, fused_block))) return code;
     }
   }
   return 0;

@@ -12,7 +12,7 @@ inline RTOp_index_type length_of(const colltool_rtop_step& step) {
   return step.num_vecs > 0 ? step.vecs->sub_dim : step.num_targ_vecs > 0 ? step.targ_vecs->sub_dim : 0;
 }
 
-// Runs checked steps in order, a cache-sized block at a time.
+// Runs checked steps in order, a cache-sized block at a time where that changes no element.
 int run_fused(const colltool_rtop_step* steps, size_t count);
 
 }  // namespace colltool::rtop
