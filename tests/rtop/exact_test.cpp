@@ -164,5 +164,21 @@ TEST_CASE("the rounding mode and flushing to zero change no exact result") {
   }
 }
 
+#ifdef __x86_64__
+TEST_CASE("a rounding mode that is set in the vector unit alone changes no exact result") {
+  Values x(64, 0x1.0000000000001p-40);
+  x[0] = 0x1p20;
+  x[1] = -0x1p20;
+  const double expected = run(MPI_COMM_NULL, exact_sum(x));
+  const unsigned usual = __builtin_ia32_stmxcsr();
+  for (const unsigned mode : {0x2000, 0x4000, 0x6000}) {
+    __builtin_ia32_ldmxcsr(usual | mode);
+    const double got = run(MPI_COMM_NULL, exact_sum(x));
+    __builtin_ia32_ldmxcsr(usual);
+    CHECK(got == expected);
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace colltool::rtop::testing

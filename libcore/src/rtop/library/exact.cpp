@@ -2,7 +2,6 @@
 // a bin for each exponent (after Neal, "Fast Exact Summation Using Small and Large Superaccumulators"), or
 // one element at a time.
 #include <bit>
-#include <cfenv>
 #include <cmath>
 #include <colltool/rtop/library.hpp>
 #include <memory>
@@ -19,6 +18,12 @@ constexpr Index minus_infinity_seen = 2;
 constexpr Index nan_seen = 4;
 
 constexpr uint64_t hidden_bit = uint64_t{1} << 52;
+
+// By trial: on x86 fegetround reads only the x87 unit's mode, and interval libraries set only the other.
+bool rounds_to_nearest() {
+  const volatile double tiny = 0x1p-60;
+  return 1 + tiny == 1 - tiny;
+}
 
 struct Decoded {
   explicit Decoded(double value) : bits(std::bit_cast<uint64_t>(value)) {}
@@ -75,7 +80,7 @@ class ExactTotal {
   ExactTotal(size_t limbs, int lowest) : digits_(limbs, lowest) {}
 
   void add(const Operands& operands) {
-    const bool nearest = operands.size >= exact_grain && std::fegetround() == FE_TONEAREST;
+    const bool nearest = operands.size >= exact_grain && rounds_to_nearest();
     const size_t whole = nearest ? operands.size / exact_grain * exact_grain : 0;
     for (size_t at = 0; at < whole; at += exact_block) {
       const size_t size = std::min(exact_block, whole - at);
