@@ -90,14 +90,20 @@ search.
 
 *Infinities* are ordinary elements in searches, and make a norm infinite. Sums
 follow IEEE 754: opposite infinities give NaN, as does an infinity times a zero
-factor or weight. In max_step an infinity divided by another gives NaN.
+factor or weight. In max_step an infinite distance with an infinite d of the same
+sign gives NaN.
 
 *Ties* go to the lowest index. For min and max, -0 is below +0; for the
 searches they tie.
 
 The 2-norms overflow or underflow only if the result does. Like sum, dot and
 norm_1 they round along the way, so their last bits depend on the partition, the
-algorithm and the processor. All other results depend on none of these.
+strides, the steps fused with them, the algorithm and the processor. All other
+results depend on none of these, but for the sign and payload of a NaN.
+
+A program that traps floating-point exceptions may get a trap although the result
+is sound: from a NaN or an infinity among the elements, and from a square,
+product or step that overflows or underflows on the way.
 
 ## Exact sums
 

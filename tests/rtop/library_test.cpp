@@ -1,3 +1,4 @@
+#include <cfenv>
 #include <cfloat>
 #include <functional>
 #include <set>
@@ -234,6 +235,18 @@ TEST_CASE("the cases that earlier implementations get wrong") {
   CHECK(local(max_step(0, Values{1e300}, Values{-1})) == 1e300);
   CHECK(local(max_step(0, Values{1e-300}, Values{1e300})) == INFINITY);
   CHECK(local(max_index(Input(Values{3, 7, 7}, Index{1} << 40))).index == (Index{1} << 40) + 2);
+}
+
+TEST_CASE("max_step divides by no zero, which a program may trap") {
+  Values x(21, 1);
+  Values d(21, 0);
+  x[3] = 0;
+  d[5] = -4;
+  on_each_instruction_set([&] {
+    std::feclearexcept(FE_ALL_EXCEPT);
+    CHECK(local(max_step(0, x, d)) == 0.25);
+    CHECK(std::fetestexcept(FE_DIVBYZERO | FE_INVALID) == 0);
+  });
 }
 
 TEST_CASE("an input may have stride zero, and may be the target") {

@@ -52,12 +52,13 @@ HWY_INLINE V clamped(V z, V lower, V upper) {
   return hn::IfThenElse(hn::Or(raised > upper, hn::IsNaN(upper)), upper, raised);
 }
 
-// Judged by signs, since the quotient of a step backwards may underflow to zero.
+// Judged by signs, since the quotient of a step backwards may underflow to zero. Lanes that do not count
+// divide by one, for programs that trap a division by zero.
 template <class V>
-HWY_INLINE V forward_step(V gap, V direction, V zero, V infinity) {
-  const auto backwards = hn::Or(hn::And(gap<zero, direction> zero), hn::And(gap > zero, direction < zero));
-  const auto still = hn::AndNot(hn::IsNaN(gap), direction == zero);
-  return hn::IfThenElse(hn::Or(backwards, still), infinity, hn::Abs(gap / direction));
+HWY_INLINE V forward_step(V gap, V direction, V zero, V one, V infinity) {
+  const auto backwards = hn::Or(hn::And(gap < zero, zero < direction), hn::And(zero < gap, direction < zero));
+  const auto ignored = hn::Or(backwards, hn::AndNot(hn::IsNaN(gap), direction == zero));
+  return hn::IfThenElse(ignored, infinity, hn::Abs(gap / hn::IfThenElse(ignored, one, direction)));
 }
 
 COLLTOOL_FORMULA(Constant, v.a());
@@ -76,7 +77,7 @@ COLLTOOL_FORMULA(Nonzero, hn::IfThenZeroElse(v.x() == v.all(0), v.all(1)));
 COLLTOOL_FORMULA(NotFinite, hn::IfThenZeroElse(hn::Abs(v.x()) < v.all(INFINITY), v.all(1)));
 COLLTOOL_FORMULA(Above, hn::IfThenElse(v.x() <= v.a(), v.all(INFINITY), v.x()));
 COLLTOOL_FORMULA(Below, hn::IfThenElse(v.x() >= v.a(), v.all(-INFINITY), v.x()));
-COLLTOOL_FORMULA(Steps, forward_step(v.a() - v.x(), v.y(), v.all(0), v.all(INFINITY)));
+COLLTOOL_FORMULA(Steps, forward_step(v.a() - v.x(), v.y(), v.all(0), v.all(1), v.all(INFINITY)));
 COLLTOOL_FORMULA(Wanted, hn::Or(hn::Or(v.x() == v.a(), v.x() == v.b()), hn::IsNaN(v.x())));
 COLLTOOL_FORMULA(Clamped, clamped(v.z(), v.a(), v.b()));
 COLLTOOL_FORMULA(ClampedBetween, clamped(v.z(), v.x(), v.y()));
