@@ -45,7 +45,7 @@ alltoallw(const void*, TypedBlocks, void*, TypedBlocks, comm)
 ```
 
 Pass whole buffers: the *Output* of *allgather* has the elements of all ranks. Where MPI ignores an argument, as
-away from the root, pass *{}*. For intercommunicators use the C interface.
+away from the root or for rank 0's result of *exscan*, pass *{}*. For intercommunicators use the C interface.
 
 # BUFFERS
 
@@ -73,7 +73,8 @@ not thrown. After *MPI_Finalize* it does nothing.
 # ERRORS
 
 *Exception* is a *std::runtime_error* whose *code()* is an MPI error code. It is thrown before anything is sent
-if this rank's buffers do not fit together, or a *Blocks* entry lies outside its buffer. Other errors go to the
+if this rank's buffers do not fit together, a *Blocks* entry lies outside its buffer, or *in_place* is out of place.
+The other ranks do not learn of that, so a program that catches it should abort. Other errors go to the
 communicator's error handler, and are thrown if that returns, as *MPI_ERRORS_RETURN* does.
 
 *check(*_code_*)* throws for the failure of any MPI or colltool function.

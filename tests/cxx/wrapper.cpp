@@ -54,7 +54,7 @@ void try_regular(MPI_Comm comm) {
   TRY(reduce, rank == 1 ? two : none, each({}, {12, 14}), send, recv, MPI_SUM, 1, comm)
   TRY(allreduce, two, both({12, 14}), send, recv, MPI_SUM, comm)
   TRY(scan, two, each({1, 2}, {12, 14}), send, recv, MPI_SUM, comm)
-  TRY(exscan, two, each({}, {1, 2}), send, recv, MPI_SUM, comm)
+  TRY(exscan, rank == 0 ? none : two, each({}, {1, 2}), send, recv, MPI_SUM, comm)
   TRY(reduce_scatter_block, one, each({12}, {14}), send, recv, MPI_SUM, comm)
   TRY(gather, rank == 1 ? four : none, each({}, {1, 2, 11, 12}), send, recv, 1, comm)
   TRY(scatter, one, each({11}, {12}), send, recv, 1, comm)
@@ -90,9 +90,31 @@ void try_in_place_and_types(MPI_Comm comm) {
   expect(values == std::array<long, 2>{0, 11}, "allgather in place");
   colltool::reduce_scatter_block(in_place, values, MPI_SUM, comm);
   expect(values[0] == 22L * rank, "reduce_scatter_block in place");
+  int prefix = rank + 5;
+  colltool::exscan(in_place, prefix, MPI_SUM, comm);
+  expect(rank == 0 || prefix == 5, "exscan in place");
+  Ints gathered = {rank, -1};
+  rank == 0 ? colltool::gather(in_place, gathered, 0, comm) : colltool::gather(gathered[0], {}, 0, comm);
+  expect(rank == 1 || gathered == Ints{0, 1}, "gather in place");
+  const std::array<MPI_Count, 2> ones = {1, 1};
+  const std::array<MPI_Aint, 2> offsets = {0, 1};
+  Ints swapped = {rank, rank};
+  colltool::alltoallv(in_place, {}, swapped, {ones, offsets}, comm);
+  expect(swapped == Ints{0, 1}, "alltoallv in place");
+  std::array<int, 4> quad{};
+  colltool::allgather(swapped, {quad.data(), 2, MPI_2INT}, comm);
+  expect(quad == std::array{0, 1, 0, 1}, "two types of the same bytes");
   std::array<int, 2> pair = {5 - rank, rank};
   colltool::allreduce(in_place, {pair.data(), 1, MPI_2INT}, MPI_MINLOC, comm);
   expect(pair == std::array{4, 1}, "a given datatype");
+}
+
+// The host MPI is stricter about a null pointer.
+void try_empty_prefix_on_host() {
+  Ints prefix(rank);
+  const int own = 7;
+  colltool::exscan(own, prefix, MPI_SUM, MPI_COMM_WORLD);
+  expect(prefix == Ints(rank, 7), "exscan by the host");
 }
 
 void try_ownership(MPI_Comm comm) {
@@ -137,6 +159,22 @@ void try_refusals(MPI_Comm comm) {
     colltool::allgatherv(two, three, {counts, offsets}, comm);
   });
   expect_refusal(MPI_ERR_COUNT, "0 entries for 2 ranks", [&] { colltool::allgatherv(two, three, {}, comm); });
+  Ints four(4);
+  std::array<double, 2> doubles{};
+  expect_refusal(MPI_ERR_COUNT, "has 16 bytes and needs 8",
+                 [&] { colltool::allgather(doubles, four, comm); });
+  expect_refusal(MPI_ERR_COUNT, "has 3 elements and needs 2", [&] {
+    colltool::allgatherv(three, four, {counts, offsets}, comm);
+  });
+  expect_refusal(MPI_ERR_COUNT, "has 0 bytes and needs 8", [&] {
+    colltool::scatterv(four, {counts, offsets}, {}, rank, comm);
+  });
+  expect_refusal(MPI_ERR_COUNT, "has 2 elements and needs 3",
+                 [&] { colltool::exscan(three, two, MPI_SUM, comm); });
+  expect_refusal(MPI_ERR_BUFFER, "only the root",
+                 [&] { colltool::reduce(in_place, two, MPI_SUM, 1 - rank, comm); });
+  expect_refusal(MPI_ERR_BUFFER, "only the root", [&] { colltool::scatter({}, in_place, 1 - rank, comm); });
+  expect_refusal(MPI_ERR_BUFFER, "allows no in_place", [&] { colltool::allgather(two, in_place, comm); });
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   expect_refusal(MPI_ERR_ROOT, "root", [&] { colltool::bcast(two, 7, comm); });
 }
@@ -146,6 +184,7 @@ void try_refusals(MPI_Comm comm) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  try_empty_prefix_on_host();
   colltool::init();
   for (auto* part : {try_regular, try_irregular, try_in_place_and_types, try_ownership, try_refusals})
     part(MPI_COMM_WORLD);

@@ -30,7 +30,7 @@ COLLTOOL_COLLECTIVE(bcast, (Output buffer, int root, MPI_Comm comm),
     buffer.data, buffer.count, buffer.type, root, comm)
 
 COLLTOOL_COLLECTIVE(reduce, (Input send, Output recv, MPI_Op op, int root, MPI_Comm comm),
-    send.data, recv.data, sizes.vector(send, recv, sizes.is(root)), detail::operand_type(send, recv), op, root, comm)
+    send.data, recv.data, sizes.rooted_vector(send, recv, root), detail::operand_type(send, recv), op, root, comm)
 
 COLLTOOL_COLLECTIVE(allreduce, (Input send, Output recv, MPI_Op op, MPI_Comm comm),
     send.data, recv.data, sizes.vector(send, recv), detail::operand_type(send, recv), op, comm)
@@ -39,7 +39,8 @@ COLLTOOL_COLLECTIVE(scan, (Input send, Output recv, MPI_Op op, MPI_Comm comm),
     send.data, recv.data, sizes.vector(send, recv), detail::operand_type(send, recv), op, comm)
 
 COLLTOOL_COLLECTIVE(exscan, (Input send, Output recv, MPI_Op op, MPI_Comm comm),
-    send.data, recv.data, sizes.vector(send, recv), detail::operand_type(send, recv), op, comm)
+    send.data, sizes.prefix_data(send, recv), sizes.prefix_vector(send, recv),
+    detail::operand_type(send, recv), op, comm)
 
 COLLTOOL_COLLECTIVE(reduce_scatter_block, (Input send, Output recv, MPI_Op op, MPI_Comm comm),
     send.data, recv.data, sizes.scattered_block(send, recv), detail::operand_type(send, recv), op, comm)
@@ -50,33 +51,35 @@ COLLTOOL_COLLECTIVE(reduce_scatter,
 
 COLLTOOL_COLLECTIVE(gather, (Input send, Output recv, int root, MPI_Comm comm),
     send.data, send.count, send.type,
-    recv.data, sizes.is(root) ? sizes.block(recv, send) : 0, recv.type, root, comm)
+    recv.data, sizes.rooted_block(recv, send, root), recv.type, root, comm)
 
 COLLTOOL_COLLECTIVE(gatherv, (Input send, Output recv, const Blocks& blocks, int root, MPI_Comm comm),
     send.data, send.count, send.type,
-    recv.data, sizes.is(root) ? sizes.counts(recv, blocks) : nullptr, blocks.offsets.data(), recv.type, root, comm)
+    recv.data, sizes.rooted_counts(recv, blocks, send, root), blocks.offsets.data(), recv.type, root, comm)
 
 COLLTOOL_COLLECTIVE(scatter, (Input send, Output recv, int root, MPI_Comm comm),
-    send.data, sizes.is(root) ? sizes.block(send, recv) : 0, send.type,
+    send.data, sizes.rooted_block(send, recv, root), send.type,
     recv.data, recv.count, recv.type, root, comm)
 
 COLLTOOL_COLLECTIVE(scatterv, (Input send, const Blocks& blocks, Output recv, int root, MPI_Comm comm),
-    send.data, sizes.is(root) ? sizes.counts(send, blocks) : nullptr, blocks.offsets.data(), send.type,
+    send.data, sizes.rooted_counts(send, blocks, recv, root), blocks.offsets.data(), send.type,
     recv.data, recv.count, recv.type, root, comm)
 
 COLLTOOL_COLLECTIVE(allgather, (Input send, Output recv, MPI_Comm comm),
     send.data, send.count, send.type, recv.data, sizes.block(recv, send), recv.type, comm)
 
 COLLTOOL_COLLECTIVE(allgatherv, (Input send, Output recv, const Blocks& blocks, MPI_Comm comm),
-    send.data, send.count, send.type, recv.data, sizes.counts(recv, blocks), blocks.offsets.data(), recv.type, comm)
+    send.data, send.count, send.type,
+    recv.data, sizes.counts(recv, blocks, send), blocks.offsets.data(), recv.type, comm)
 
 COLLTOOL_COLLECTIVE(alltoall, (Input send, Output recv, MPI_Comm comm),
-    send.data, sizes.block(send, Input(in_place)), send.type,
+    send.data, send.is_in_place() ? 0 : sizes.block(send, Input(in_place)), send.type,
     recv.data, sizes.block(recv, send, sizes.peers()), recv.type, comm)
 
 COLLTOOL_COLLECTIVE(alltoallv,
     (Input send, const Blocks& send_blocks, Output recv, const Blocks& recv_blocks, MPI_Comm comm),
-    send.data, sizes.counts(send, send_blocks), send_blocks.offsets.data(), send.type,
+    send.data, send.is_in_place() ? nullptr : sizes.counts(send, send_blocks),
+    send_blocks.offsets.data(), send.type,
     recv.data, sizes.counts(recv, recv_blocks), recv_blocks.offsets.data(), recv.type, comm)
 
 COLLTOOL_COLLECTIVE(alltoallw,
