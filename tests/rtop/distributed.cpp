@@ -90,12 +90,22 @@ void check_accumulated_objects_on_new_communicator() {
   MPI_Comm_free(&reversed);
 }
 
+// Ends MPI when globals are destroyed, as many solvers do, and first uses an operator that nothing else has.
+struct Session {
+  ~Session() {
+    std::vector<double> x{-2};
+    EXPECT(run(MPI_COMM_WORLD, abs(x, x), sum(x)) == 2 * ranks);
+    MPI_Finalize();
+  }
+};
+
 }  // namespace
 }  // namespace colltool::rtop::testing
 
 int main(int argc, char** argv) {
   using namespace colltool::rtop::testing;
   MPI_Init(&argc, &argv);
+  static const Session session;
   if (argc == 1) colltool_init();
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
@@ -106,5 +116,4 @@ int main(int argc, char** argv) {
   const char* algorithm = "";
   if (argc == 1) colltool_comm_last_choice(MPI_COMM_WORLD, &component, &algorithm);
   if (rank == 0) std::printf("all correct: %s %s\n", component, algorithm);
-  MPI_Finalize();
 }

@@ -23,8 +23,9 @@ struct OperatorRegistry {
   OperatorMap operators;
 };
 
+// Never destroyed, since the destructors of a program's globals may still use operators.
 OperatorRegistry& operator_registry() {
-  static OperatorRegistry registry;
+  static OperatorRegistry& registry = *new OperatorRegistry;
   return registry;
 }
 
