@@ -180,7 +180,9 @@ is one of those under ERRORS. *check*(_code_) does so for a function of _RTOp.h_
 
 *Input*, *Target*
 	A view of a chunk, from (_container_, _offset_ = 0) or (_pointer_, _size_,
-	_offset_ = 0, _stride_ = 1). Give the offset wherever indexes matter.
+	_offset_ = 0, _stride_ = 1). A container has *size*() elements in a row at
+	*data*(). Give the offset wherever indexes matter. Views and steps own no
+	elements, so the vectors must last until the step has run.
 
 _name_(_parameters_, _inputs_, _target_)
 	A step of each operator above, as in *axpy*(a, x, z). The terms of a linear
@@ -268,11 +270,12 @@ RTOp_free_op(&op);
 	Replaces each object by the merge of all ranks' objects. It serves ranks that
 	own many chunks, and have called *RTOp_apply_op* on each.
 
-All ranks give the same reducing operators in the same order. Wrong vectors or a
-failing operator on one rank then give every rank the same code, and leave the
-objects unchanged. A rank with wrong vectors changes no target, but the others
-do. Differing operators are detected if their objects have the same total size,
-and they are equally commutative; otherwise the call is erroneous, like a collective with differing counts.
+All ranks give the same reducing operators in the same order. If there are any,
+wrong vectors or a failing operator on one rank give every rank the same code,
+and leave the objects unchanged. A rank with wrong vectors changes no target, but
+the others do. Differing operators are detected if their objects have the same
+total size and they are equally commutative; otherwise the call is erroneous,
+like a collective with differing counts.
 
 ## Operators and objects
 
@@ -291,7 +294,8 @@ and they are equally commutative; otherwise the call is erroneous, like a collec
 *RTOp_get_op_name*, *RTOp_coord_invariant*, *RTOp_error_string*
 	Queries.
 
-To write an operator in C, fill a *struct RTOp_RTOp_vtbl_t*. If its state is just
+To write an operator in C, fill a *struct RTOp_RTOp_vtbl_t*, with zero in the
+members that you do not use. If its state is just
 values, indexes and chars in a row, the type table needs only its first
 function. An operator's functions may run on colltool's progress thread, must
 call no MPI, and may be called on any part of a chunk, an empty one too.
@@ -359,7 +363,7 @@ object of an array fails, discard the array.
 	Out of memory.
 
 *RTOp_ERR_OPERATOR_FAILED* (-11)
-	An operator threw an exception.
+	An operator threw an exception. One of colltool's own gives its code instead.
 
 *RTOp_ERR_RANKS_DISAGREE* (-12)
 	The ranks gave different operators.

@@ -51,8 +51,9 @@ struct RTOp_MutableSubVector {
 };
 
 /* The type of an operator's parameters or of its reduction objects. `instance_data` is the operator's
- * parameters. A table with only its first function describes a flat object, which the library manages:
- * the values, indexes and chars in a row, aligned and padded to 8 bytes, and zero at first. */
+ * parameters, and null until it has some. A table with only its first function describes a flat object, which
+ * the library manages: the values, indexes and chars in a row, aligned and padded to 8 bytes, and zero at
+ * first. */
 struct RTOp_obj_type_vtbl_t {
   int (*get_obj_type_num_entries)(const struct RTOp_obj_type_vtbl_t* vtbl, const void* instance_data,
                                   int* num_values, int* num_indexes, int* num_chars);
@@ -80,14 +81,15 @@ struct RTOp_RTOp_vtbl_t {
   int (*apply_op)(const struct RTOp_RTOp_vtbl_t* vtbl, const void* obj_data, int num_vecs,
                   const struct RTOp_SubVector vecs[], int num_targ_vecs,
                   const struct RTOp_MutableSubVector targ_vecs[], RTOp_ReductTarget reduct_obj);
-  /* inout = in merged with inout, associatively; `in` stands for the lower ranks. */
+  /* inout = in merged with inout, associatively; `in` stands for the lower ranks, and must not change. */
   int (*reduce_reduct_objs)(const struct RTOp_RTOp_vtbl_t* vtbl, const void* obj_data, RTOp_ReductTarget in,
                             RTOp_ReductTarget inout);
   /* Optional; only RTOp_get_reduct_op uses it. */
   int (*get_reduct_op)(const struct RTOp_RTOp_vtbl_t* vtbl, const void* obj_data,
                        RTOp_reduct_op_func_ptr_t* callback);
   int commutative; /* nonzero if merging gives the same bits in either order, which allows more algorithms */
-  int coord_invariant; /* nonzero if the indexes of elements play no part */
+  int coord_invariant;     /* nonzero if the indexes of elements play no part */
+  const void* reserved[4]; /* null; later releases may give them a meaning */
 };
 
 struct RTOp_RTOp {
