@@ -104,10 +104,7 @@ TEST_CASE("the default target notes where a release would depart from it") {
     return read_rules(text, "test", {.compare_releases = true}).findings;
   };
   CHECK(summary(notes(han_with(1, "0 han"))).empty());
-  CHECK(notes(han_with(1, "0 6"))
-            .sorted()
-            .at(0)
-            .message.starts_with("Open MPI 4.1 and 5.0 and 6 would reject"));
+  CHECK(notes(han_with(1, "0 6")).sorted().at(0).message.starts_with("Open MPI 4.1, 5.0 and 6 would reject"));
   CHECK(notes(han_with(1, "0 han @simple")).sorted().at(0).message ==
         "Open MPI 4.1 would drop or misread this algorithm");
 }

@@ -31,6 +31,7 @@ TEST_CASE("the fifth column needs the header, and the header needs a recent rele
   CHECK(diagnose("1 7 1 1 2  0 0 0 0 5  96 99 0 0 5").starts_with("warning extra-column 1:1"));
   const std::string headed = "rule-file-version-2\n" + body;
   CHECK(diagnose(headed).empty());
+  CHECK(diagnose("rule-file-version-3\n" + body) == "warning version 1:19");
   CHECK(parameter_of(read(headed).file.rules.at(1).choice, "reqs") == 5);
   CHECK(diagnose(headed, Target::ompi_4_1) == "error version 1:1");
   CHECK(diagnose(headed, Target::ompi_5_0) == "note portability 1:1");
@@ -107,6 +108,8 @@ TEST_CASE("the faults of JSON rules are placed") {
   CHECK(in_rules(R"({"alg": 1, "msg_size_min": 1e3})") == "error bad-value 3:28");
   CHECK(in_rules(R"({}, {"alg": 1})") == "warning missing-key 3:1, warning dead-rule 3:5");
   CHECK(in_rules("// why\n") == "error syntax 3:1");
+  CHECK(diagnose(R"({"rule_file_version": 4, "collectives": {}})") == "warning version 1:23");
+  CHECK(in_rules(R"({"alg": 1, "ALG": 2})") == "warning repeated-key 3:12");
   const std::string endless = json_with(R"({"comm_size_max": "inf", "rules": [{"alg": 1}]})");
   CHECK(diagnose(endless).empty());
   CHECK(diagnose(endless, Target::ompi_6) == "warning dead-rule 2:19");

@@ -37,12 +37,25 @@ TEST_CASE("the faults of YAML rules are placed") {
   CHECK(diagnose(yaml_with("- collective: bcast\n  component:\n")) == "error bad-value 4:3");
   CHECK(diagnose(yaml_with("\t- collective: bcast")) == "error syntax 3:1");
   CHECK(diagnose(yaml_with("---\nversion: 1\n")) == "error syntax 3:1");
-  CHECK(diagnose("version: 2\nnovel: 1\n") == "error version 1:10");
+  CHECK(read(yaml_with("- bytes: >8K")).findings.sorted().at(0).remedy.find("8K..") != std::string::npos);
+}
+
+TEST_CASE("a later version is named as the cause, whatever else the file holds") {
+  for (const char* text : {"version: 2\nnovel: 1\n", "a: &x 1\nb: *x\nversion: 2 # new\n",
+                           "version: 2\n---\nrules:\n", R"({"novel": 1, "version": 2})"}) {
+    const std::vector<Diagnostic> found = read(text).findings.sorted();
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].code == "version");
+    CHECK(found[0].remedy == "use a later release of colltool");
+  }
+  CHECK(diagnose("version: 2\n") == "error version 1:10");
+  CHECK(diagnose("version: 1.0\nrules:\n") == "error version 1:10");
+  CHECK(diagnose("version:\nrules:\n") == "error version 1:1");
   CHECK(diagnose("rules:\n") == "error version 1:1");
 }
 
 TEST_CASE("what pasting leaves behind is named") {
-  CHECK(diagnose("```yaml\n" + yaml_with("```\n")).ends_with("error encoding 1:1"));
+  CHECK(diagnose("```yaml\n" + yaml_with("```\n")) == "error encoding 1:1");
   CHECK(diagnose("version:\xc2\xa0"
                  "1\nrules:\n")
             .starts_with("error encoding 1:1"));
@@ -68,6 +81,18 @@ TEST_CASE("a rule is dead if earlier rules take all of its calls") {
   CHECK(after("collective: all, ranks: 4").empty());
   CHECK(after("collective: all, ranks: 4, nodes: 5") == "warning dead-rule 5:3");
   CHECK(after("collective: barrier, bytes: 8..") == "warning dead-rule 5:3");
+  CHECK(after("collective: scan, ranks: 9.., nodes: ..2, ranks_per_node: ..4") == "warning dead-rule 5:3");
+  CHECK(after("collective: scan, ranks: 8.., nodes: ..2, ranks_per_node: ..4").empty());
+  CHECK(after("collective: scan, ranks: ..4, nodes: 2.., ranks_per_node: 4") == "warning dead-rule 5:3");
+  CHECK(after("collective: scan, ranks: ..5, nodes: 2.., ranks_per_node: 4").empty());
+}
+
+TEST_CASE("conditions at a level describe the step's own group") {
+  const Reading reading = read(yaml_with("- {collective: bcast, level: all, nodes: 2.., component: a}"));
+  CHECK(reading.findings.sorted().at(0).message.starts_with(
+      "this rule is never used for bcast at the level intra_node:"));
+  CHECK(diagnose(yaml_with("- {collective: bcast, level: inter_node, ranks_per_node: 8, component: a}")) ==
+        "warning size-meaning 3:3");
 }
 
 TEST_CASE("any text survives as the origin") {

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <climits>
+#include <span>
+
 #include "rules/logic.hpp"
 #include "rules/range_set.hpp"
 
@@ -60,10 +63,59 @@ class TakenSizes {
 };
 
 bool matches_nothing(const Rule& rule) {
+  const Range nodes = rule.when.nodes & Range{1, INT_MAX};
+  const Range fill = rule.when.ranks_per_node & Range{1, INT_MAX};
+  return nodes.empty() || fill.empty() || rule.bytes.empty() ||
+         (rule.when.ranks & Range{nodes.min + fill.min - 1, nodes.max * fill.max}).empty();
+}
+
+struct DeadCopy {
+  const Rule* rule;
+  std::string why;
+  const char* remedy = "correct its ranges, or remove it";
+};
+
+constexpr const char* conditions_of_a_step =
+    "at this level the conditions describe the step's own group, not the program's communicator";
+
+// `taken` is null for a format whose rules cannot overlap.
+std::optional<DeadCopy> judge_copy(const Rule& rule, TakenSizes* taken) {
   const Condition& when = rule.when;
-  const Range ranks =
-      when.ranks & Range{std::max<uint64_t>({1, when.nodes.min, when.ranks_per_node.min}), unbounded};
-  return ranks.empty() || rule.bytes.empty() || (when.level == Level::intra_node && when.nodes.min > 1);
+  if (matches_nothing(rule)) return DeadCopy{&rule, "no call can meet its conditions"};
+  if (when.level == Level::intra_node && when.nodes.min > 1) {
+    return DeadCopy{&rule, "a step within a node spans one node", conditions_of_a_step};
+  }
+  if (!has_message_size(when.collective) && (rule.bytes.min > 0 || rule.total_bytes.min > 0)) {
+    return DeadCopy{&rule, fmt::format("the message size of {} is always 0", name_of(when.collective))};
+  }
+  if (taken == nullptr || !taken->hides(rule)) return std::nullopt;
+  return DeadCopy{&rule, "earlier rules take all its calls",
+                  "the first rule that matches decides, so put the narrower one first"};
+}
+
+// One rule as written has a copy for each of its collectives and levels.
+void judge_copies(std::span<Rule> copies, TakenSizes* taken, Findings& findings) {
+  std::vector<DeadCopy> dead;
+  for (Rule& rule : copies) {
+    if (rule.dead) continue;
+    if (std::optional<DeadCopy> copy = judge_copy(rule, taken)) {
+      rule.dead = true;
+      dead.push_back(std::move(*copy));
+    } else if (rule.when.level == Level::inter_node && rule.when.ranks_per_node.min > 1) {
+      findings.warning(rule.place, "size-meaning", "a step between nodes normally has one rank on each",
+                       conditions_of_a_step);
+    }
+  }
+  const bool is_used = dead.size() < copies.size();
+  if (is_used && copies.front().for_all) return;
+  for (const auto& [rule, why, remedy] : dead) {
+    const std::string scope = is_used ? fmt::format(" for {} at the level {}", name_of(rule->when.collective),
+                                                    name_of(rule->when.level))
+                                      : "";
+    findings.warning(rule->place, "dead-rule", fmt::format("this rule is never used{}: {}", scope, why),
+                     remedy);
+    if (!is_used) return;
+  }
 }
 
 }  // namespace
@@ -71,29 +123,11 @@ bool matches_nothing(const Rule& rule) {
 void find_dead_rules(RuleFile& file, Findings& findings) {
   const bool may_overlap = file.format == Format::yaml || file.format == Format::tuned_json;
   TakenSizes taken;
-  size_t alive = 0;  // among the copies of one `collective: all`
-  for (size_t i = 0; i < file.rules.size(); ++i) {
-    Rule& rule = file.rules[i];
-    if (rule.dead) continue;
-    const std::string_view name = name_of(rule.when.collective);
-    const char* remedy = "correct its ranges, or remove it";
-    std::string why;
-    if (matches_nothing(rule)) {
-      why = "no call can meet its conditions";
-    } else if (!has_message_size(rule.when.collective) && (rule.bytes.min > 0 || rule.total_bytes.min > 0)) {
-      why = fmt::format("the message size of {} is always 0", name);
-    } else if (may_overlap && taken.hides(rule)) {
-      why = rule.for_all ? "earlier rules take all its calls"
-                         : fmt::format("earlier rules take all its {} calls", name);
-      remedy = "the first rule that matches decides, so put the narrower one first";
-    }
-    rule.dead = !why.empty();
-    alive += rule.dead ? 0 : 1;
-    const bool is_last_copy = i + 1 == file.rules.size() || file.rules[i + 1].place != rule.place;
-    if (rule.dead && (!rule.for_all || (is_last_copy && alive == 0))) {
-      findings.warning(rule.place, "dead-rule", "this rule is never used: " + why, remedy);
-    }
-    if (is_last_copy) alive = 0;
+  for (auto first = file.rules.begin(); first != file.rules.end();) {
+    const auto end =
+        std::find_if(first, file.rules.end(), [&](const Rule& rule) { return rule.place != first->place; });
+    judge_copies({first, end}, may_overlap ? &taken : nullptr, findings);
+    first = end;
   }
 }
 

@@ -54,15 +54,22 @@ void refuse_format(Format format, Target target) {
                       name_of(target)));
 }
 
+// All targets parse JSON alike, and that is most of the work, so it is done once for a file.
+using ParsedJson = std::optional<TreeNode>;
+
 // Reads the rules, with no checks beyond the reader's own. Returns whether they end where the text does.
-bool parse_rules(const std::string& text, Target target, RuleFile& file, Findings& findings) {
+bool parse_rules(const std::string& text, ParsedJson& json, Target target, RuleFile& file,
+                 Findings& findings) {
   bool tidy = false;
   try {
     refuse_format(file.format, target);
     switch (file.format) {
       case Format::han: file.rules = read_han(text, target, findings, tidy); return tidy;
       case Format::tuned: file.rules = read_tuned(text, target, findings, tidy); return tidy;
-      case Format::tuned_json: file.rules = read_tuned_json(text, target, findings); return true;
+      case Format::tuned_json:
+        if (!json) json = parse_json(text);
+        file.rules = read_tuned_json(*json, target, findings);
+        return true;
       case Format::yaml: file = read_yaml(text, findings); return true;
     }
   } catch (Unreadable& failure) {
@@ -74,7 +81,8 @@ bool parse_rules(const std::string& text, Target target, RuleFile& file, Finding
 bool is_utf16(std::string_view bytes) { return bytes.find('\0') != std::string_view::npos; }
 
 // Open MPI takes the bytes as they are.
-bool parse_as_release(const std::string& bytes, Target target, RuleFile& file, Findings& findings) {
+bool parse_as_release(const std::string& bytes, ParsedJson& json, Target target, RuleFile& file,
+                      Findings& findings) {
   if (is_utf16(bytes)) {
     findings.error({}, "encoding", "the file is UTF-16, which Open MPI cannot read", "save it as UTF-8");
     return true;
@@ -84,14 +92,15 @@ bool parse_as_release(const std::string& bytes, Target target, RuleFile& file, F
                      "lines end in a bare carriage return, so a comment runs to the end of the file",
                      "save it with Unix line ends");
   }
-  return parse_rules(bytes, target, file, findings);
+  return parse_rules(bytes, json, target, file, findings);
 }
 
 // How a release's reading departs from colltool's, if it does.
-std::optional<Diagnostic> departure(const std::string& bytes, const RuleFile& ours, Target target) {
+std::optional<Diagnostic> departure(const std::string& bytes, ParsedJson& json, const RuleFile& ours,
+                                    Target target) {
   RuleFile theirs{.format = ours.format};
   Findings findings;
-  parse_as_release(bytes, target, theirs, findings);
+  parse_as_release(bytes, json, target, theirs, findings);
   const std::string remedy = fmt::format(
       "'--target {}' shows more, and 'rules-dump --to' can rewrite the file for it", name_of(target));
   for (const Diagnostic& found : findings.sorted()) {
@@ -114,15 +123,17 @@ std::optional<Diagnostic> departure(const std::string& bytes, const RuleFile& ou
   return std::nullopt;
 }
 
-void compare_releases(const std::string& bytes, const RuleFile& ours, Findings& findings) {
+void compare_releases(const std::string& bytes, ParsedJson& json, const RuleFile& ours, Findings& findings) {
   std::vector<std::pair<std::string, Diagnostic>> notes;  // with the releases that share each
   for (Target target : {Target::ompi_4_1, Target::ompi_5_0, Target::ompi_6}) {
-    std::optional<Diagnostic> note = departure(bytes, ours, target);
+    std::optional<Diagnostic> note = departure(bytes, json, ours, target);
     if (!note) continue;
     const std::string_view title = title_of(target);
     if (!notes.empty() && notes.back().second.place == note->place &&
         notes.back().second.message == note->message) {
-      notes.back().first.append(" and").append(title.substr(title.rfind(' ')));
+      std::string& releases = notes.back().first;
+      if (const size_t at = releases.find(" and"); at != std::string::npos) releases.replace(at, 4, ",");
+      releases.append(" and").append(title.substr(title.rfind(' ')));
     } else {
       notes.emplace_back(title, std::move(*note));
     }
@@ -133,23 +144,26 @@ void compare_releases(const std::string& bytes, const RuleFile& ours, Findings& 
   }
 }
 
-// What copying from a web page or a terminal leaves behind is hard to see, so a failure names it.
+// What copying from a web page or a terminal leaves behind is hard to see, so a failure names it, in the
+// place of the errors that it has caused.
 void blame_pasting(std::string_view text, Findings& findings) {
   constexpr std::pair<std::string_view, const char*> residues[] = {{"```", "a Markdown code fence"},
                                                                    {"\x1b[", "a terminal's colour code"},
                                                                    {"\xc2\xa0", "a no-break space"}};
   std::array<bool, std::size(residues)> named{};
+  Findings causes;
   for_each_line(text, [&](const std::vector<Word>& words) {
     for (const Word& word : words) {
       for (size_t i = 0; i < named.size(); ++i) {
         if (named[i] || word.text.find(residues[i].first) == std::string_view::npos) continue;
         named[i] = true;
-        findings.error(word.place, "encoding", fmt::format("this holds {}", residues[i].second),
-                       "remove all of these; the rules must be plain text");
+        causes.error(word.place, "encoding", fmt::format("this holds {}", residues[i].second),
+                     "remove all of these; the rules must be plain text");
       }
     }
     return true;
   });
+  if (!causes.valid()) findings = std::move(causes);
 }
 
 Reading unreadable(const std::string& path, const Error& failure) {
@@ -173,14 +187,15 @@ Reading read_rules(const std::string& bytes, const std::string& path, const Read
   }
   file.format = options.format ? *options.format : detect_format(text);
   bool tidy = true;
+  ParsedJson json;
   if (is_mpich_tuning_file(text)) {
     findings.error(
         {}, "wrong-format", "this is an MPICH JSON tuning file, which is not supported",
         "give it to MPICH in MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE; it then steers the component native");
   } else if (options.target == Target::colltool) {
-    tidy = parse_rules(text, options.target, file, findings);
+    tidy = parse_rules(text, json, options.target, file, findings);
   } else {
-    tidy = parse_as_release(bytes, options.target, file, findings);
+    tidy = parse_as_release(bytes, json, options.target, file, findings);
   }
   file.path = path;
   if (!tidy && (file.format == Format::han || file.format == Format::tuned))
@@ -191,7 +206,7 @@ Reading read_rules(const std::string& bytes, const std::string& path, const Read
     return reading;
   }
   if (options.compare_releases && options.target == Target::colltool && file.format != Format::yaml) {
-    compare_releases(bytes, file, findings);
+    compare_releases(bytes, json, file, findings);
   }
   find_dead_rules(file, findings);
   check_open_mpi_use(file, options.target, findings);

@@ -89,8 +89,12 @@ TreeNode parse_yaml(const std::string& text) {
     while (parser.HandleNextDocument(events)) {
     }
   } catch (const YAML::Exception& failure) {
+    const bool may_be_range =
+        failure.msg == YAML::ErrorMsg::CHAR_IN_BLOCK || failure.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND;
     give_up(place_of(failure.mark), "syntax", "this is not valid YAML: " + printable(failure.msg),
-            "check the indentation, quotes and brackets here and on the line above");
+            may_be_range
+                ? "'>' and '*' are YAML's own signs; write a range as in 8K.. or any, and all for all names"
+                : "check the indentation, quotes and brackets here and on the line above");
   }
   return events.take();
 }

@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules/range_set.hpp"
-#include "rules/tree.hpp"
 
 namespace colltool::rules {
 namespace {
@@ -15,8 +14,16 @@ class TunedJsonReader {
   TunedJsonReader(Target target, Findings& findings) : target_(target), findings_(findings) {}
 
   std::vector<Rule> read(const TreeNode& root) {
-    const Fields top = fields(root, {"collectives", "rule_file_version", "module", "$schema"});
-    const TreeNode& collectives = required(top, root, "collectives", TreeNode::Kind::map);
+    constexpr std::array<std::string_view, 4> keys = {"collectives", "rule_file_version", "module",
+                                                      "$schema"};
+    const auto [lists, version, module_name, schema] = fields(root, keys);
+    if (version != nullptr && version->text != "3") {
+      findings_.warning(
+          version->place, "version",
+          fmt::format("version {} is unknown, so the file is read as version 3", quote(version->text)),
+          "write 3, unless the file is for a later Open MPI");
+    }
+    const TreeNode& collectives = required(lists, root, "collectives", TreeNode::Kind::map);
     std::map<int, Place> seen;
     for (size_t i = 0; i + 1 < collectives.children.size(); i += 2) {
       const TreeNode& key = collectives.children[i];
@@ -32,8 +39,6 @@ class TunedJsonReader {
   }
 
  private:
-  using Fields = std::map<std::string, const TreeNode*, std::less<>>;
-
   std::string spelled(const TreeNode& node) const {
     return target_ == Target::colltool ? to_lower(node.text) : node.text;
   }
@@ -45,15 +50,22 @@ class TunedJsonReader {
             is_map ? "write { ... }" : "write [ ... ]");
   }
 
-  Fields fields(const TreeNode& map, const std::vector<std::string>& keys) {
-    Fields found;
+  // The value of each key, or null.
+  template <size_t count>
+  std::array<const TreeNode*, count> fields(const TreeNode& map,
+                                            const std::array<std::string_view, count>& keys) {
+    std::array<const TreeNode*, count> found{};
     for (size_t i = 0; i + 1 < of_kind(map, TreeNode::Kind::map).children.size(); i += 2) {
       const TreeNode& key = map.children[i];
-      if (!find_name(keys, spelled(key))) {
+      std::optional<int> index = find_name(keys, key.text);
+      if (!index) index = find_name(keys, spelled(key));
+      if (!index) {
         findings_.warning(key.place, "unknown-key",
                           fmt::format("the unknown key {} is ignored", quote(key.text)),
-                          suggest(key.text, keys));
-      } else if (!found.emplace(spelled(key), &map.children[i + 1]).second) {
+                          suggest(key.text, name_list(keys)));
+      } else if (found[*index] == nullptr) {
+        found[*index] = &map.children[i + 1];
+      } else {
         findings_.warning(key.place, "repeated-key",
                           fmt::format("the key {} is given twice", quote(key.text)),
                           "remove one; the first counts");
@@ -62,14 +74,9 @@ class TunedJsonReader {
     return found;
   }
 
-  static const TreeNode* optional(const Fields& fields, std::string_view key) {
-    const auto found = fields.find(key);
-    return found != fields.end() ? found->second : nullptr;
-  }
-
-  static const TreeNode& required(const Fields& fields, const TreeNode& map, std::string_view key,
+  static const TreeNode& required(const TreeNode* value, const TreeNode& map, std::string_view key,
                                   TreeNode::Kind kind) {
-    if (const TreeNode* value = optional(fields, key)) return of_kind(*value, kind);
+    if (value != nullptr) return of_kind(*value, kind);
     give_up(map.place, "missing-key", fmt::format("this object has no \"{}\"", key), "add it");
   }
 
@@ -126,21 +133,19 @@ class TunedJsonReader {
   }
 
   void read_communicator(const TreeNode& entry, Collective collective, bool is_last) {
-    static const std::vector<std::string> keys = {"comm_size_min", "comm_size_max", "comm_rank_distribution",
-                                                  "rules"};
-    const Fields given = fields(entry, keys);
-    const TreeNode* max = optional(given, "comm_size_max");
+    constexpr std::array<std::string_view, 4> keys = {"comm_size_min", "comm_size_max",
+                                                      "comm_rank_distribution", "rules"};
+    const auto [min, max, distribution, list] = fields(entry, keys);
     Rule model{.when = {collective}, .place = entry.place, .choice_place = entry.place};
-    model.when.ranks = range(optional(given, "comm_size_min"), max) & Range{1, unbounded};
-    if (const TreeNode* value = optional(given, "comm_rank_distribution"))
-      read_distribution(*value, model.when);
+    model.when.ranks = range(min, max) & Range{1, unbounded};
+    if (distribution != nullptr) read_distribution(*distribution, model.when);
     if (is_infinite(max) && target_ == Target::ompi_6) {
       model.dead = true;
       findings_.warning(max->place, "dead-rule", "Open MPI 6 reads this as -1, so the entry never matches",
                         "leave comm_size_max out");
     }
     RangeSet covered;
-    for (const TreeNode& rule : required(given, entry, "rules", TreeNode::Kind::list).children) {
+    for (const TreeNode& rule : required(list, entry, "rules", TreeNode::Kind::list).children) {
       read_rule(rule, model);
       if (!rules_.back().dead) covered.add(rules_.back().bytes);
     }
@@ -150,15 +155,14 @@ class TunedJsonReader {
   }
 
   void read_rule(const TreeNode& node, Rule rule) {
-    static const std::vector<std::string> keys = {"msg_size_min", "msg_size_max", "alg",
-                                                  "faninout",     "seg_size",     "reqs"};
-    const Fields given = fields(node, keys);
-    const TreeNode* algorithm = optional(given, "alg");
+    constexpr std::array<std::string_view, 6> keys = {"msg_size_min",   "msg_size_max",   "alg",
+                                                      tuned_columns[0], tuned_columns[1], tuned_columns[2]};
+    const auto [min, max, algorithm, fan_out, segment, requests] = fields(node, keys);
     rule.place = node.place;
     rule.choice_place = algorithm != nullptr ? algorithm->place : node.place;
-    rule.bytes = range(optional(given, "msg_size_min"), optional(given, "msg_size_max"));
-    std::array<int64_t, 3> columns{};
-    for (size_t i = 0; i < columns.size(); ++i) columns[i] = natural(optional(given, tuned_columns[i]), 0);
+    rule.bytes = range(min, max);
+    const auto column = [](const TreeNode* value) { return static_cast<int64_t>(natural(value, 0)); };
+    const std::array columns = {column(fan_out), column(segment), column(requests)};
     if (algorithm == nullptr) {
       findings_.warning(node.place, "missing-key", "this rule has no \"alg\", so it only hides later rules",
                         "add it");
@@ -193,8 +197,8 @@ class TunedJsonReader {
 
 }  // namespace
 
-std::vector<Rule> read_tuned_json(const std::string& text, Target target, Findings& findings) {
-  return TunedJsonReader(target, findings).read(parse_json(text));
+std::vector<Rule> read_tuned_json(const TreeNode& root, Target target, Findings& findings) {
+  return TunedJsonReader(target, findings).read(root);
 }
 
 }  // namespace colltool::rules

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "rules/findings.hpp"
+#include "rules/tree.hpp"
 
 namespace colltool::rules {
 
 // The JSON format of Open MPI 6's tuned. Throws Unreadable.
-std::vector<Rule> read_tuned_json(const std::string& text, Target target, Findings& findings);
+std::vector<Rule> read_tuned_json(const TreeNode& root, Target target, Findings& findings);
 
 }  // namespace colltool::rules

@@ -49,7 +49,12 @@ class TunedReader : public CountedReader {
                      "remove the header and the fifth column if you use those");
     }
     scanner_.skip(at + tuned_header.size());
-    five_columns_ = expect(scanner_.size(), "the version").value > 1;
+    const Number version = expect(scanner_.size(), "the version");
+    five_columns_ = version.value > 1;
+    if (version.value <= 2) return;
+    findings_.warning(version.place, "version",
+                      fmt::format("version {} is unknown, so the file is read as version 2", version.value),
+                      "write 2, unless the file is for a later Open MPI");
   }
 
   void warn_if_empty(const Number& count, std::string_view things) {

@@ -3,11 +3,35 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "rules/layout.hpp"
 #include "rules/tree.hpp"
 #include "rules/yaml.hpp"
 
 namespace colltool::rules {
 namespace {
+
+constexpr int64_t yaml_version = 1;
+
+void require_version(std::string_view text, Place place) {
+  const std::optional<int64_t> version = parse_integer(text);
+  if (version == yaml_version) return;
+  if (version > yaml_version) {
+    give_up(place, "version",
+            fmt::format("the file has version {}, and this colltool reads only version {}", *version,
+                        yaml_version),
+            "use a later release of colltool");
+  }
+  give_up(place, "version", quote(text) + " is no version of this format", "write 'version: 1'");
+}
+
+// A later version may use YAML that this one refuses, and then the version is the cause to name.
+void blame_later_version(std::string_view text) {
+  for_each_line(text, [](const std::vector<Word>& words) {
+    if (words.size() != 2 || words[0].place.column != 1 || to_lower(words[0].text) != "version:") return true;
+    if (parse_integer(words[1].text) > yaml_version) require_version(words[1].text, words[1].place);
+    return false;
+  });
+}
 
 class YamlReader {
  public:
@@ -36,9 +60,8 @@ class YamlReader {
     for (size_t i = 0; i + 1 < root.children.size(); i += 2) {
       if (to_lower(root.children[i].text) != "version") continue;
       const TreeNode& value = root.children[i + 1];
-      if (value.text == "1") return;
-      give_up(value.place, "version", fmt::format("this colltool reads version 1, not {}", quote(value.text)),
-              "write 'version: 1', or use the colltool that wrote the file");
+      return require_version(value.text,
+                             value.kind == TreeNode::Kind::null ? root.children[i].place : value.place);
     }
     findings_.error(root.place, "version", "the file does not state its version", "add 'version: 1'");
   }
@@ -54,17 +77,19 @@ class YamlReader {
   template <typename Visit>
   void for_each_entry(const TreeNode& map, const std::vector<std::string>* keys, Visit visit) {
     if (map.kind != TreeNode::Kind::map) return bad_value(map, "a map", "write 'key: value' pairs");
-    std::set<std::string> seen;
+    std::vector<std::string> seen;  // Few: they are known keys, or a rule's parameters.
+    seen.reserve(keys != nullptr ? keys->size() : 0);
     for (size_t i = 0; i + 1 < map.children.size() && !findings_.hopeless(); i += 2) {
       const Place place = map.children[i].place;
       const std::string key = to_lower(map.children[i].text);
       TreeNode nothing{TreeNode::Kind::null, place};  // The parser places an absent value on the next line.
       if (keys != nullptr && !find_name(*keys, key)) {
         findings_.error(place, "unknown-key", "unknown key " + quote(key), suggest(key, *keys));
-      } else if (!seen.insert(key).second) {
+      } else if (find_name(seen, key)) {
         findings_.error(place, "repeated-key", fmt::format("the key {} is given twice", quote(key)),
                         "remove one; a new rule starts with '- '");
       } else {
+        seen.push_back(key);
         visit(key, map.children[i + 1].kind == TreeNode::Kind::null ? nothing : map.children[i + 1]);
       }
     }
@@ -160,7 +185,7 @@ class YamlReader {
     rule.place = map.place;
     std::set<int> collectives;
     std::set<int> levels = {static_cast<int>(Level::global_communicator)};
-    for_each_entry(map, &keys, [&](const std::string& key, const TreeNode& value) {
+    for_each_entry(map, &keys, [&](std::string_view key, const TreeNode& value) {
       if (key == "collective") collectives = read_names(value, collective_list, key, "unknown-collective");
       if (key == "level") levels = read_names(value, level_list, key, "unknown-level");
       if (key == "ranks") rule.when.ranks = read_range(value, false);
@@ -200,6 +225,7 @@ class YamlReader {
 }  // namespace
 
 RuleFile read_yaml(const std::string& text, Findings& findings) {
+  blame_later_version(text);
   return YamlReader(findings).read(parse_yaml(text));
 }
 
