@@ -24,6 +24,9 @@ TEST_CASE_FIXTURE(Fixture, "names and preconditions are checked against the plug
   CHECK(check("acme, collective: allreduce, algorithm: tiny, parameters: {radix: 2}") ==
         "error unknown-parameter");
   CHECK(check("acme, collective: allreduce, algorithm: tree, parameters: {radix: 9}") == "error bad-value");
+  CHECK(check("tuned, collective: bcast, algorithm: pipeline").empty());
+  CHECK(check("tuned, collective: bcast, algorithm: pipeline, parameters: {segment: 4K}") ==
+        "error unknown-parameter");
   CHECK(check("acme, collective: scan") == "warning cannot-serve");
   CHECK(check("acme, collective: bcast, level: inter_node") == "warning cannot-serve");
   CHECK(check("hier, collective: bcast, level: intra_node") == "warning cannot-serve");
@@ -34,6 +37,11 @@ TEST_CASE_FIXTURE(Fixture, "names and preconditions are checked against the plug
   CHECK(check("acme, collective: allreduce, algorithm: tiny, bytes: ..65") == "warning precondition");
   CHECK(check("acme, collective: allreduce, algorithm: cube, ranks: 8") == "note precondition");
   CHECK(check("acme, collective: allreduce, algorithm: cube, ranks: 8..9").ends_with("warning precondition"));
+}
+
+TEST_CASE_FIXTURE(Fixture, "a tuned scan's rule may be for sizes that no communicator has") {
+  use_file("1 14 1 1 2\n0 1 0 0\n4 2 0 0\n");
+  CHECK(chain(COLLTOOL_SCAN, one_node, 8)[0].line == 3);
 }
 
 struct ConversionFixture : Fixture {
@@ -100,6 +108,21 @@ TEST_CASE_FIXTURE(ConversionFixture, "a conversion honours its target and report
     CHECK(look_up(tuned, COLLTOOL_ALLTOALL, 8, 800).algorithm == "linear");
     CHECK(look_up(tuned, COLLTOOL_ALLTOALL, 9, 800) == rules::Choice{});
   }
+}
+
+TEST_CASE_FIXTURE(ConversionFixture,
+                  "a conversion warns of what its target would not obey as colltool does") {
+  const auto yaml = [](const std::string& fields) {
+    return "version: 1\nrules:\n- {component: " + fields + "}";
+  };
+  converted(yaml("p2p, algorithm: ring, collective: allreduce"), Format::tuned, Target::ompi_5_0);
+  CHECK(losses.ends_with("warning precondition 3:15"));
+  converted(yaml("p2p, collective: bcast, level: inter_node"), Format::han, Target::ompi_4_1);
+  CHECK(losses == "warning never-consulted 3:3");
+  converted(yaml("p2p, algorithm: ring, collective: allgatherv, bytes: 8.."), Format::tuned);
+  CHECK(losses.starts_with("warning lost 3:3"));
+  converted(yaml("p2p, collective: all, bytes: 8.."), Format::yaml);
+  CHECK(losses.empty());
 }
 
 TEST_CASE_FIXTURE(ConversionFixture, "a conversion with no meaning is refused") {

@@ -107,6 +107,19 @@ TEST_CASE_FIXTURE(Fixture,
   CHECK(mentions(messages.at(0), "[trailing-data]"));
 }
 
+TEST_CASE_FIXTURE(Fixture, "a setting takes the names and ids that a HAN rule does") {
+  const auto first = [&](const char* value) {
+    settings.set("bcast_dynamic_global_communicator_module", value);
+    const Candidate candidate = chain(COLLTOOL_BCAST, two_nodes, 1 << 20)[0];
+    CHECK(messages.empty());
+    return candidate.algorithm != nullptr ? candidate.algorithm->name : candidate.component;
+  };
+  CHECK(first("6@2") == "simple");
+  CHECK(first("Tuned @ 5") == "binary_tree");
+  CHECK(first("p2p@default") == first("p2p"));
+  CHECK(first("default") == "native");
+}
+
 TEST_CASE_FIXTURE(Fixture, "settings that would do nothing draw a warning") {
   const auto message = [&] {
     policy();

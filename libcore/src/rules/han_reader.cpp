@@ -202,9 +202,7 @@ class HanReader : public CountedReader {
     const Word word = expect(scanner_.word(for_colltool()), "an algorithm");
     std::string name = spelled(word);
     if (name == "default") return "";
-    std::vector<std::string> names;
-    if (component == "han") names = han_algorithms(target_, collective_);
-    if (component == "tuned") names = tuned_algorithms(target_, collective_);
+    const std::vector<std::string> names = open_mpi_algorithms(target_, component, collective_);
     if (!for_colltool() && names.size() == 1) {
       reject(word.place, "crash",
              fmt::format("{} crashes in MPI_Init, since HAN has no {} algorithms", title_of(target_),

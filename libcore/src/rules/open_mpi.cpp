@@ -114,6 +114,12 @@ std::vector<std::string> tuned_algorithms(Target target, int collective) {
   return names;
 }
 
+std::vector<std::string> open_mpi_algorithms(Target target, std::string_view component, int collective) {
+  if (component == "han") return han_algorithms(target, collective);
+  if (component == "tuned") return tuned_algorithms(target, collective);
+  return {};
+}
+
 Choice tuned_choice(Collective collective, int64_t algorithm, const std::array<int64_t, 3>& columns) {
   static const auto names = [] {
     std::array<std::vector<std::string>, collective_count> lists;

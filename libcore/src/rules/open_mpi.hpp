@@ -23,6 +23,8 @@ std::vector<std::string> han_algorithms(Target target, int collective);
 
 // By id; the first is "ignore". Empty if tuned lacks the collective.
 std::vector<std::string> tuned_algorithms(Target target, int collective);
+// Those of the component "han" or "tuned"; none for any other.
+std::vector<std::string> open_mpi_algorithms(Target target, std::string_view component, int collective);
 // The choice of a tuned rule is the component "tuned", an algorithm's name, and these.
 inline constexpr std::array<std::string_view, 3> tuned_columns = {"faninout", "seg_size", "reqs"};
 // An id that no release knows stays a number. `columns` that are 0 are left out.

@@ -27,8 +27,8 @@ class NameChecker {
     const Meaning& meaning = meaning_of(rule);
     place_ = rule.choice_place;
     if (!check_known(rule, meaning) || rule.dead) return;
-    if (is_tuned(format_)) return check_service(with_own_sizes(rule), meaning);
-    check_service(rule, meaning);
+    if (!is_tuned(format_)) return check_service(rule, meaning);
+    if (const rules::Rule own = with_own_sizes(rule); !own.dead) check_service(own, meaning);
   }
 
  private:
@@ -37,13 +37,6 @@ class NameChecker {
     std::vector<const Algorithm*> algorithms;
     bool is_foreign;
   };
-
-  static std::vector<std::string> foreign_algorithms(const rules::Rule& rule) {
-    const rules::Target any = rules::Target::colltool;
-    if (rule.choice.component == "han") return han_algorithms(any, rule.when.collective);
-    if (rule.choice.component == "tuned") return tuned_algorithms(any, rule.when.collective);
-    return {};
-  }
 
   const Meaning& meaning_of(const rules::Rule& rule) {
     const rules::Choice& written = rule.choice;
@@ -93,6 +86,13 @@ class NameChecker {
       report_algorithm(rule, *component);
       return false;
     }
+    if (is_tuned(format_)) return true;  // Its columns are translated, and kept within bounds.
+    if (meaning.is_foreign && !rule.choice.parameters.empty()) {
+      findings_.error(place_, "unknown-parameter",
+                      fmt::format("{} is Open MPI's name, and takes no parameters", rule.choice.component),
+                      fmt::format("use colltool's own names: {}", label(meaning)));
+      return false;
+    }
     return meaning.algorithms.empty() || check_parameters(meaning);
   }
 
@@ -112,11 +112,13 @@ class NameChecker {
   }
 
   void report_algorithm(const rules::Rule& rule, const registry::Component& component) {
-    std::vector<std::string> names = foreign_algorithms(rule);
-    for (const Algorithm* known : component.algorithms_for(rule.when.collective))
-      names.emplace_back(known->name);
     // tuned's own readers let such a file pass, and have said so already.
     if (is_tuned(format_)) return;
+    std::vector<std::string> names =
+        open_mpi_algorithms(rules::Target::colltool, rule.choice.component, rule.when.collective);
+    for (const Algorithm* known : component.algorithms_for(rule.when.collective)) {
+      if (!rules::find_name(names, known->name)) names.emplace_back(known->name);
+    }
     findings_.error(place_, "unknown-algorithm",
                     fmt::format("{} has no {} algorithm {}", rule.choice.component,
                                 name_of(rule.when.collective), quote(rule.choice.algorithm)),

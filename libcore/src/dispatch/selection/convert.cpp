@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "dispatch/selection/describe.hpp"
 #include "dispatch/selection/names.hpp"
+#include "rules/logic.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules/writers.hpp"
 #include "rules/yaml.hpp"
@@ -30,9 +31,9 @@ class Converter {
   Rule restate(const Rule& original) {
     rule_ = original;
     if (rule_.dead) {
-      leave_out("it is never used");
+      if (!rule_.for_all) leave_out("it is never used");
     } else if (to_ == Format::yaml) {
-      for_yaml();
+      if (from_ != Format::yaml) for_yaml();
     } else if (holds_conditions()) {
       to_ == Format::han ? for_han() : for_tuned();
     }
@@ -170,7 +171,12 @@ class Converter {
   }
 
   void in_tuned_sizes() {
-    const rules::TunedSize size = rules::tuned_size(rule_.when.collective);
+    const Collective collective = rule_.when.collective;
+    if (is_irregular(collective) && has_message_size(collective) &&
+        (rule_.bytes != Range{} || rule_.total_bytes != Range{})) {
+      lose("the sizes of this rule are exact only where all blocks are equally large");
+    }
+    const rules::TunedSize size = rules::tuned_size(collective);
     if (size == rules::TunedSize::same) return drop_total_bytes();
     if (size == rules::TunedSize::ranks_times_type) {
       if (rule_.bytes != Range{} || rule_.total_bytes != Range{})
@@ -266,7 +272,7 @@ Conversion convert(const rules::RuleFile& file, rules::Format to, rules::Target 
   refuse_meaningless(file.format, to, target);
   Conversion result;
   Converter converter(file.format, to, target, registry, result.losses);
-  rules::RuleFile restated{.origin = file.origin};
+  rules::RuleFile restated{.format = to, .origin = file.origin};
   for (const rules::Rule& original : file.rules) {
     rules::Rule rule = converter.restate(original);
     if (!rule.dead) restated.rules.push_back(std::move(rule));
@@ -284,6 +290,8 @@ Conversion convert(const rules::RuleFile& file, rules::Format to, rules::Target 
       throw Error("there are no rules to write, and Open MPI rejects an empty HAN file");
     report_filled_gaps(restated.rules, result.losses);
   }
+  // A rule that colltool obeys safely may be passed over by the release, or give wrong results there.
+  if (target != rules::Target::colltool) check_open_mpi_use(restated, target, result.losses);
   if (to != rules::Format::yaml && file.origin != rules::Origin{}) {
     result.losses.warning({}, "lost", "the origin is lost: only YAML rules have one", "");
   }

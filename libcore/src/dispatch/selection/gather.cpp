@@ -2,8 +2,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <set>
-
 #include "base/installation.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
@@ -14,6 +12,23 @@
 
 namespace colltool::dispatch {
 namespace {
+
+// COMPONENT[@ALGORITHM], each by name or id, as in a HAN file.
+rules::Choice parse_choice(std::string_view text, Collective collective) {
+  const auto resolve = [](std::string_view word, const auto& names) {
+    std::string name = to_lower(trim(word));
+    if (const auto id = parse_integer(name); id && static_cast<uint64_t>(*id) < names.size())
+      name = names[*id];
+    return name == "default" ? "" : name;
+  };
+  const size_t at = text.find('@');
+  rules::Choice choice{resolve(text.substr(0, at), rules::han_components)};
+  if (at != std::string_view::npos) {
+    choice.algorithm = resolve(text.substr(at + 1),
+                               open_mpi_algorithms(rules::Target::colltool, choice.component, collective));
+  }
+  return choice;
+}
 
 class LayerLoader {
  public:
@@ -108,13 +123,7 @@ class LayerLoader {
         rules::level_names, name.substr(level_at, name.size() - end.size() - level_at));
     if (!collective || !level) return;
 
-    rules::Rule rule{{*collective, *level}};
-    const size_t at = std::min(value.find('@'), value.size());
-    rule.choice.component = to_lower(trim(value.substr(0, at)));
-    if (at < value.size()) rule.choice.algorithm = to_lower(trim(value.substr(at + 1)));
-    if (const auto id = parse_integer(rule.choice.component); id && static_cast<uint64_t>(*id) < 8) {
-      rule.choice.component = rules::han_components[*id];
-    }
+    const rules::Rule rule{.when = {*collective, *level}, .choice = parse_choice(value, *collective)};
     rules::RuleFile file{std::string(name), rules::Format::han, {}, {rule}};
     rules::Findings findings;
     check_names(file, registry_, findings);

@@ -124,17 +124,12 @@ rules::Choice translate(const rules::Choice& choice, Collective collective,
                        : name == "sm" || name == "xhc" || name == "self" ? "shm"
                                                                          : "p2p";
     component = registry.find_component(result.component);
-    const auto is_among = [&](const auto& names) {
-      return rules::find_name(names, choice.algorithm).has_value();
-    };
-    const rules::Target any = rules::Target::colltool;
-    if (name == "tuned" && !choice.algorithm.empty() && is_among(tuned_algorithms(any, collective))) {
-      return from_tuned(choice, collective, component);
-    }
-    if (name == "han" && !choice.algorithm.empty() && is_among(han_algorithms(any, collective))) {
-      result.algorithm = nearest_algorithm(nearest_to_han, choice.algorithm, component, collective);
-    } else if (choice.algorithm.empty()) {
+    if (choice.algorithm.empty()) {
       result.algorithm = nearest_algorithm(nearest_to_component, name, component, collective);
+    } else if (rules::find_name(open_mpi_algorithms(rules::Target::colltool, name, collective),
+                                choice.algorithm)) {
+      if (name == "tuned") return from_tuned(choice, collective, component);
+      result.algorithm = nearest_algorithm(nearest_to_han, choice.algorithm, component, collective);
     }
     if (name == "libnbc" && choice.parameters.empty() && component != nullptr) {
       carry_parameter(result, component->find(collective, result.algorithm), "radix", 2);
