@@ -80,7 +80,9 @@ std::string setting_problem(std::string_view name, std::string_view value) {
     names.push_back(setting.name);
     names.insert(names.end(), setting.aliases.begin(), setting.aliases.end());
   }
-  const std::string hint = did_you_mean(name, names);
+  // The switch of Open MPI's tuned is spelt most like dump_dynamic_rules, which is not what it means.
+  const bool is_tuned_switch = to_lower(name).ends_with("use_dynamic_rules");
+  const std::string hint = did_you_mean(is_tuned_switch ? "use_dynamic_file_rules" : name, names);
   return fmt::format("unknown setting '{}'{}", printable(to_lower(name)),
                      hint.empty() ? "; colltool(7) lists them" : hint);
 }
