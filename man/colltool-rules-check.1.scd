@@ -43,9 +43,9 @@ one code the rest are only counted.
 	Fail on warnings too. Notes never fail.
 
 *--json*
-	Print one object instead: *version* (1), *target* and *files*. Each file has *file*, *format*, *valid*,
-	*rules* (a count), *errors*, *warnings* and *diagnostics*; each of those has *severity*, *line*, *column*,
-	*code*, *message* and *remedy*.
+	Print one object instead: *version* (1), *target* and *files*. Each file has *file*, *format* (*null* if it
+	has no text), *valid*, the counts *rules*, *errors* and *warnings*, and *diagnostics*; each of those has
+	*severity*, *line*, *column*, *code*, *message* and *remedy*. *valid* does not depend on *--strict*.
 
 *-h*, *--help*
 	Print a summary.

@@ -57,7 +57,8 @@ rules that a job with the same settings would obey, by precedence. Diagnostics g
 
 *--nodes* _N_, *--ranks-per-node* _N_
 	The nodes that the communicator spans, and its ranks on the fullest. Either follows from the other. By
-	default all ranks are on one node, or for *inter_node* each on its own.
+	default all ranks are on one node. The levels *intra_node* and *inter_node* need neither: there *--ranks*
+	says it all.
 
 *--oversubscribed*
 	There are more ranks than cores.
@@ -66,7 +67,8 @@ rules that a job with the same settings would obey, by precedence. Diagnostics g
 
 *--to* *table*|*han*|*tuned*|*tuned-json*|*yaml*
 	Write the rules in that format, sorted, with right counts and with comments. Each thing that is lost gets
-	a warning with the code *lost*. The original's comments are not kept.
+	a warning with the code *lost*. Rules that the target would pass over, or could not serve safely, get the
+	warnings of *colltool-rules-check*(1). The original's comments are not kept.
 
 *-o*, *--output* _OUTPUT_
 	Write to this file, which is replaced only on success, instead of standard output.
@@ -81,13 +83,13 @@ communicator of the rule's range, or 2 ranks.
 # JSON
 
 The table becomes *version* (1) and *sources*. Each source has *kind* (*file*, *setting*, *site* or *defaults*),
-*name*, *format* and *rules*. Each rule has *line*, *dead*, and the keys of a YAML rule, with ranges as
-*[min, max]* and *null* for no maximum. For the target colltool, *runs* is the choice in colltool's names.
+*name*, *format* and *rules*, one for each collective and level. Each rule has *line*, *dead*, and the keys of a YAML
+rule, with ranges as *[min, max]* and *null* for no maximum. A setting's *format* and *line* are *null*. For the target colltool, *runs* is the choice in colltool's names.
 
 An explanation has *version* (1), and *component*, *algorithm*, *parameters*, *origin*, *line* (or *null*) and
 *refusal* (or "") for the first choice, in the target's names. *chain* lists all choices with those same keys;
-the first with no refusal runs. *rule* is the file's winning rule as written, with *component*, *algorithm* and
-*line*, or *null*. *message_size* and *configuration_size* say what these mean.
+the first with no refusal runs, unless the call's operation or datatype rules it out. *rule* is the file's winning
+rule as written, with *component*, *algorithm*, *parameters* and *line*, or *null*. *message_size* and *configuration_size* say what these mean.
 
 # EXIT STATUS
 

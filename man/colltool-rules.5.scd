@@ -96,11 +96,15 @@ rules:
 The first rule that matches a call decides. A call that none matches goes to the next source, so a file need hold
 only what it changes. Only *collective* and *component* are required. Letter case does not matter.
 
+The file must state its *version*. Every later release reads version 1. A file with a version that the release does
+not know is invalid, and so is one with an unknown key.
+
 *collective*, *level*
 	A name, a list of names, or *all*. The default level is global_communicator.
 
 *ranks*, *nodes*, *ranks_per_node*
-	Ranges for the size of the communicator, the nodes that it spans, and its ranks on the fullest node.
+	Ranges for the size of the communicator, the nodes that it spans, and its ranks on the fullest node. At
+	intra_node and inter_node they describe the step's own group, not the program's communicator.
 
 *oversubscribed*
 	*true* or *false*: whether there are more ranks than cores.
@@ -109,12 +113,13 @@ only what it changes. Only *collective* and *component* are required. Letter cas
 	Ranges for the message size, and for that size times the ranks.
 
 *component*
-	A plugin's component, *native*, or *default*, which passes the decision to the next source.
+	A plugin's component, *native*, or *default*, which passes the decision to the next source. HAN's names work
+	too, without parameters.
 
 *algorithm*, *parameters*
 	Without an algorithm the component chooses. Parameters that are left out keep their defaults.
 
-A range is *16*, *2..16*, *64..*, *..8K* or *any*; both ends belong to it, except after *<* as in *4K..<64K*.
+A range is *16* (exactly that), *2..16*, *64..*, *..8K* or *any*; both ends belong to it, except after *<* as in *4K..<64K*.
 Sizes take K, M, G and T, which are powers of 1024.
 
 An optional map *origin*, beside *rules*, records the texts *tool*, *date*, *processor*, *mpi* and *note*.
@@ -186,19 +191,22 @@ A rule has *msg_size_min*, *msg_size_max*, *alg* (an id or a name), *faninout*, 
 inclusive and optional. Only the first entry that fits the communicator is tried, and in it the first rule that
 fits wins.
 
+A header's version above 2, or a *rule_file_version* other than 3, draws a warning, and the file is read as described
+here.
+
 # SETTINGS
 
 Give one as *--mca* _NAME_ _VALUE_ or as *COLLTOOL\_*_NAME_=_VALUE_. All but the last also take Open MPI's prefix
 *coll_han\_*.
 
 *use_dynamic_file_rules*, *dynamic_rules_filename*
-	Set the first to 1 to obey the file that the second names. *--rules* sets both.
+	Set the first to 1 to obey the file that the second names, whatever its format. *--rules* sets both.
 
 *dump_dynamic_rules*
 	1 prints the rules in effect to standard error at start-up.
 
 *<collective>\_dynamic\_<level>\_module*
-	A component for all sizes, by name or by HAN's id, with an optional *@*_ALGORITHM_. For example:
+	A component for all sizes, with an optional *@*_ALGORITHM_, named or numbered as in a HAN file. For example:
 	*--mca bcast_dynamic_inter_node_module p2p@chain*.
 
 *site_rules*
@@ -225,14 +233,14 @@ in effect. All three return MPI_SUCCESS or an MPI error code.
 # DIAGNOSTIC CODES
 
 *unreadable*, *empty*, *encoding*, *syntax*
-	The file cannot be opened or is binary; holds nothing; is not plain text to the target; is not
+	The file cannot be opened, is binary or is too long; holds nothing; is not plain text to the target; is not
 	valid YAML or JSON.
 
 *wrong-format*, *version*
 	The target does not read this format; a version or header is missing, unknown or misplaced.
 
 *limit*
-	See LIMITS.
+	The content is beyond the LIMITS.
 
 *cut-short*, *trailing-data*, *bad-count*, *empty-set*
 	The file ends before the counted rules do, or goes on after them; a count is impossible, or 0.

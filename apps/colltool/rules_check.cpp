@@ -3,7 +3,6 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "base/notice.hpp"
 #include "base/text.hpp"
 #include "dispatch/selection/policy.hpp"
 #include "rules/open_mpi.hpp"
@@ -21,9 +20,16 @@ struct RulesCheck : RulesOptions {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
   }
 
+  // A YAML rule for several collectives or levels counts once.
+  static size_t written_rules(const rules::RuleFile& file) {
+    size_t count = 0;
+    rules::Place last;
+    for (const rules::Rule& rule : file.rules) count += std::exchange(last, rule.place) != rule.place ? 1 : 0;
+    return count;
+  }
+
   int run() const {
-    const registry::Registry& registry = registry::process_registry();
-    for (const std::string& problem : registry.problems()) notice("warning: " + problem);
+    const registry::Registry& registry = load_plugins();
     rules::ReadOptions options = for_reading();
     options.compare_releases = true;
     auto reports = nlohmann::ordered_json::array();
@@ -34,21 +40,23 @@ struct RulesCheck : RulesOptions {
       const size_t errors = findings.count(rules::Severity::error);
       const size_t warnings = findings.count(rules::Severity::warning);
       all_pass &= errors == 0 && (!strict || warnings == 0);
+      const bool has_format = !reading.text.empty();
       if (as_json) {
-        reports.push_back({{"file", path},
-                           {"format", name_of(reading.file.format)},
-                           {"valid", errors == 0},
-                           {"rules", reading.file.rules.size()},
-                           {"errors", errors},
-                           {"warnings", warnings},
-                           {"diagnostics", diagnostics_as_json(findings)}});
+        reports.push_back(
+            {{"file", path},
+             {"format", has_format ? nlohmann::ordered_json(name_of(reading.file.format)) : nullptr},
+             {"valid", errors == 0},
+             {"rules", written_rules(reading.file)},
+             {"errors", errors},
+             {"warnings", warnings},
+             {"diagnostics", diagnostics_as_json(findings)}});
         continue;
       }
       print_diagnostics(reading, findings);
-      const std::string kind = reading.text.empty() ? "" : fmt::format(" {}", name_of(reading.file.format));
+      const std::string kind = has_format ? fmt::format(" {}", name_of(reading.file.format)) : "";
       fmt::print("{}: {}{} rules for {}: {}, {}\n", printable(path), errors == 0 ? "valid" : "invalid", kind,
                  title_of(options.target),
-                 errors == 0 ? counted(reading.file.rules.size(), "rule") : counted(errors, "error"),
+                 errors == 0 ? counted(written_rules(reading.file), "rule") : counted(errors, "error"),
                  counted(warnings, "warning"));
       std::fflush(stdout);
     }

@@ -11,6 +11,7 @@
 #include "dispatch/selection/convert.hpp"
 #include "dispatch/selection/describe.hpp"
 #include "dispatch/selection/names.hpp"
+#include "rules/open_mpi.hpp"
 #include "rules_explain.hpp"
 #include "rules_report.hpp"
 #include "subcommand.hpp"
@@ -48,18 +49,19 @@ class RulesDump : RulesOptions {
     check_usage();
     const std::optional<ExplainedCall> call = explain_ ? std::optional(explained_call()) : std::nullopt;
     const Settings settings = settings_in_effect();
+    const registry::Registry& plugins = load_plugins();
     if (path_.empty()) return show_effective(settings, call);
 
     const auto to = rules::find_name<rules::Format>(rules::format_names, to_);
     rules::ReadOptions options = for_reading();
     const rules::Target target_given = options.target;
     if (to) options.target = rules::Target::colltool;
-    rules::Reading reading = dispatch::read_checked(path_, registry::process_registry(), options);
+    rules::Reading reading = dispatch::read_checked(path_, plugins, options);
     print_diagnostics(reading, reading.findings);
     if (!reading.findings.valid()) return 1;
 
     const bool is_ours = options.target == rules::Target::colltool;
-    const registry::Registry* registry = is_ours ? &registry::process_registry() : nullptr;
+    const registry::Registry* registry = is_ours ? &plugins : nullptr;
     if (to) {
       write_conversion(reading, *to, target_given);
     } else if (call && is_ours) {
@@ -108,8 +110,14 @@ class RulesDump : RulesOptions {
       team.level = parse_id<rules::Level>(level_, rules::name_list(rules::level_names), "level");
     const auto share = [&](int parts) { return (ranks_ - 1) / parts + 1; };
     team.ranks = ranks_;
-    team.nodes = team.level == rules::Level::inter_node ? ranks_ : 1;
+    const int usual_nodes = team.level == rules::Level::inter_node ? ranks_ : 1;
+    team.nodes = usual_nodes;
     if (nodes_ != 0 || per_node_ != 0) team.nodes = nodes_ != 0 ? nodes_ : share(per_node_);
+    if (team.level != rules::Level::global_communicator && team.nodes != usual_nodes) {
+      throw UsageError(
+          fmt::format("at the level {}, --ranks gives {}; leave out --nodes and --ranks-per-node",
+                      name_of(team.level), ranks_meaning(team.level)));
+    }
     team.most_ranks_on_a_node = per_node_ != 0 ? std::min(per_node_, ranks_) : share(team.nodes);
     team.oversubscribed = oversubscribed_;
     if (team.most_ranks_on_a_node < share(team.nodes) ||
@@ -156,18 +164,17 @@ class RulesDump : RulesOptions {
     const dispatch::Conversion result =
         dispatch::convert(reading.file, to, reader, registry::process_registry());
     print_diagnostics(reading, result.losses);
-    if (output_.empty()) {
+    if (output_.empty() || output_ == "-") {
       fmt::print("{}", result.text);
     } else {
       write_file(output_, result.text);
     }
     if (reader != rules::Target::colltool || to != rules::Format::han) return;
-    for (const rules::Diagnostic& found :
-         rules::read_rules(result.text, "", {to, reader, true}).findings.sorted()) {
-      if (found.code != "portability") continue;
-      notice(
-          "note: the result says more than some releases of Open MPI can read; --target writes for one of "
-          "them");
+    const std::vector<rules::Diagnostic> found =
+        rules::read_rules(result.text, "", {to, reader, true}).findings.sorted();
+    if (std::any_of(found.begin(), found.end(),
+                    [](const auto& each) { return each.code == "portability"; })) {
+      notice("note: some releases of Open MPI cannot read the result; --target writes for one of them");
     }
   }
 
@@ -175,20 +182,12 @@ class RulesDump : RulesOptions {
     return Json::array({range.min, range.max == rules::unbounded ? Json() : Json(range.max)});
   }
 
-  static Json choice_as_json(const rules::Choice& choice) {
-    auto parameters = Json::object();
-    for (const auto& [name, value] : choice.parameters) parameters[name] = value;
-    return {{"component", choice.component.empty() ? "default" : choice.component},
-            {"algorithm", choice.algorithm},
-            {"parameters", parameters}};
-  }
-
   static Json source_as_json(const Layer& layer, const registry::Registry* registry) {
     constexpr std::array kinds = {"file", "setting", "site", "defaults"};
     auto list = Json::array();
     for (const rules::Rule& rule : layer.file.rules) {
       const rules::Condition& when = rule.when;
-      Json entry = {{"line", rule.place.line},
+      Json entry = {{"line", line_as_json(rule.place.line)},
                     {"collective", name_of(when.collective)},
                     {"level", name_of(when.level)},
                     {"ranks", range_as_json(when.ranks)},
@@ -205,7 +204,7 @@ class RulesDump : RulesOptions {
     }
     return {{"kind", kinds[static_cast<size_t>(layer.source)]},
             {"name", layer.file.path},
-            {"format", name_of(layer.file.format)},
+            {"format", layer.source == Source::setting ? Json() : Json(name_of(layer.file.format))},
             {"rules", std::move(list)}};
   }
 

@@ -54,15 +54,8 @@ const rules::Rule* winning_rule(const rules::RuleFile& file, const ExplainedCall
 }
 
 nlohmann::ordered_json fallback_as_json(const Fallback& entry) {
-  auto parameters = nlohmann::ordered_json::object();
-  for (const auto& [name, value] : entry.choice.parameters) parameters[name] = value;
-  nlohmann::ordered_json object = {{"component", entry.choice.component},
-                                   {"algorithm", entry.choice.algorithm},
-                                   {"line", nullptr},
-                                   {"parameters", parameters},
-                                   {"origin", entry.origin},
-                                   {"refusal", entry.refusal}};
-  if (entry.line != 0) object["line"] = entry.line;
+  nlohmann::ordered_json object = choice_as_json(entry.choice);
+  object.update({{"line", line_as_json(entry.line)}, {"origin", entry.origin}, {"refusal", entry.refusal}});
   return object;
 }
 
@@ -72,9 +65,8 @@ void print_explanation_as_json(const ExplainedCall& call, rules::Format format, 
   document.update(fallback_as_json(chain.front()));
   document["rule"] = nullptr;
   if (rule != nullptr) {
-    document["rule"] = {{"component", rule->choice.component.empty() ? "default" : rule->choice.component},
-                        {"algorithm", rule->choice.algorithm},
-                        {"line", rule->place.line}};
+    document["rule"] = choice_as_json(rule->choice);
+    document["rule"]["line"] = rule->place.line;
   }
   document["message_size"] = size_meaning(format, call.collective);
   document["configuration_size"] = ranks_meaning(call.team.level);
@@ -102,9 +94,10 @@ void print_explanation(const ExplainedCall& call, const rules::RuleFile* file,
                size_meaning(format, call.collective));
   }
   if (rule != nullptr) {
-    fmt::print("Winning rule:       {}:{}: ranks {}, bytes {}: {}\n", printable(file->path), rule->place.line,
-               format_range(rule->when.ranks, false), format_range(rule->bytes, true),
-               dispatch::describe_choice(rule->choice));
+    const std::string further = dispatch::further_conditions(*rule);
+    fmt::print("Winning rule:       {}:{}: ranks {}, bytes {}{}: {}\n", printable(file->path),
+               rule->place.line, format_range(rule->when.ranks, false), format_range(rule->bytes, true),
+               further.empty() ? "" : ", " + further, dispatch::describe_choice(rule->choice));
   } else if (file != nullptr) {
     fmt::print("Winning rule:       none in {}\n", printable(file->path));
   }
@@ -157,9 +150,6 @@ void explain_for_open_mpi(const rules::RuleFile& file, rules::Target target, con
         fmt::format("coll_han_{}_dynamic_{}_module", collective, name_of(call.team.level));
     if (chain.empty()) chain.push_back({{}, "the parameter " + parameter});
     chain.push_back({{}, "the component that would serve without HAN"});
-  }
-  for (Fallback& entry : chain) {
-    if (entry.choice.component.empty()) entry.choice.component = "default";
   }
   print_explanation(call, &file, chain, as_json);
 }

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/notice.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 
@@ -42,6 +43,12 @@ rules::ReadOptions RulesOptions::for_reading() const {
           *rules::find_name<rules::Target>(rules::target_names, target)};
 }
 
+const registry::Registry& load_plugins() {
+  const registry::Registry& registry = registry::process_registry();
+  for (const std::string& problem : registry.problems()) notice("warning: " + problem);
+  return registry;
+}
+
 void print_diagnostics(const rules::Reading& reading, const rules::Findings& findings) {
   constexpr std::array styles = {Style::red, Style::magenta, Style::cyan};
   std::string_view rest = reading.text;
@@ -76,6 +83,18 @@ nlohmann::ordered_json diagnostics_as_json(const rules::Findings& findings) {
                     {"remedy", found.remedy}});
   }
   return list;
+}
+
+nlohmann::ordered_json choice_as_json(const rules::Choice& choice) {
+  auto parameters = nlohmann::ordered_json::object();
+  for (const auto& [name, value] : choice.parameters) parameters[name] = value;
+  return {{"component", choice.component.empty() ? "default" : choice.component},
+          {"algorithm", choice.algorithm},
+          {"parameters", parameters}};
+}
+
+nlohmann::ordered_json line_as_json(uint32_t line) {
+  return line == 0 ? nlohmann::ordered_json() : nlohmann::ordered_json(line);
 }
 
 void print_rules_json(const nlohmann::ordered_json& document) {

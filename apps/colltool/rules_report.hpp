@@ -4,6 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "cli/command.hpp"
+#include "registry/registry.hpp"
 #include "rules/reader.hpp"
 
 namespace colltool::cli {
@@ -17,10 +18,16 @@ struct RulesOptions {
   rules::ReadOptions for_reading() const;
 };
 
+// The process's registry, after warning of plugins that failed to load: rules may name their components.
+const registry::Registry& load_plugins();
+
 // As a compiler does, on standard error: the place, the message, the source line and the remedy.
 void print_diagnostics(const rules::Reading& reading, const rules::Findings& findings);
 
 nlohmann::ordered_json diagnostics_as_json(const rules::Findings& findings);
+nlohmann::ordered_json choice_as_json(const rules::Choice& choice);
+// Null for line 0, which stands for none.
+nlohmann::ordered_json line_as_json(uint32_t line);
 void print_rules_json(const nlohmann::ordered_json& document);
 
 }  // namespace colltool::cli

@@ -38,6 +38,11 @@ class Check(harness.Case):
         self.assertIn("No such file", result.stderr)
         self.assertIn("-: valid han rules for colltool: 3 rules", result.stdout)
 
+    def test_the_report_counts_rules_as_written_and_claims_no_format_for_a_missing_file(self):
+        text = "version: 1\nrules: [{collective: all, level: all, component: native}]"
+        reports = self.colltool_json("rules-check", self.write("all.yaml", text), self.folder / "missing", status=1)["files"]
+        self.assertEqual([(each["format"], each["rules"]) for each in reports], [("yaml", 1), (None, 0)])
+
     def test_format_overrides_the_content(self):
         self.colltool("rules-check", "--format", "tuned", "-", stdin=HAN, status=1)
         self.colltool("rules-check", "--format", "mpich", "-", stdin=HAN, status=2)
@@ -120,6 +125,11 @@ class Dump(harness.Case):
         self.assertRegex(table, r"2 +bcast +global_communicator +1\.\. +0\.\.<8K +tuned binomial +p2p knomial radix=2")
         self.assertRegex(table, r"3 +bcast .* 8K\.\. +tuned pipeline seg_size=1K +p2p chain segment=1K")
 
+    def test_the_table_shows_every_condition_and_calls_no_live_rule_dead(self):
+        self.assertRegex(self.colltool("rules-dump", SAMPLES / "sample-tuned.json").stdout, r"tuned knomial .* ranks_per_node 1\n")
+        text = "version: 1\nrules:\n- {collective: allgather, component: p2p}\n" + "- {collective: all, component: native}\n" * 2
+        self.assertRegex(self.colltool("rules-dump", "-", stdin=text).stdout, r"4 +all .* native\n +5 +all .* native \(dead\)")
+
     def test_explain_gives_the_winning_rule(self):
         call = [self.write("han.rules", HAN), "--coll", "bcast", "--ranks", 8, "--bytes"]
         self.assertEqual(self.explain(*call, 511), ("hier", "simple", 5))
@@ -151,6 +161,8 @@ class Dump(harness.Case):
     def test_mistakes_in_settings_are_named(self):
         result = self.colltool("rules-dump", env={"COLLTOOL_USE_DYNAMIC_FILE_RULE": 1})
         self.assertIn("did you mean 'use_dynamic_file_rules'?", result.stderr)
+        for name in ("use_dynamic_rules", "coll_tuned_use_dynamic_rules"):
+            self.assertIn("did you mean 'use_dynamic_file_rules'?", self.colltool("rules-dump", "--mca", name, 1, status=2).stderr)
         quoted = f'"{self.write("han.rules", HAN)}"'
         result = self.colltool("rules-dump", "--mca", "use_dynamic_file_rules", 1, "--mca", "dynamic_rules_filename", quoted, status=1)
         self.assertIn("remove the quotes", result.stderr)
@@ -161,6 +173,7 @@ class Dump(harness.Case):
         result = self.colltool("rules-dump", original, "--to", "han", "--target", "ompi-4.1", "-o", output)
         self.assertRegex(result.stderr, r"in.rules:2:1: warning: the algorithm 'simple' is lost")
         self.assertIn("2 rules", self.colltool("rules-check", "--strict", "--target", "ompi-4.1", output).stdout)
+        self.assertEqual(self.colltool("rules-dump", original, "--to", "han", "--target", "ompi-4.1", "-o", "-").stdout, output.read_text())
         kept = output.read_text()
         self.assertIn("--to yaml", self.colltool("rules-dump", original, "--to", "tuned", "-o", output, status=1).stderr)
         self.assertEqual(output.read_text(), kept)
@@ -168,5 +181,7 @@ class Dump(harness.Case):
     def test_bad_usage(self):
         for words in ("--to yaml", "--coll bcast", "--explain --coll bcast", "--explain --coll barrier --ranks 2 --nodes 3"):
             self.colltool("rules-dump", *words.split(), status=2)
+        words = "--explain --coll barrier --level inter_node --ranks 64 --nodes 4"
+        self.assertIn("--ranks gives the number of nodes", self.colltool("rules-dump", *words.split(), status=2).stderr)
         result = self.colltool("rules-dump", "--explain", "--coll", "bcst", "--ranks", 2, "--bytes", 8, status=2)
         self.assertIn("did you mean 'bcast'?", result.stderr)

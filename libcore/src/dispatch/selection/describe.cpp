@@ -12,19 +12,6 @@
 namespace colltool::dispatch {
 namespace {
 
-std::string further_conditions(const rules::Rule& rule) {
-  std::vector<std::string> parts;
-  const auto add = [&](std::string_view name, const rules::Range& range, bool is_size) {
-    if (range != rules::Range{}) parts.push_back(fmt::format("{} {}", name, format_range(range, is_size)));
-  };
-  add("nodes", rule.when.nodes, false);
-  add("ranks_per_node", rule.when.ranks_per_node, false);
-  add("total_bytes", rule.total_bytes, true);
-  if (rule.when.oversubscribed)
-    parts.emplace_back(*rule.when.oversubscribed ? "oversubscribed" : "not oversubscribed");
-  return join(parts, ", ");
-}
-
 // What tuned counts, where that is not what colltool counts.
 std::string tuned_footnotes(const rules::RuleFile& file) {
   std::set<Collective> collectives;
@@ -49,26 +36,46 @@ std::string describe_choice(const rules::Choice& choice) {
   return printable(text);
 }
 
+std::string further_conditions(const rules::Rule& rule) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view name, const rules::Range& range, bool is_size) {
+    if (range != rules::Range{}) parts.push_back(fmt::format("{} {}", name, format_range(range, is_size)));
+  };
+  add("nodes", rule.when.nodes, false);
+  add("ranks_per_node", rule.when.ranks_per_node, false);
+  add("total_bytes", rule.total_bytes, true);
+  if (rule.when.oversubscribed)
+    parts.emplace_back(*rule.when.oversubscribed ? "oversubscribed" : "not oversubscribed");
+  return join(parts, ", ");
+}
+
 std::string describe_rules(const rules::RuleFile& file, const registry::Registry* registry) {
   if (file.rules.empty()) return "no rules\n";
-  const bool is_yaml = file.format == rules::Format::yaml;
-  const bool translates = !is_yaml && registry != nullptr;
+  const bool has_conditions = file.format == rules::Format::yaml || file.format == rules::Format::tuned_json;
+  const bool translates = file.format != rules::Format::yaml && registry != nullptr;
   std::vector<std::string> header = {"line", "collective", "level", "ranks", "bytes", "choice"};
-  if (is_yaml || translates) header.emplace_back(is_yaml ? "only if" : "colltool runs");
+  if (translates) header.emplace_back("colltool runs");
+  if (has_conditions) header.emplace_back("only if");
+  // `collective: all` gets one row, which is dead only if it is so for every collective.
+  std::set<std::pair<rules::Place, rules::Level>> live_for_all;
+  for (const rules::Rule& rule : file.rules) {
+    if (rule.for_all && !rule.dead) live_for_all.emplace(rule.place, rule.when.level);
+  }
   Table table(header, "r");
   for (const rules::Rule& rule : file.rules) {
     if (rule.for_all && rule.when.collective != all_collectives.front()) continue;
+    const bool dead = rule.dead && !live_for_all.contains({rule.place, rule.when.level});
     std::vector<std::string> row = {rule.place.line == 0 ? "" : std::to_string(rule.place.line),
                                     std::string(rule.for_all ? "all" : name_of(rule.when.collective)),
                                     std::string(name_of(rule.when.level)),
                                     format_range(rule.when.ranks, false),
                                     format_range(rule.bytes, true),
-                                    describe_choice(rule.choice) + (rule.dead ? " (dead)" : "")};
-    if (is_yaml) row.push_back(further_conditions(rule));
+                                    describe_choice(rule.choice) + (dead ? " (dead)" : "")};
     if (translates) {
       row.push_back(rule.dead ? ""
                               : describe_choice(translate(rule.choice, rule.when.collective, *registry)));
     }
+    if (has_conditions) row.push_back(further_conditions(rule));
     table.add(std::move(row));
   }
   return table.text() + tuned_footnotes(file);
