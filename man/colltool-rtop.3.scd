@@ -235,7 +235,8 @@ state. *merge* must be associative; _in_ comes from the lower ranks. Declare the
 
 The state and the operator must be trivially copyable. Their packing is derived:
 leading doubles are values, the *Index* members after them are indexes, and all
-the rest travels as chars. *table*<Op> is the operator's table for the C
+the rest travels as chars, as does the whole of a type beyond 8 KiB. A step holds
+its state, usually on the stack. *table*<Op> is the operator's table for the C
 interface.
 
 # THE C INTERFACE

@@ -89,6 +89,7 @@ TEST_CASE("packing is derived from a struct's members, and drops none") {
   CHECK(packs_as<Overlaid>(1, 0, 8));
   CHECK(packs_as<Index>(0, 1, 0));
   CHECK(packs_as<float>(0, 0, 4));
+  CHECK(packs_as<std::array<Index, 65536>>(0, 0, 8 * 65536));
 }
 
 TEST_CASE("a single unpadded object is never overrun") {

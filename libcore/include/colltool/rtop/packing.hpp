@@ -34,9 +34,16 @@ constexpr bool accepts(std::index_sequence<V...>, std::index_sequence<I...>, std
   };
 }
 
+// The time to compile grows with the square of the members tried, so a larger type is all chars.
+inline constexpr size_t largest_dissected_bytes = 8192;
+
+template <class T>
+concept Dissectable =
+    sizeof(T) <= largest_dissected_bytes && (std::is_aggregate_v<T> || std::is_arithmetic_v<T>);
+
 // Only a union's first member takes an initialiser, and a union keeps bit_cast from being a constant.
 template <class T>
-concept WithoutUnions = requires {
+concept WithoutUnions = Dissectable<T> && requires {
   typename std::bool_constant<(static_cast<void>(std::bit_cast<T>(std::array<char, sizeof(T)>{})), true)>;
 };
 
@@ -44,7 +51,7 @@ concept WithoutUnions = requires {
 template <class T, int Kind, size_t V, size_t I, size_t Low, size_t High>
 constexpr size_t most_members() {
   constexpr size_t middle = (Low + High + 1) / 2;
-  if constexpr (Low == High || !(std::is_aggregate_v<T> || std::is_arithmetic_v<T>)) {
+  if constexpr (Low == High || !Dissectable<T>) {
     return Low;
   } else if constexpr (accepts<T>(std::make_index_sequence < Kind == 0 ? middle : V > {},
                                   std::make_index_sequence < Kind == 1 ? middle : I > {},
