@@ -25,7 +25,7 @@ inline void check(int code) {
   std::string text(MPI_MAX_ERROR_STRING, '\0');
   int length = 0;
   MPI_Error_string(code, text.data(), &length);
-  text.resize(length);
+  text.resize(static_cast<size_t>(length));
   throw Exception(code, text);
 }
 

@@ -62,7 +62,7 @@ class Sizes {
     MPI_Count total = 0;
     for (const MPI_Count count : counts) total += count;
     send.is_in_place() ? require_count(recv.count, total)
-                       : require_operands(send, recv, total, counts[rank()]);
+                       : require_operands(send, recv, total, counts[static_cast<size_t>(rank())]);
     return counts.data();
   }
 

@@ -79,7 +79,8 @@ auto step(const Op& op, Vectors&&... vectors) {
   return [&]<size_t... I, size_t... T>(std::index_sequence<I...>, std::index_sequence<T...>) {
     return detail::Step<typename Adapter::State, Op, sizeof...(I), sizeof...(T)>(
         &table<Op>, op, Input(std::get<I>(all))..., Target(std::get<Adapter::inputs + T>(all))...);
-  }(std::make_index_sequence<Adapter::inputs>{}, std::make_index_sequence<Adapter::targets>{});
+  }(std::make_index_sequence<size_t{Adapter::inputs}>{},
+         std::make_index_sequence<size_t{Adapter::targets}>{});
 }
 
 // Collective: one pass and one allreduce. Returns the result of the only reducing step, or a tuple of

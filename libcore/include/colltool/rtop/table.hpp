@@ -132,8 +132,8 @@ struct Adapter {
       bool unit = true;
       for (int i = 0; i < inputs; ++i) unit &= chunk.inputs[i].values_stride == 1;
       for (int i = 0; i < targets; ++i) unit &= chunk.targets[i].values_stride == 1;
-      const std::make_index_sequence<inputs> each_input;
-      const std::make_index_sequence<targets> each_target;
+      const std::make_index_sequence<size_t{inputs}> each_input;
+      const std::make_index_sequence<size_t{targets}> each_target;
       unit ? loop<true>(op, state, chunk, each_input, each_target)
            : loop<false>(op, state, chunk, each_input, each_target);
     }
