@@ -32,8 +32,8 @@ const char* RTOp_error_string(int code) {
     case RTOp_ERR_INVALID_NUM_TARG_VECS:
       return "the operator takes another number of target vectors; see colltool-rtop(3)";
     case RTOp_ERR_INCOMPATIBLE_VECS:
-      return "the vectors of one operator must all have the same offset and length, and a target may overlap "
-             "another only element for element; copy that one first";
+      return "the vectors of one operator must have the same offset and length, and a target may share an "
+             "element with another only at the same position";
     case RTOp_SERVER_INCOMPATIBLE_OPS:
       return "another operator is registered under this name; choose a different one";
     case RTOp_SERVER_OP_NAME_TOO_LONG: return "an operator's name may have at most 50 characters";
