@@ -34,23 +34,26 @@ must run under colltool. *colltool*(7) says which calls are served.
 	In MPI_Finalize, print the report to standard error, or write it as JSON.
 
 *--check*
-	Before each blocking collective, compare its kind, root, operation, datatype
-	and sizes across the ranks. If they disagree, rank 0 names them, and the call
-	fails on all ranks instead of hanging.
+	Compare each collective's kind, root, operation, datatype and sizes across the
+	ranks. If they disagree, rank 0 names them instead of hanging. A blocking call then
+	fails on all ranks. A nonblocking one has begun by then, so the job ends, once rank
+	0 tests or waits for it or makes a blocking call on that communicator.
 
 *--timeout* _SECONDS_
 	As *--check*, and end the job, naming the ranks that have not arrived, when a
-	blocking collective has waited this long.
+	blocking collective, or a Wait or Waitall for a nonblocking one, has lasted this long.
 
 *--verify*
-	Also run each blocking collective that colltool serves through the host MPI, on
+	Also run each collective that colltool serves through the host MPI, on
 	copies, and fail with MPI_ERR_INTERN if the results differ. Floating-point sums
 	and products may differ by rounding. A user's operation draws only a warning,
 	since colltool cannot know whether it rounds. The host may be the one at fault:
 	MPICH 4.0.2 gets MPI_MIN and MPI_MAX of large unsigned values wrong.
 
-The last three make every collective synchronise, so they are for finding faults,
-not for production. They do not look at nonblocking calls.
+The last three slow every collective down, so they are for finding faults, not for
+production. Making a communicator is not looked at. Persistent requests are only checked, and only when they are made.
+Nonblocking calls with a user's operation are not verified, and under Open MPI only
+those of *colltool*(3) are looked at.
 
 # THE REPORT
 

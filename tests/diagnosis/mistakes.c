@@ -1,4 +1,5 @@
-/* Collectives in which the last rank makes the mistakes named by the argument. */
+/* Collectives in which the last rank makes the mistake that the first argument names. With a second,
+ * nonblocking ones come first. */
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,7 +33,7 @@ static void agree(void) {
   for (int i = 0; i < most_ranks * length; ++i)
     in[i] = (rank + i) % 3 == 0 ? 1e16 : (rank + i) % 3 == 1 ? 1.25 : -1e16;
   tell("allreduce", MPI_Allreduce(in, out, length, MPI_DOUBLE, MPI_SUM, world), MPI_SUCCESS);
-  tell("reduce", MPI_Reduce(rank == 1 ? MPI_IN_PLACE : in, out, length, MPI_DOUBLE, MPI_MAX, 1, world),
+  tell("reduce", MPI_Reduce(rank == 1 ? MPI_IN_PLACE : in, out, 200, MPI_DOUBLE, MPI_MAX, 1, world),
        MPI_SUCCESS);
   tell("reduce_scatter", MPI_Reduce_scatter(in, out, counts, MPI_DOUBLE, MPI_SUM, world), MPI_SUCCESS);
   tell("exscan", MPI_Exscan(in, out, length, MPI_DOUBLE, MPI_SUM, world), MPI_SUCCESS);
@@ -46,13 +47,45 @@ static void agree(void) {
   tell("barrier", MPI_Barrier(world), MPI_SUCCESS);
 }
 
+/* Ranks use two communicators in different orders, and rank 1 must finish while rank 0 is busy elsewhere. */
+static void agree_without_blocking(const MPI_Comm comms[2], int is_one_absent) {
+  MPI_Request requests[2];
+  MPI_Status statuses[2];
+  double in[2] = {rank + 0.1, 1e16}, out[2];
+  for (int turn = 0; turn < 2; ++turn) {
+    const int index = (rank + turn) % 2;
+    MPI_Iallreduce(&in[index], &out[index], 1, MPI_DOUBLE, index == 0 ? MPI_SUM : MPI_MAX, comms[index],
+                   &requests[index]);
+  }
+  if (rank == 0 && !is_one_absent) MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  tell("iallreduce", MPI_Waitall(2, requests, statuses), MPI_SUCCESS);
+  if (rank == 1) MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+}
+
+static void disagree_without_blocking(const char* mistake, int wrong) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  int value = 0;
+  if (wrong && strcmp(mistake, "form") == 0) {
+    MPI_Bcast(&value, 1, MPI_INT, 1, MPI_COMM_WORLD);
+  } else {
+    MPI_Ibcast(&value, 1, MPI_INT, wrong ? 0 : 1, MPI_COMM_WORLD, &request);
+  }
+  for (int is_done = 0; !is_done;) MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Comm comms[2] = {MPI_COMM_WORLD};
+  MPI_Comm_dup(MPI_COMM_WORLD, &comms[1]);
   if (strcmp(argv[1], "disagree") == 0) disagree(rank == ranks - 1);
-  if (strcmp(argv[1], "absent") == 0 && rank == ranks - 1) sleep(60);
+  if (strcmp(argv[1], "form") == 0 || strcmp(argv[1], "root") == 0)
+    disagree_without_blocking(argv[1], rank == ranks - 1);
+  const int is_one_absent = strcmp(argv[1], "absent") == 0;
+  if (is_one_absent && rank == ranks - 1) sleep(60);
+  if (argc > 2) agree_without_blocking(comms, is_one_absent);
   agree();
   MPI_Finalize();
   return 0;

@@ -1,4 +1,4 @@
-from harness import COLLTOOL, Case, program, run
+from harness import COLLTOOL, Case, needs_mpich, program, run
 
 
 class Diagnosis(Case):
@@ -32,3 +32,42 @@ class Diagnosis(Case):
         result = run([COLLTOOL, "run", "-n", 3, "--timeout", 1, "--", program("mistakes"), "absent"], timeout=40)
         self.assertNotEqual(result.returncode, 0)
         self.assertIn("allreduce on MPI_COMM_WORLD has waited 1 s for rank 2\n", result.stderr)
+
+
+@needs_mpich  # For its extended generalized requests.
+class Nonblocking(Case):
+    SERVED_OR_NOT = ([], ["--mca", "disable", "all"])
+
+    def ended(self, options, *words):
+        result = run([COLLTOOL, "run", "-n", 3, *options, "--", program("mistakes"), *words], timeout=40)
+        self.assertNotEqual(result.returncode, 0)
+        return result.stderr
+
+    def test_a_right_program_passes(self):
+        for options in self.SERVED_OR_NOT:
+            result = self.preloaded(3, [program("mistakes"), "none", "nonblocking"], ["--check", "--verify", *options])
+            self.assertEqual((result.stdout.count(" as expected"), result.stderr), (3 * 10, ""), result.stdout)
+
+    def test_every_collective_passes(self):
+        words = "threads=multiple types=forward operations=predefined only=gatherv,alltoallw,reduce,scan,barrier"
+        for form in ("nonblocking", "api_nonblocking", "traded", "persistent"):
+            words += f" form={form} rounds=2 drawn"
+        words += " form=nonblocking only= once mixed_requests freed_early calls=200 outstanding"
+        result = self.preloaded(2, [program("conformance_api"), *words.split()], ["--timeout", 60, "--verify"])
+        self.assertEqual((result.stdout.count("passed"), result.stderr), (8, ""))
+
+    def test_check_names_the_ranks_that_disagree(self):
+        for options in self.SERVED_OR_NOT:
+            said = self.ended(["--check", *options], "root")
+            self.assertIn("in ibcast, rank 2 gave root 0; ranks 0-1 gave root 1", said)
+        self.assertIn("rank 2 called bcast; ranks 0-1 called ibcast", self.ended(["--check"], "form"))
+
+    def test_the_time_out_names_the_missing_rank(self):
+        said = self.ended(["--timeout", 1], "absent", "nonblocking")
+        self.assertIn("iallreduce on MPI_COMM_WORLD has waited 1 s for rank 2\n", said)
+
+    def test_verify_names_an_algorithm_that_is_wrong(self):
+        words = [COLLTOOL, "run", "-n", 2, "--verify", "--mca", "allreduce_dynamic_global_communicator_module", "faulty"]
+        words += ["--", program("conformance"), "threads=multiple", "form=nonblocking", "only=allreduce", "once"]
+        result = run(words, env={"COLLTOOL_PLUGIN_PATH": program("faulty")}, timeout=40)
+        self.assertIn("allreduce by faulty alone differs from the host MPI's result", result.stderr)

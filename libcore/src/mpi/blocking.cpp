@@ -1,23 +1,17 @@
 #include "mpi/blocking.hpp"
 
-#include "mpi/diagnosis/check.hpp"
-#include "mpi/diagnosis/verify.hpp"
-#include "mpi/report.hpp"
+#include "mpi/admission.hpp"
+#include "mpi/diagnosis/diagnosis.hpp"
 
 namespace colltool::mpi {
 namespace {
 
 // Nothing if the call is for the host MPI.
 std::optional<int> try_to_serve(const Arguments& a, Outcome& outcome) {
-  Communicator* communicator = Communicator::find_or_set_up(a.comm, /*may_communicate=*/true);
-  if (communicator == nullptr) {
-    outcome.native_reason = "colltool is not set up for the communicator";
-    return std::nullopt;
-  }
-  communicator->last_algorithm = nullptr;
-  if (runtime.is_checking && communicator->refusal() == nullptr) check_across_ranks(*communicator, a);
-  outcome.native_reason =
-      (runtime.disabled_blocking >> a.collective & 1) != 0 ? disabled_by_setting : communicator->refusal();
+  Communicator* communicator = admit(a, Form::blocking, outcome);
+  if (communicator == nullptr) return std::nullopt;
+  if (is_checked(communicator))
+    RollCall::hold(*communicator, signature_of(a, Form::blocking, communicator->team().membership()->shape));
   if (outcome.native_reason != nullptr) {
     open_shortcut(*communicator, a.collective, /*is_always_native=*/true);
     return std::nullopt;
@@ -54,10 +48,13 @@ std::optional<int> run_blocking(Communicator& communicator, colltool_operands& o
   if (is_empty(operands.call)) return MPI_SUCCESS;
   if (call != nullptr) call->pack(operands);
   std::optional<SecondOpinion> opinion;
-  if (runtime.is_verifying) opinion.emplace(communicator, operands);
+  if (runtime.is_verifying) {
+    opinion.emplace(communicator, operands, *decision.algorithm);
+    for (engine::Waiter waiter = communicator.make_waiter(); !opinion->is_ready();) waiter.pause();
+  }
   const int error = team.queue().execute(method, operands);
   if (error != 0) return raise(communicator.handle(), code_of_run(error));
-  if (opinion) opinion->compare(*decision.algorithm);
+  if (opinion) opinion->compare();
   if (call != nullptr) call->unpack();
   return MPI_SUCCESS;
 }

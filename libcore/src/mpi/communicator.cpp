@@ -46,10 +46,6 @@ Communicator::Communicator(std::shared_ptr<Context> context, uint64_t id, const 
   if (context_ && !context_->agreement().refusal.empty()) refusal_ = context_->agreement().refusal.c_str();
 }
 
-Communicator::~Communicator() {
-  if (team_) context_->dismiss(this);
-}
-
 // Duplicates are seen through the copy callback, so that they need no preload and no communication: all
 // ranks count a communicator's children alike. MPI deletes an attribute before it reuses the handle.
 int Communicator::keyval() {
@@ -121,6 +117,15 @@ bool Communicator::Freeing::covers(MPI_Comm comm) {
 
 void Communicator::forget_all() {
   for (Communicator* communicator : std::unordered_set(hung().communicators)) communicator->unbind();
+}
+
+std::vector<Communicator*> Communicator::with_teams_in(const Context& context) {
+  const std::scoped_lock lock(hung().mutex);
+  std::vector<Communicator*> found;
+  std::ranges::copy_if(hung().communicators, std::back_inserter(found), [&](const Communicator* one) {
+    return one->context_.get() == &context && one->team_;
+  });
+  return found;
 }
 
 Communicator& Communicator::hang_on(MPI_Comm comm, std::shared_ptr<Communicator> communicator) {
@@ -201,7 +206,7 @@ dispatch::Team& Communicator::make_team() {
   }
   team_ = std::make_unique<CommunicatorTeam>(*this, membership_, id_);
   shape = membership_->shape;
-  context_->enlist(this);
+
   return *team_;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <list>
 #include <memory>
 
 #include "dispatch/team.hpp"
@@ -10,6 +11,8 @@
 #include "mpi/runtime.hpp"
 
 namespace colltool::mpi {
+
+struct Answers;
 
 // What hangs on one of the program's communicators. Pending operations keep it alive after that is freed.
 class Communicator : public std::enable_shared_from_this<Communicator> {
@@ -34,6 +37,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   // After any blocking constructor.
   static void prepare_new(MPI_Comm comm);
   static void forget_all();
+  // Those of the context that the program holds, and that have a team.
+  static std::vector<Communicator*> with_teams_in(const Context& context);
 
   // While one lives, this thread's calls on `comm` go to the host MPI. The program's delete callbacks may
   // make collective calls, when MPI may have dropped our attribute and would never delete a new one.
@@ -51,7 +56,6 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   };
 
   Communicator(std::shared_ptr<Context> context, uint64_t id, const char* refusal);
-  ~Communicator();
 
   // Why colltool serves no call here, or null. The members below it need it to be null.
   const char* refusal() const { return refusal_; }
@@ -63,6 +67,10 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   dispatch::Team& team() { return team_ ? *team_ : make_team(); }
   // Collective: a team of the same ranks whose runs are independent of this one's.
   std::unique_ptr<dispatch::Team> make_independent_team();
+  // For a wait that keeps all runs and the host MPI moving.
+  engine::Waiter make_waiter() {
+    return {*runtime.engine, team().membership()->neighbours, &context_->dispatch().transport()};
+  }
 
   // A bit for each collective that needs nothing but its route; the team then exists.
   uint32_t quick_blocking = 0;
@@ -74,10 +82,11 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   const registry::Algorithm* last_algorithm = nullptr;
   colltool_driver driver = runtime.driver;
 
-  // Kept from one blocking call to the next, for their memory.
   struct Workspace {
+    // Kept from one blocking call to the next, for their memory.
     Call call;
     engine::Method method;
+    std::list<std::shared_ptr<Answers>> open_roll_calls;  // on rank 0, oldest first
   };
   Workspace& workspace();
 

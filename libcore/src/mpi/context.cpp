@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "base/notice.hpp"
-#include "mpi/communicator.hpp"
+
 #include "mpi/runtime.hpp"
 #include "topology/machine.hpp"
 
@@ -70,24 +70,9 @@ engine::ProgressThread& Context::progress_thread() {
   return *thread_;
 }
 
-void Context::enlist(Communicator* communicator) {
-  const std::scoped_lock lock(mutex_);
-  communicators_.insert(communicator);
-}
-
-void Context::dismiss(Communicator* communicator) {
-  const std::scoped_lock lock(mutex_);
-  communicators_.erase(communicator);
-}
-
 void Context::replace_policy(const std::shared_ptr<const dispatch::Policy>& policy) {
-  const std::scoped_lock lock(mutex_);
   dispatch_.replace_policy(policy);
   plans_on_one_node_ = dispatch::plans_on_one_node(*policy, registry::process_registry());
-  for (Communicator* communicator : communicators_) {
-    communicator->team().queue().drain();
-    communicator->team().forget_rules();
-  }
 }
 
 }  // namespace colltool::mpi

@@ -3,15 +3,12 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <unordered_set>
 
 #include "dispatch/context.hpp"
 #include "engine/progress_thread.hpp"
 #include "mpi/transport.hpp"
 
 namespace colltool::mpi {
-
-class Communicator;
 
 // What the ranks of a communicator found out together.
 struct Agreement {
@@ -57,8 +54,6 @@ class Context {
   // Starts the thread at the first call. Throws std::system_error.
   engine::ProgressThread& progress_thread();
 
-  void enlist(Communicator* communicator);
-  void dismiss(Communicator* communicator);
   void replace_policy(const std::shared_ptr<const dispatch::Policy>& policy);
 
  private:
@@ -68,8 +63,6 @@ class Context {
   bool spans_nodes_;
   bool plans_on_one_node_;
 
-  std::mutex mutex_;
-  std::unordered_set<Communicator*> communicators_;
   std::once_flag thread_started_;
   std::optional<engine::ProgressThread> thread_;
 };

@@ -1,4 +1,5 @@
 // Deciding and starting nonblocking and persistent calls.
+#include "mpi/admission.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/request.hpp"
 
@@ -35,22 +36,13 @@ bool decide_run(Request& request, Communicator& communicator, bool must_progress
   return true;
 }
 
-// The communicator if colltool may serve the call, which `request` then describes.
-Communicator* describe_for(Request& request, const Arguments& a, Outcome& outcome) {
-  Communicator* communicator =
-      Communicator::find_or_set_up(a.comm, /*may_communicate=*/request.is_persistent);
-  if (communicator == nullptr) {
-    outcome.native_reason = "no blocking call has set the communicator up yet";
-    return nullptr;
-  }
-  communicator->last_algorithm = nullptr;
-  outcome.native_reason =
-      (runtime.disabled_nonblocking >> a.collective & 1) != 0 ? disabled_by_setting : communicator->refusal();
-  if (outcome.native_reason != nullptr) return nullptr;
+// Whether colltool may serve an admitted call, which `request` then describes.
+bool describe_for(Request& request, const Arguments& a, Communicator* communicator, Outcome& outcome) {
+  if (outcome.native_reason != nullptr) return false;
   request.uses_call = true;
   outcome.native_reason =
       request.call.describe(a, communicator->team().membership()->shape, request.run.operands);
-  return outcome.native_reason == nullptr ? communicator : nullptr;
+  return outcome.native_reason == nullptr;
 }
 
 int make_native_persistent(Request& request) {
@@ -102,22 +94,26 @@ bool try_to_start(Request& request, Communicator& communicator, bool must_progre
   return true;
 }
 
-Request::Owner try_nonblocking(const Arguments& a, bool must_progress, Outcome& outcome) {
-  Request::Owner request = Request::make();
-  Communicator* communicator = describe_for(*request, a, outcome);
-  if (communicator == nullptr) return nullptr;
-  if (!runtime.is_reporting && communicator->context().agreement().has_polled_requests)
+bool try_nonblocking(Request& request, const Arguments& a, bool must_progress, Outcome& outcome) {
+  Communicator* communicator = admit(a, Form::nonblocking, outcome);
+  const auto has_proxies = [&] { return communicator->context().agreement().has_polled_requests; };
+  if (is_checked(communicator) && (!must_progress || has_proxies())) {
+    request.diagnose(*communicator)
+        .roll_call.emplace(*communicator,
+                           signature_of(a, Form::nonblocking, communicator->team().membership()->shape));
+  }
+  if (!describe_for(request, a, communicator, outcome)) return false;
+  if (!runtime.is_reporting && !runtime.is_diagnosing && has_proxies())
     communicator->quick_nonblocking |= 1U << a.collective;
-  return try_to_start(*request, *communicator, must_progress, outcome) ? std::move(request) : nullptr;
+  return try_to_start(request, *communicator, must_progress, outcome);
 }
 
 int start_nonblocking(const Arguments& a, colltool_request* result) noexcept {
   return guarded(a.comm, [&] {
     require_result(result);
     ReportedCall reported(a, Form::nonblocking);
-    Request::Owner request = try_nonblocking(a, /*must_progress=*/false, reported.outcome);
-    if (!request) {
-      request = Request::make();
+    Request::Owner request = Request::make();
+    if (!try_nonblocking(*request, a, /*must_progress=*/false, reported.outcome)) {
       if (const int code = call_native(a, Form::nonblocking, request->native_arrays, &request->native))
         return code;
       request->is_active = true;
@@ -136,7 +132,11 @@ int make_persistent(const Arguments& a, colltool_request* result) noexcept {
     request->persistence = std::make_unique<Request::Persistence>();
     Request::Persistence& persistence = *request->persistence;
     persistence.arguments = a;
-    if (Communicator* communicator = describe_for(*request, a, persistence.outcome)) {
+    Communicator* communicator = admit(a, Form::persistent, persistence.outcome);
+    if (is_checked(communicator))
+      RollCall::hold(*communicator,
+                     signature_of(a, Form::persistent, communicator->team().membership()->shape));
+    if (describe_for(*request, a, communicator, persistence.outcome)) {
       request->communicator = communicator->shared_from_this();
       persistence.team = communicator->make_independent_team();
       persistence.team->copy_forced_choice(communicator->team(), a.collective);

@@ -95,7 +95,11 @@ int make_proxy(Request* request, MPI_Request* proxy) {
   using StartExtended = int(decltype(&query_proxy), decltype(&free_proxy), decltype(&cancel_proxy),
                             decltype(&poll_proxy), decltype(&wait_for_proxies), void*, MPI_Request*);
   static auto* const start_extended = reinterpret_cast<StartExtended*>(host_symbol("PMPIX_Grequest_start"));
-  const bool has_ended_well = request->team != nullptr &&
+  if (start_extended == nullptr) {
+    throw MpiError(MPI_ERR_UNSUPPORTED_OPERATION,
+                   "this MPI has no extended generalized requests; use colltool_test or colltool_wait");
+  }
+  const bool has_ended_well = request->team != nullptr && !request->diagnosis &&
                               request->run.is_done.load(std::memory_order_acquire) && request->run.error == 0;
   if (has_ended_well) {  // The cheapest finished request that MPI has.
     const int code = concluded(*request);
@@ -104,10 +108,7 @@ int make_proxy(Request* request, MPI_Request* proxy) {
                ? code
                : host.Isend(nullptr, 0, MPI_BYTE, MPI_PROC_NULL, 0, runtime.quiet_self, proxy);
   }
-  if (start_extended == nullptr) {
-    throw MpiError(MPI_ERR_UNSUPPORTED_OPERATION,
-                   "this MPI has no extended generalized requests; use colltool_test or colltool_wait");
-  }
+
   const int code =
       start_extended(query_proxy, free_proxy, cancel_proxy, poll_proxy, wait_for_proxies, request, proxy);
   if (code != MPI_SUCCESS) return code;

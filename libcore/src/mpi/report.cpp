@@ -68,8 +68,7 @@ void ReportedCall::record() noexcept try {
   const std::scoped_lock lock(ledger().mutex);
   const registry::Algorithm* algorithm = outcome.decision.algorithm;
   ReportKey& key = ledger().key;
-  key.collective.assign(form_ == Form::nonblocking ? "i" : "").append(name_of(arguments_.collective));
-  if (form_ == Form::persistent) key.collective += "_init";
+  key.collective = call_name(arguments_.collective, form_);
   key.ranks = shape.ranks;
   key.size_class = static_cast<int>(std::bit_width(bytes));
   key.component = algorithm != nullptr ? algorithm->component->name : "native";

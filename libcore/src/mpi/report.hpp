@@ -11,8 +11,6 @@
 
 namespace colltool::mpi {
 
-inline constexpr const char* disabled_by_setting = "the setting disable says so";
-
 struct Outcome {
   dispatch::Decision decision;
   const char* native_reason = nullptr;  // if the rules were not even asked

@@ -49,8 +49,15 @@ void Request::Recycler::operator()(Request* request) const {
 void Request::release_holdings() {
   if (std::exchange(uses_call, false)) call.clear();
   native_reduction.reset();
+  diagnosis.reset();
   communicator.reset();
   team = nullptr;
+}
+
+Diagnosis& Request::diagnose(Communicator& on) {
+  communicator = on.shared_from_this();
+  if (!diagnosis) diagnosis = std::make_unique<Diagnosis>();
+  return *diagnosis;
 }
 
 Request::Persistence::~Persistence() {
@@ -62,6 +69,9 @@ void Request::launch(Communicator& on) {
     run.error = 0;
   } else {
     if (uses_call) call.pack(run.operands);
+    // Persistent requests start in any order, and a user's operation cannot run in two threads at once.
+    if (runtime.is_verifying && uses_call && !is_persistent && !call.has_user_operation())
+      diagnose(on).opinion.emplace(on, run.operands, *on.last_algorithm);
     team->queue().submit(run);
   }
   is_active = true;
@@ -101,15 +111,23 @@ int Request::restart() {
 }
 
 bool Request::test() {
-  if (team != nullptr) return run.is_done.load(std::memory_order_acquire) || team->queue().test(run);
+  const bool is_held_back = diagnosis && !diagnosis->is_over();
+  if (team != nullptr)
+    return (run.is_done.load(std::memory_order_acquire) || team->queue().test(run)) && !is_held_back;
   if (runtime.is_active) runtime.engine->poll(/*is_foreground=*/true);
+  if (is_held_back) return false;
   int done = 0;
   native_code = host.Test(&native, &done, MPI_STATUS_IGNORE);
   return done != 0 || native_code != MPI_SUCCESS;
 }
 
 void Request::wait() {
-  if (team == nullptr) {
+  if (diagnosis) {
+    const auto since = std::chrono::steady_clock::now();
+    for (engine::Waiter waiter = communicator->make_waiter(); !test(); waiter.pause()) {
+      if (diagnosis->roll_call) diagnosis->roll_call->enforce_time_out(since);
+    }
+  } else if (team == nullptr) {
     while (!test()) {
       if (runtime.is_oversubscribed) sched_yield();
     }
@@ -122,6 +140,7 @@ int Request::conclude() {
   is_active = false;
   if (team == nullptr) return native_code;
   if (run.error != 0) return code_of_run(run.error);
+  if (diagnosis && diagnosis->opinion) diagnosis->opinion->compare();
   if (uses_call) call.unpack();
   return MPI_SUCCESS;
 }

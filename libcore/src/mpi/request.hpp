@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "mpi/communicator.hpp"
+#include "mpi/diagnosis/diagnosis.hpp"
 #include "mpi/native.hpp"
 #include "mpi/report.hpp"
 
@@ -28,6 +29,8 @@ struct colltool_request_object {
   int conclude();
   // Lets go of the datatypes and the communicator, which may call MPI.
   void release_holdings();
+  // Makes `diagnosis` if there is none.
+  colltool::mpi::Diagnosis& diagnose(colltool::mpi::Communicator& on);
 
   colltool::engine::Run run;
   colltool::dispatch::Team* team = nullptr;                   // null: the host MPI has the operation
@@ -37,6 +40,7 @@ struct colltool_request_object {
   bool is_long = false;
   bool uses_call = false;
   colltool::mpi::Call call;
+  std::unique_ptr<colltool::mpi::Diagnosis> diagnosis;
 
   MPI_Request native = MPI_REQUEST_NULL;
   int native_code = MPI_SUCCESS;
@@ -81,7 +85,8 @@ bool try_to_start(Request& request, Communicator& communicator, bool must_progre
 int start_nonblocking(const Arguments& arguments, colltool_request* result) noexcept;
 int make_persistent(const Arguments& arguments, colltool_request* result) noexcept;
 
-// Describes and starts a call. Null if it is for the host MPI.
-Request::Owner try_nonblocking(const Arguments& arguments, bool must_progress, Outcome& outcome);
+// Describes and starts a call. False if it is for the host MPI; `request` must still stand for the host's
+// request if it has a diagnosis.
+bool try_nonblocking(Request& request, const Arguments& arguments, bool must_progress, Outcome& outcome);
 
 }  // namespace colltool::mpi

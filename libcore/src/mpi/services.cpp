@@ -1,5 +1,6 @@
 #include "mpi/services.hpp"
 
+#include "mpi/admission.hpp"
 #include "mpi/blocking.hpp"
 #include "mpi/request.hpp"
 
@@ -25,18 +26,16 @@ int allreduce_raw_in_full(colltool_operands& operands, uint64_t count, const Raw
   const Arguments a =
       arguments_of<COLLTOOL_ALLREDUCE>(static_cast<const void*>(MPI_IN_PLACE), operands.recv,
                                        static_cast<MPI_Count>(count), MPI_Datatype{}, MPI_Op{}, comm);
-  const bool blocks = result == nullptr;
-  ReportedCall reported(a, blocks ? Form::blocking : Form::nonblocking);
+  const Form form = result == nullptr ? Form::blocking : Form::nonblocking;
+  ReportedCall reported(a, form);
   Outcome& outcome = reported.outcome;
   outcome.bytes = operands.call.bytes;
-  Communicator* communicator = Communicator::find_or_set_up(comm, blocks);
-  const bool is_disabled =
-      ((blocks ? runtime.disabled_blocking : runtime.disabled_nonblocking) >> COLLTOOL_ALLREDUCE & 1) != 0;
-  outcome.native_reason = communicator == nullptr ? "colltool is not set up for the communicator"
-                          : is_disabled           ? disabled_by_setting
-                                                  : communicator->refusal();
-  if (communicator != nullptr) communicator->last_algorithm = nullptr;
-  if (blocks) {
+  Communicator* communicator = admit(a, form, outcome);
+  const auto signature = [&] {
+    return signature_of(operands.call, form, communicator->team().membership()->shape);
+  };
+  if (form == Form::blocking) {
+    if (is_checked(communicator)) RollCall::hold(*communicator, signature());
     const auto code = outcome.native_reason == nullptr
                           ? run_blocking(*communicator, operands, nullptr, outcome.decision)
                           : std::nullopt;
@@ -45,6 +44,8 @@ int allreduce_raw_in_full(colltool_operands& operands, uint64_t count, const Raw
   }
   Request::Owner request = Request::make();
   request->run.operands = operands;
+  if (is_checked(communicator))
+    request->diagnose(*communicator).roll_call.emplace(*communicator, signature());
   if (outcome.native_reason != nullptr ||
       !try_to_start(*request, *communicator, /*must_progress=*/false, outcome)) {
     if (const int code = allreduce_raw_natively(a, reduction, request.get())) return code;
@@ -90,6 +91,10 @@ void replace_policy(MPI_Comm comm, const std::string& gathered) {
                    "rules change for all ranks at once; give MPI_COMM_WORLD or an attached communicator");
   }
   communicator.context().replace_policy(dispatch::decode_policy(broadcast_text(gathered, comm)));
+  for (Communicator* sharer : Communicator::with_teams_in(communicator.context())) {
+    sharer->team().queue().drain();
+    sharer->team().forget_rules();
+  }
   communicator.team().agree_on_tags();
 }
 
@@ -117,7 +122,7 @@ colltool_request make_plan_request(MPI_Comm comm, plan::Plan plan,
   request->persistence->team = communicator.make_independent_team();
   request->team = request->persistence->team.get();
   if (!request->team->agree_on_tags())
-    throw Error("no message tags are left for another schedule; free some, or raise tag_limit");
+    throw Error("no message tags are left for another schedule; free some");
   request->run.method = {.plan = std::make_shared<const plan::Plan>(std::move(plan)),
                          .addresses = &request->team->addresses(),
                          .reducers = request->persistence->reducers};

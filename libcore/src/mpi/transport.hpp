@@ -9,14 +9,14 @@ namespace colltool::mpi {
 class Transport : public engine::Transport {
  public:
   // Tags that follow those of the teams.
-  static constexpr int hashed_tag_count = 8191;
-  static constexpr int reserved_tag_count = 2 + 2 * hashed_tag_count;
+  static constexpr int group_tag_count = 8191;
+  static constexpr int reserved_tag_count = 3 + group_tag_count;
   int idle_tag() const { return first_reserved_tag_; }  // never sent
   int report_tag() const { return first_reserved_tag_ + 1; }
+  int check_tag() const { return first_reserved_tag_ + 2; }
   int group_tag(uint64_t id) const {
-    return first_reserved_tag_ + 2 + static_cast<int>(id % hashed_tag_count);
+    return first_reserved_tag_ + 3 + static_cast<int>(id % group_tag_count);
   }
-  int check_tag(uint64_t id) const { return group_tag(id) + hashed_tag_count; }
 
   // Takes over `comm`.
   Transport(MPI_Comm comm, int first_reserved_tag) : comm_(comm), first_reserved_tag_(first_reserved_tag) {}

@@ -10,8 +10,13 @@ using namespace mpi;
 
 int start_in_full(const Arguments& arguments, MPI_Request* proxy, NativeCall native) {
   ReportedCall reported(arguments, Form::nonblocking);
-  Request::Owner request = try_nonblocking(arguments, /*must_progress=*/true, reported.outcome);
-  return request ? make_proxy(request.release(), proxy) : native();
+  Request::Owner request = Request::make();
+  if (!try_nonblocking(*request, arguments, /*must_progress=*/true, reported.outcome)) {
+    if (const int code = native(); code != MPI_SUCCESS || !request->diagnosis) return code;
+    request->native = *proxy;
+    request->is_active = true;
+  }
+  return make_proxy(request.release(), proxy);
 }
 
 template <Collective C, auto Next, typename... Given>
@@ -31,12 +36,9 @@ int intercept_nonblocking(Given... given) {
   });
 }
 
-bool may_serve_blocking() {
-  return !runtime.is_active || runtime.is_reporting || runtime.is_diagnosing ||
-         runtime.disabled_blocking != ~0U;
-}
-bool may_serve_nonblocking() {
-  return !runtime.is_active || runtime.is_reporting || runtime.disabled_nonblocking != ~0U;
+template <uint32_t Runtime::*Disabled>
+bool may_serve() {
+  return !runtime.is_active || runtime.is_reporting || runtime.is_diagnosing || runtime.*Disabled != ~0U;
 }
 
 }  // namespace
@@ -44,9 +46,9 @@ bool may_serve_nonblocking() {
 void add_collectives(Entries& entries) {
 #define COLLTOOL_ADD_PAIR(ID, Blocking, Nonblocking)                                                    \
   entries.add(#Blocking, next.Blocking, intercept_blocking<COLLTOOL_##ID, &Host::Blocking>,             \
-              may_serve_blocking);                                                                      \
+              may_serve<&Runtime::disabled_blocking>);                                                  \
   entries.add(#Nonblocking, next.Nonblocking, intercept_nonblocking<COLLTOOL_##ID, &Host::Nonblocking>, \
-              may_serve_nonblocking);
+              may_serve<&Runtime::disabled_nonblocking>);
 #define COLLTOOL_ADD(ID, Name, name) COLLTOOL_ADD_PAIR(ID, Name, I##name)
   COLLTOOL_ADD(BARRIER, Barrier, barrier)
   COLLTOOL_COLLECTIVES_WITH_DATA(COLLTOOL_ADD)

@@ -43,6 +43,9 @@ int intercept_waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   for (int index = 0; has_statuses && index < count; ++index) {
     if (requests[index] != MPI_REQUEST_NULL) statuses[index].MPI_ERROR = MPI_SUCCESS;
   }
+  // A test does not count towards the time-out.
+  for (int index = 0; runtime.is_checking && requests != nullptr && index < count; ++index)
+    wait_for_proxy(requests[index]);
   return yield_until([&](int* flag) { return host.Testall(count, requests, flag, statuses); });
 }
 

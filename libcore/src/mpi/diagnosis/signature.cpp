@@ -12,7 +12,7 @@ namespace {
 
 // An irregular collective's signature goes on with the bytes sent to each rank, then those received.
 enum SignatureField : size_t {
-  kind_field,
+  kind_field,  // the form and the collective
   validity_field,
   root_field,
   operation_field,
@@ -35,6 +35,14 @@ constexpr std::array operation_names = {"MPI_SUM",
                                         "MPI_MAXLOC",
                                         "a user's operation that does not commute",
                                         "a user's operation that commutes"};
+
+int64_t kind_of(Collective collective, Form form) {
+  return static_cast<int>(form) * collective_count + collective;
+}
+Form form_of_kind(int64_t kind) { return static_cast<Form>(kind / collective_count); }
+std::string name_of_kind(int64_t kind) {
+  return call_name(static_cast<Collective>(kind % collective_count), form_of_kind(kind));
+}
 
 void append_pairwise_sizes(const colltool_call& call, const colltool_shape& shape, Signature& signature) {
   const auto append = [&](const colltool_block* blocks, bool is_only_for_root) {
@@ -84,7 +92,19 @@ std::optional<MpiError> compare_pairs(const std::vector<Signature>& by_rank) {
 
 }  // namespace
 
-Signature signature_of(const Arguments& a, const colltool_shape& shape) {
+Signature signature_of(const colltool_call& call, Form form, const colltool_shape& shape) {
+  Signature signature = {kind_of(call.collective, form), 1, call.root, 0, 0, -1};
+  if (is_reduction(call.collective))
+    signature[operation_field] = reduce::operation_count + (call.commutative != 0 ? 1 : 0);
+  if (is_irregular(call.collective)) {
+    append_pairwise_sizes(call, shape, signature);
+  } else {
+    signature[size_field] = static_cast<int64_t>(call.bytes);
+  }
+  return signature;
+}
+
+Signature signature_of(const Arguments& a, Form form, const colltool_shape& shape) {
   Call call;
   colltool_operands operands{};
   try {
@@ -92,28 +112,21 @@ Signature signature_of(const Arguments& a, const colltool_shape& shape) {
   } catch (const MpiError&) {
     operands = {};
   }
-  const bool is_valid = operands.call.size != 0;
-  Signature signature = {a.collective, is_valid ? 1 : 0, a.root, 0, 0, 0};
-  if (!is_valid) return signature;
-  if (is_reduction(a.collective)) {
-    const int operation = predefined.operation(a.op);
+  if (operands.call.size == 0) return {kind_of(a.collective, form), 0, a.root, 0, 0, -1};
+  Signature signature = signature_of(operands.call, form, shape);
+  if (const int operation = is_reduction(a.collective) ? predefined.operation(a.op) : -1; operation >= 0) {
     const TypeInfo* type = predefined.find(a.recv.type);
-    signature[operation_field] =
-        operation >= 0 ? operation : reduce::operation_count + (operands.call.commutative != 0 ? 1 : 0);
-    signature[element_field] = operation >= 0 && type != nullptr ? type->element : -1;
-  }
-  if (is_irregular(a.collective)) {
-    append_pairwise_sizes(operands.call, shape, signature);
-  } else {
-    signature[size_field] = static_cast<int64_t>(operands.call.bytes);
+    signature[operation_field] = operation;
+    signature[element_field] = type != nullptr ? type->element : -1;
   }
   return signature;
 }
 
+Form form_of(const Signature& signature) { return form_of_kind(signature[kind_field]); }
+std::string call_name(const Signature& signature) { return name_of_kind(signature[kind_field]); }
+
 std::optional<MpiError> find_disagreement(const std::vector<Signature>& by_rank) {
-  const auto kind = [](int64_t value) {
-    return "called " + std::string(name_of(static_cast<Collective>(value)));
-  };
+  const auto kind = [](int64_t value) { return "called " + name_of_kind(value); };
   if (auto error = compare_field(by_rank, kind_field, MPI_ERR_OTHER, kind)) return error;
   auto error = compare_field(by_rank, root_field, MPI_ERR_ROOT,
                              [](int64_t root) { return fmt::format("gave root {}", root); });
@@ -133,9 +146,7 @@ std::optional<MpiError> find_disagreement(const std::vector<Signature>& by_rank)
     });
   if (!error && by_rank[0].size() > field_count) error = compare_pairs(by_rank);
   if (!error) return std::nullopt;
-  return MpiError(
-      error->code,
-      fmt::format("in {}, {}", name_of(static_cast<Collective>(by_rank[0][kind_field])), error->what()));
+  return MpiError(error->code, fmt::format("in {}, {}", call_name(by_rank[0]), error->what()));
 }
 
 std::string name_ranks(const std::vector<int>& ranks) {

@@ -1,4 +1,4 @@
-#include "mpi/diagnosis/verify.hpp"
+#include "mpi/diagnosis/second_opinion.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,6 @@
 
 #include "base/notice.hpp"
 #include "mpi/errors.hpp"
-#include "mpi/packed_collectives.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -63,7 +62,7 @@ SecondOpinion::Copy SecondOpinion::copy_of(bool is_send) const {
   const Collective c = call.collective;
   const auto* buffer = static_cast<const std::byte*>(is_send ? operands_.send : operands_.recv);
   const colltool_block* blocks = is_send ? call.send_blocks : call.recv_blocks;
-  const int ranks = communicator_.shape.ranks;
+  const int ranks = communicator_->shape.ranks;
   Copy copy;
   if (blocks == nullptr && buffer != nullptr) {
     const bool has_all_blocks = is_alltoall(c) || (is_send ? is_scatter(c) || is_reduce_scatter(c)
@@ -78,25 +77,29 @@ SecondOpinion::Copy SecondOpinion::copy_of(bool is_send) const {
   return copy;
 }
 
-void SecondOpinion::run_on(Copy& send, Copy& recv) const {
-  colltool_operands copies = operands_;
-  send.bytes.reserve(1);  // MPI wants two different addresses even for no data.
-  recv.bytes.reserve(1);
-  copies.send = send.bytes.data();
-  copies.recv = recv.bytes.data();
-  copies.call.send_blocks = send.blocks.empty() ? nullptr : send.blocks.data();
-  copies.call.recv_blocks = recv.blocks.empty() ? nullptr : recv.blocks.data();
-  PackedCollectives native(communicator_.handle());
-  engine::Ticket ticket = 0;
-  check(native.start(copies, &ticket), "the host MPI's collective");
-  engine::Transport& transport = communicator_.context().dispatch().transport();
-  engine::Waiter waiter(*runtime.engine, communicator_.team().membership()->neighbours, &transport);
-  for (bool done = false; check(transport.test(ticket, done), "the host MPI's collective"), !done;)
-    waiter.pause();
+void SecondOpinion::start_on(Copy send, Copy recv) {
+  HostRun& run = runs_.emplace_back(communicator_->handle());
+  run.send = std::move(send);
+  run.recv = std::move(recv);
+  run.send.bytes.reserve(1);  // MPI wants two different addresses even for no data.
+  run.recv.bytes.reserve(1);
+  colltool_operands copies{run.send.bytes.data(), run.recv.bytes.data(), operands_.reducer, operands_.call};
+  copies.call.send_blocks = run.send.blocks.empty() ? nullptr : run.send.blocks.data();
+  copies.call.recv_blocks = run.recv.blocks.empty() ? nullptr : run.recv.blocks.data();
+  check(run.collectives.start(copies, &run.ticket), "the host MPI's collective");
 }
 
-SecondOpinion::SecondOpinion(Communicator& communicator, const colltool_operands& operands)
-    : communicator_(communicator), operands_(operands), expected_(copy_of(false)) {
+bool SecondOpinion::is_ready() {
+  engine::Transport& transport = communicator_->context().dispatch().transport();
+  return std::ranges::all_of(runs_, [&](HostRun& run) {
+    if (!run.is_done) check(transport.test(run.ticket, run.is_done), "the host MPI's collective");
+    return run.is_done;
+  });
+}
+
+SecondOpinion::SecondOpinion(Communicator& communicator, const colltool_operands& operands,
+                             const registry::Algorithm& algorithm)
+    : communicator_(communicator.shared_from_this()), operands_(operands), algorithm_(algorithm) {
   for (int element = 0; element < reduce::element_count && is_reduction(operands.call.collective);
        ++element) {
     for (int operation = 0; operation < reduce::operation_count; ++operation) {
@@ -109,39 +112,37 @@ SecondOpinion::SecondOpinion(Communicator& communicator, const colltool_operands
       element_ = element;
     }
   }
-  Copy send = copy_of(true);
-  run_on(send, expected_);
+  start_on(copy_of(true), copy_of(false));
   if (operation_ != static_cast<int>(Operation::sum)) return;
   with_real_type(element_, [&]<typename Real>(Real) {
-    magnitudes_ = copy_of(false);
-    for (Copy* copy : {&send, &magnitudes_}) {
+    Copy send = copy_of(true), recv = copy_of(false);
+    for (Copy* copy : {&send, &recv}) {
       for (size_t at = 0; at < copy->bytes.size(); at += sizeof(Real)) {
         const Real magnitude = std::abs(real_at<Real>(&copy->bytes[at]));
         std::memcpy(&copy->bytes[at], &magnitude, sizeof magnitude);
       }
     }
-    run_on(send, magnitudes_);
+    start_on(std::move(send), std::move(recv));
   });
 }
 
-void SecondOpinion::compare(const registry::Algorithm& algorithm) const {
+void SecondOpinion::compare() const {
   const colltool_call& call = operands_.call;
   const std::vector<std::byte> ours = copy_of(false).bytes;
-  const std::vector<std::byte>& theirs = expected_.bytes;
-  if (ours == theirs || (call.collective == COLLTOOL_EXSCAN && communicator_.shape.rank == 0)) return;
+  const std::vector<std::byte>& theirs = runs_.front().recv.bytes;
+  if (ours == theirs || (call.collective == COLLTOOL_EXSCAN && communicator_->shape.rank == 0)) return;
   for (size_t at = 0; at < ours.size(); at += call.element_bytes) {
     bool agrees = std::memcmp(&ours[at], &theirs[at], call.element_bytes) == 0;
     with_real_type(agrees ? -1 : element_, [&]<typename Real>(Real) {
       const bool rounds = operation_ <= static_cast<int>(Operation::product);
       agrees =
-          are_close<Real>(&ours[at], &theirs[at],
-                          &(magnitudes_.bytes.empty() ? theirs : magnitudes_.bytes)[at], call.element_bytes,
-                          rounds ? 4 * communicator_.shape.ranks * std::numeric_limits<Real>::epsilon() : 0);
+          are_close<Real>(&ours[at], &theirs[at], &runs_.back().recv.bytes[at], call.element_bytes,
+                          rounds ? 4 * communicator_->shape.ranks * std::numeric_limits<Real>::epsilon() : 0);
     });
     if (agrees) continue;
     const std::string what =
         fmt::format("{} by {} {} differs from the host MPI's result on rank {}", name_of(call.collective),
-                    algorithm.component->name, algorithm.name, communicator_.shape.rank);
+                    algorithm_.component->name, algorithm_.name, communicator_->shape.rank);
     if (is_reduction(call.collective) && operation_ < 0)
       return notice("warning: " + what + ", which is harmless if the user's operation rounds");
     throw MpiError(MPI_ERR_INTERN, fmt::format("{}, first at packed byte {} of {}", what, at, ours.size()));
