@@ -20,11 +20,14 @@ struct RulesCheck : RulesOptions {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
   }
 
-  // A YAML rule for several collectives or levels counts once.
+  // A YAML rule for several collectives or levels counts once. What closes the gaps of a JSON entry
+  // has no choice in the file, and does not count.
   static size_t written_rules(const rules::RuleFile& file) {
     size_t count = 0;
     rules::Place last;
-    for (const rules::Rule& rule : file.rules) count += std::exchange(last, rule.place) != rule.place ? 1 : 0;
+    for (const rules::Rule& rule : file.rules) {
+      if (rule.choice_place.line != 0 && std::exchange(last, rule.place) != rule.place) ++count;
+    }
     return count;
   }
 

@@ -40,8 +40,10 @@ class Check(harness.Case):
 
     def test_the_report_counts_rules_as_written_and_claims_no_format_for_a_missing_file(self):
         text = "version: 1\nrules: [{collective: all, level: all, component: native}]"
-        reports = self.colltool_json("rules-check", self.write("all.yaml", text), self.folder / "missing", status=1)["files"]
-        self.assertEqual([(each["format"], each["rules"]) for each in reports], [("yaml", 1), (None, 0)])
+        gaps = '{"collectives": {"bcast": [{"comm_size_max": 4, "rules": [{"msg_size_max": 8, "alg": 1}]}, {"rules": []}]}}'
+        paths = [self.write("all.yaml", text), self.write("gaps.json", gaps), self.folder / "missing"]
+        reports = self.colltool_json("rules-check", *paths, status=1)["files"]
+        self.assertEqual([(each["format"], each["rules"]) for each in reports], [("yaml", 1), ("tuned-json", 1), (None, 0)])
 
     def test_format_overrides_the_content(self):
         self.colltool("rules-check", "--format", "tuned", "-", stdin=HAN, status=1)

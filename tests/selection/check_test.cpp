@@ -128,6 +128,7 @@ TEST_CASE_FIXTURE(ConversionFixture,
 TEST_CASE_FIXTURE(ConversionFixture, "a conversion with no meaning is refused") {
   CHECK_THROWS_AS(converted("1 bcast 1 2 1 1 1 0 han", Format::tuned), Error);
   CHECK_THROWS_AS(converted("1 7 1 1 1\n0 6 0 0", Format::han), Error);
+  CHECK_THROWS_AS(converted("version: 1\nrules:\n", Format::tuned), Error);
   CHECK_THROWS_AS(converted("1 7 1 1 1\n0 6 0 0", Format::tuned_json, Target::ompi_5_0), Error);
   CHECK_THROWS_AS(converted("version: 1\nrules: [{collective: bcast, component: acme}]", Format::tuned),
                   Error);

@@ -136,7 +136,7 @@ class TunedJsonReader {
     constexpr std::array<std::string_view, 4> keys = {"comm_size_min", "comm_size_max",
                                                       "comm_rank_distribution", "rules"};
     const auto [min, max, distribution, list] = fields(entry, keys);
-    Rule model{.when = {collective}, .place = entry.place, .choice_place = entry.place};
+    Rule model{.when = {collective}, .place = entry.place};
     model.when.ranks = range(min, max) & Range{1, unbounded};
     if (distribution != nullptr) read_distribution(*distribution, model.when);
     if (is_infinite(max) && target_ == Target::ompi_6) {

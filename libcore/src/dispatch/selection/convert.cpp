@@ -285,9 +285,10 @@ Conversion convert(const rules::RuleFile& file, rules::Format to, rules::Target 
     throw Error(fmt::format("the format {} can hold none of these rules (line {}: {}); keep them as they are",
                             name_of(to), first.place.line, first.message));
   }
+  if (to != rules::Format::yaml && restated.rules.empty()) {
+    throw Error(fmt::format("there is no rule to write in the format {}; go without a file", name_of(to)));
+  }
   if (to == rules::Format::han && target != rules::Target::colltool) {
-    if (restated.rules.empty())
-      throw Error("there are no rules to write, and Open MPI rejects an empty HAN file");
     report_filled_gaps(restated.rules, result.losses);
   }
   // A rule that colltool obeys safely may be passed over by the release, or give wrong results there.
