@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "mpi/split/exchange.hpp"
 #include "topo_report.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::cli {
 namespace {
@@ -76,9 +77,8 @@ SplitReport assemble_report(const std::vector<std::vector<std::string>>& all) {
 }  // namespace
 
 std::optional<SplitReport> split_for_real(const std::string& hint) {
-  topology::record_binding();
   mpi::load_host();
-  mpi::check(mpi::host.Init(nullptr, nullptr), "MPI_Init");
+  mpi::check(topology::record_binding_across([] { return mpi::host.Init(nullptr, nullptr); }), "MPI_Init");
   mpi::host.Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   int rank = 0;
   mpi::host.Comm_rank(MPI_COMM_WORLD, &rank);

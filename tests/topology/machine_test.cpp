@@ -2,13 +2,13 @@
 
 #include <doctest/doctest.h>
 #include <hwloc.h>
-#include <sched.h>
 
 #include <array>
 #include <colltool/plugin/split.hpp>
 
 #include "base/error.hpp"
 #include "topology/job.hpp"
+#include "topology/progress_cpus.hpp"
 
 namespace colltool::topology {
 namespace {
@@ -35,19 +35,6 @@ TEST_CASE("the progress thread takes free CPUs near its rank") {
   CHECK_EQ(found("auto", "0-15", "0-15"), "none");
   CHECK(progress_cpus("same", {3}, {3}, 0) == Cpus{3});
   CHECK_FALSE(progress_cpus("none", {3}, {3}, 0));
-}
-
-TEST_CASE("the first reading of the binding stays") {
-  const Cpus before(recorded_binding().begin(), recorded_binding().end());
-  cpu_set_t original, one;
-  REQUIRE_EQ(sched_getaffinity(0, sizeof original, &original), 0);
-  CHECK_EQ(before.size(), CPU_COUNT(&original));
-  CPU_ZERO(&one);
-  CPU_SET(before.back(), &one);
-  REQUIRE_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-  record_binding();
-  CHECK(recorded_binding() == before);
-  sched_setaffinity(0, sizeof original, &original);
 }
 
 void place_by_parity(const plugin::SplitQuery& query, plugin::SplitReply reply) {

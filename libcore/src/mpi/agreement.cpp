@@ -11,7 +11,7 @@
 #include "mpi/node.hpp"
 #include "mpi/runtime.hpp"
 #include "mpi/split/split.hpp"
-#include "topology/machine.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::mpi {
 namespace {

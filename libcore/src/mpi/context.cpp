@@ -8,7 +8,7 @@
 #include "base/notice.hpp"
 
 #include "mpi/runtime.hpp"
-#include "topology/machine.hpp"
+#include "topology/progress_cpus.hpp"
 
 namespace colltool::mpi {
 namespace {

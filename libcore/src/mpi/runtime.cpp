@@ -5,7 +5,7 @@
 #include "mpi/errors.hpp"
 #include "mpi/report.hpp"
 #include "mpi/request.hpp"
-#include "topology/machine.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::mpi {
 

@@ -1,11 +1,10 @@
-// This process's own binding, read from the kernel.
+#include "topology/binding.hpp"
+
 #include <dirent.h>
 #include <sched.h>
 
 #include <array>
 #include <cstdlib>
-
-#include "topology/machine.hpp"
 
 namespace colltool::topology {
 namespace {
@@ -33,12 +32,23 @@ Cpus cpus_of_process() {
   return cpus;
 }
 
-}  // namespace
-
-const Cpus& recorded_binding() {
-  static const Cpus& binding = *new Cpus(cpus_of_process());  // Outlives exit handlers.
+const Cpus& first_reading(const std::function<Cpus()>& read) {
+  static const Cpus& binding = *new Cpus(read());  // Outlives exit handlers.
   return binding;
 }
+
+}  // namespace
+
+int record_binding_across(const std::function<int()>& init) {
+  const Cpus process_before = cpus_of_process();
+  const Cpus thread_before = cpus_of_thread(0);
+  const int code = init();
+  const Cpus thread_after = cpus_of_thread(0);
+  first_reading([&] { return thread_after == thread_before ? process_before : thread_after; });
+  return code;
+}
+
+const Cpus& recorded_binding() { return first_reading(cpus_of_process); }
 
 void record_binding() { recorded_binding(); }
 

@@ -138,7 +138,10 @@ void Machine::load_xml(const std::string& path) {
                                    : "is cut short before </topology>"));
 }
 
-void Machine::load_synthetic(const std::string& description) {
+void Machine::load_synthetic(const std::string& given) {
+  std::string description = given;
+  std::replace_if(
+      description.begin(), description.end(), [](unsigned char c) { return std::isspace(c) != 0; }, ' ');
   if (synthetic_cpu_count(description) > max_synthetic_cpus) {
     throw Error(fmt::format("the synthetic machine '{}' has more than the limit of {} CPUs",
                             printable(description), max_synthetic_cpus));
@@ -150,8 +153,8 @@ void Machine::load_synthetic(const std::string& description) {
   if (would_abort || hwloc_topology_set_synthetic(get(), description.c_str()) != 0 ||
       hwloc_topology_load(get()) != 0) {
     throw Error(
-        fmt::format("'{}' is neither a file nor a synthetic machine such as 'pack:2 numa:2 core:8 pu:2' "
-                    "(HWLOC_SYNTHETIC_VERBOSE=1 shows why)",
+        fmt::format("'{}' is neither a file nor a synthetic machine such as 'pack:2 numa:2 core:8 pu:2', "
+                    "whose last level must be pu (HWLOC_SYNTHETIC_VERBOSE=1 shows why)",
                     printable(description)));
   }
 }
@@ -183,6 +186,14 @@ std::optional<std::vector<Cpus>> Machine::instances(const std::string& level) co
     hwloc_bitmap_and(usable.get(), object->cpuset, hwloc_topology_get_allowed_cpuset(get()));
     Cpus cpus = to_cpus(usable.get());
     if (!cpus.empty() && seen.insert(cpus).second) found.push_back(std::move(cpus));
+  }
+  // Memory with no CPUs of its own bears those of the package or machine that it hangs from.
+  if (type == HWLOC_OBJ_NUMANODE) {
+    std::erase_if(found, [&](const Cpus& wide) {
+      return std::any_of(seen.begin(), seen.end(), [&](const Cpus& other) {
+        return other.size() < wide.size() && contains(wide, other);
+      });
+    });
   }
   return found;
 }

@@ -1,10 +1,9 @@
-// One node's hardware, and this process's place in it.
+// One node's hardware.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "topology/cpus.hpp"
@@ -25,32 +24,18 @@ class Machine {
   Cpus cpus() const;
   Cpus allowed_cpus() const;
   // The allowed CPUs of each instance of a level such as "core", "numa" or "l3cache", in hwloc's order,
-  // without repeats. Nothing if the word names no level.
+  // without overlaps. Nothing if the word names no level.
   std::optional<std::vector<Cpus>> instances(const std::string& level) const;
 
  private:
   explicit Machine(bool with_devices);
   void load_xml(const std::string& path);
-  void load_synthetic(const std::string& description);
+  void load_synthetic(const std::string& given);
 
   std::shared_ptr<hwloc_topology> topology_;
 };
 
 // Machine::local(), loaded at the first call.
 const Machine& process_machine();
-
-// Reads the CPUs that this process's threads may run on. It loads no topology, and the first call wins.
-void record_binding();
-// What was recorded, which is done now if need be.
-const Cpus& recorded_binding();
-
-// Where to run the progress thread under the policy auto, spare_core, sibling, same or none. Nothing
-// means to leave its binding as inherited.
-std::optional<std::vector<int>> progress_cpus(std::string_view policy, const std::vector<int>& own_cpus,
-                                              const std::vector<int>& cpus_of_all_ranks_on_node,
-                                              int local_rank);
-// The same for the first three policies, on any machine.
-std::optional<Cpus> free_cpus_near(const Machine& machine, std::string_view policy, const Cpus& own,
-                                   const Cpus& taken, int local_rank);
 
 }  // namespace colltool::topology

@@ -1,11 +1,11 @@
-// Finds CPUs for the progress thread that no rank uses.
+#include "topology/progress_cpus.hpp"
+
 #include <algorithm>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/notice.hpp"
 #include "topology/bitmap.hpp"
-#include "topology/machine.hpp"
 
 namespace colltool::topology {
 namespace {

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/settings.hpp"
 #include "mpi/split/wish.hpp"
+#include "topology/binding.hpp"
 #include "topology/grouping.hpp"
 
 namespace colltool::mpi {

@@ -6,6 +6,7 @@
 #include "base/notice.hpp"
 #include "mpi/split/split.hpp"
 #include "registry/registry.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::mpi {
 namespace {
