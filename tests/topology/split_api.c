@@ -22,11 +22,5 @@ int main(int argc, char** argv) {
   for (int i = 1; i < argc; ++i) show(colltool_comm_split(MPI_COMM_WORLD, argv[i], 0, &part), &part);
   show(colltool_comm_split(MPI_COMM_WORLD, rank == 0 ? NULL : "machine", 0, &part), &part);
   show(colltool_comm_split(MPI_COMM_WORLD, "machine", 0, NULL), &part);
-
-  MPI_Info info;
-  MPI_Info_create(&info);
-  MPI_Info_set(info, "shmem_topo", "core");
-  show(colltool_comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, info, &part), &part);
-  MPI_Info_free(&info);
   return MPI_Finalize();
 }

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 import harness
+import toolchain
 
 MACHINE = "pack:2 [numa] core:1 pu:1"
 TREE = Path(__file__).parent / "data" / "tree.conf"
@@ -138,6 +139,18 @@ class Preloaded(Launched):
         )
 
 
+@toolchain.needs_plain_build
+class BesideAnotherTool(Launched):
+    def probe(self, cpus, splits, *variables):
+        tool = {"LD_PRELOAD": harness.program("libsplit_neighbour.so")}
+        words = [harness.COLLTOOL, "run", "--", harness.program("split_probe"), *splits]
+        return self.launch(cpus, words, variables=[{**tool, **own} for own in variables])
+
+    def test_it_sees_the_splits_that_are_left_to_the_host(self):
+        result = self.probe("0", ["shared", "shared=numa"], {})
+        self.assertEqual(result.stderr.count("the tool saw a split"), 1)
+
+
 class Library(Launched):
     def test_calls_and_their_explanations(self):
         missing = [{"COLLTOOL_NETWORK_FILE": "gone.conf"}, {"COLLTOOL_NETWORK_FILE": TREE}]
@@ -151,6 +164,5 @@ class Library(Launched):
                 "error 0 the split failed on another rank",
                 "ok 1 the whole node",
                 "error 0 colltool_comm_split: newcomm is NULL",
-                "ok 1 core 1",
             ],
         )

@@ -9,10 +9,6 @@
  * MPI_COMM_NULL, as does one that passes NULL. An unknown hint, or hints that differ, give whole nodes. */
 COLLTOOL_API int colltool_comm_split(MPI_Comm comm, const char* hint, int key, MPI_Comm* newcomm);
 
-/* MPI_Comm_split_type as it behaves under `colltool run`. */
-COLLTOOL_API int colltool_comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info,
-                                          MPI_Comm* newcomm);
-
 /* For people: the name of the group that this thread's latest split gave it, or why it got none. The
  * text lasts until the thread's next split. */
 COLLTOOL_API const char* colltool_split_explanation(void);

@@ -39,7 +39,8 @@ typedef struct colltool_split_reply {
   /* Ranks with equal keys form a group. Call it more than once if several groups suit equally: the ranks
    * that name the same ones are shared out evenly among them, in rank order. */
   void (*group)(struct colltool_split_reply* reply, uint64_t key, const char* name);
-  /* Merges groups, in the order of their names, until each has this many ranks. */
+  /* Merges groups, in the order of their names ("n9" before "n10"), until each has this many ranks. If all
+   * together have fewer, their ranks get none. */
   void (*at_least)(struct colltool_split_reply* reply, uint64_t ranks);
   /* The rank gets MPI_COMM_NULL. `remedy` may be NULL. */
   void (*none)(struct colltool_split_reply* reply, const char* reason, const char* remedy);

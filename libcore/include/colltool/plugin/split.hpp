@@ -1,5 +1,6 @@
 // Split strategies in C++. See colltool-split(7).
-#pragma once
+#ifndef COLLTOOL_PLUGIN_SPLIT_HPP
+#define COLLTOOL_PLUGIN_SPLIT_HPP
 
 #include <colltool/plugin/split.h>
 
@@ -41,3 +42,5 @@ void split_callback(const colltool_split_query* query, colltool_split_reply* rep
 }
 
 }  // namespace colltool::plugin
+
+#endif

@@ -34,7 +34,7 @@ int intercept_constructor(MPI_Comm parent, Given... given) {
 
 int intercept_split_type(MPI_Comm parent, int type, int key, MPI_Info info, MPI_Comm* made) {
   if (!runtime.is_active) return next.Comm_split_type(parent, type, key, info, made);
-  return note_made(comm_split_type(parent, type, key, info, made), parent, made, false);
+  return note_made(comm_split_type(parent, type, key, info, made, next.Comm_split_type), parent, made, false);
 }
 
 template <auto Next>

@@ -119,15 +119,15 @@ int report_split_failure(MPI_Comm comm, const char* message, int code) {
 
 }  // namespace
 
-int comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm* out) noexcept {
+int comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm* out,
+                    decltype(Host::Comm_split_type) pass_on) noexcept {
   try {
     latest_outcome = {.group_name = "the host MPI made this split"};
-    if (out == nullptr || !is_intracommunicator(comm))
-      return host.Comm_split_type(comm, split_type, key, info, out);
+    if (out == nullptr || !is_intracommunicator(comm)) return pass_on(comm, split_type, key, info, out);
     const SplitWish wish = wish_from_info(split_type, info);
     const SplitPoll poll(comm, wish);
     if (!poll.has(WishKind::lenient) && !poll.has(WishKind::strict) && !poll.has(WishKind::unguided))
-      return host.Comm_split_type(comm, split_type, key, info, out);
+      return pass_on(comm, split_type, key, info, out);
     const int code = split_as_wished(comm, wish, poll, key, out);
     if (!latest_outcome.level.empty() && info != MPI_INFO_NULL)
       host.Info_set(info, resource_type_key, latest_outcome.level.c_str());
@@ -138,6 +138,7 @@ int comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_C
 }
 
 int comm_split_by_hint(MPI_Comm comm, const char* hint, int key, MPI_Comm* out) noexcept {
+  if (out != nullptr) *out = MPI_COMM_NULL;
   if (!is_intracommunicator(comm))
     return report_split_failure(comm, "colltool_comm_split needs an intracommunicator", MPI_ERR_COMM);
   if (out == nullptr) return report_split_failure(comm, "colltool_comm_split: newcomm is NULL", MPI_ERR_ARG);

@@ -11,8 +11,9 @@
 namespace colltool::mpi {
 
 // MPI_Comm_split_type. Every rank of `comm` must come through here, whatever its type; what is not ours
-// goes to the host.
-int comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm* out) noexcept;
+// goes to `pass_on`, which is the host's function or another PMPI tool's.
+int comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm* out,
+                    decltype(Host::Comm_split_type) pass_on) noexcept;
 
 // colltool_comm_split.
 int comm_split_by_hint(MPI_Comm comm, const char* hint, int key, MPI_Comm* out) noexcept;
