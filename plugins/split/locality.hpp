@@ -31,6 +31,13 @@ inline bool touches_any(hwloc_const_bitmap_t binding, const std::vector<hwloc_co
   return false;
 }
 
+// For a rank that another binding would give a group.
+inline void refuse_binding(const SplitQuery& query, SplitReply reply, const std::string& reason,
+                           const std::string& remedy) {
+  const bool is_unbound = is_within(hwloc_topology_get_allowed_cpuset(query.topology), query.binding);
+  reply.none(reason + (is_unbound ? " (the rank is unbound)" : ""), remedy);
+}
+
 inline std::string cpu_list(hwloc_const_bitmap_t cpus) {
   std::string text(hwloc_bitmap_list_snprintf(nullptr, 0, cpus), '\0');
   hwloc_bitmap_list_snprintf(text.data(), text.size() + 1, cpus);

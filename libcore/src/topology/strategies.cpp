@@ -86,10 +86,6 @@ Placement Hint::place(const Site& site) const {
   Refusal& refusal = reply.placement.refusal;
   if (reply.placement.candidates.empty() && refusal.reason.empty())
     refusal.reason = fmt::format("the split strategy '{}' gave no group", strategy->name);
-  if (uses_machine && !refusal.remedy.empty() &&
-      hwloc_bitmap_isincluded(hwloc_topology_get_allowed_cpuset(query.topology), query.binding) != 0) {
-    refusal.reason += " (the rank is unbound)";
-  }
   return std::move(reply.placement);
 }
 

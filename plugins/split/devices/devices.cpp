@@ -92,8 +92,9 @@ void place_at_nearest(const SplitQuery& query, const std::vector<Device>& device
   const std::vector<hwloc_const_bitmap_t> sets = localities(devices, kind);
   hwloc_const_bitmap_t around = smallest_around(query.binding, sets);
   if (around == nullptr && touches_any(query.binding, sets)) {
-    return reply.none(std::string("the binding is too wide to have one nearest ") + kind.noun,
-                      launch_with("core", "cores"));
+    return refuse_binding(query, reply,
+                          std::string("the binding is too wide to have one nearest ") + kind.noun,
+                          launch_with("core", "cores"));
   }
   hwloc_obj_t part = hwloc_get_obj_covering_cpuset(query.topology, query.binding);
   while (around == nullptr && part->parent != nullptr && !touches_any(part->cpuset, sets))
@@ -116,8 +117,8 @@ void place_near_device(const SplitQuery& query, SplitReply reply) {
     if (sets.empty()) return reply.none("this machine has no " + noun);
     if (nearest) return place_at_nearest(query, devices, *kind, reply);
     if (smallest_around(query.binding, sets) != nullptr) return reply.group(0, "close to any " + noun);
-    return reply.none("the binding is not within the CPUs close to one " + noun,
-                      touches_any(query.binding, sets) ? launch_with("core", "cores") : move_to(sets[0]));
+    return refuse_binding(query, reply, "the binding is not within the CPUs close to one " + noun,
+                          touches_any(query.binding, sets) ? launch_with("core", "cores") : move_to(sets[0]));
   }
   const Device* device = find_device(devices, hint);
   if (device == nullptr) {
@@ -129,7 +130,7 @@ void place_near_device(const SplitQuery& query, SplitReply reply) {
   const std::string name = hint + " (" + device->names() + ")";
   if (is_within(query.binding, device->cpus)) return reply.group(0, "close to " + name);
   if (hwloc_bitmap_iszero(device->cpus) != 0) return reply.none("no CPU is close to " + name);
-  reply.none("the binding is not within the CPUs close to " + name, move_to(device->cpus));
+  refuse_binding(query, reply, "the binding is not within the CPUs close to " + name, move_to(device->cpus));
 }
 
 void list_devices(const SplitQuery& query, SplitReply reply) {

@@ -10,7 +10,8 @@ namespace {
 
 namespace pci {
 constexpr unsigned ethernet = 0x0200, infiniband = 0x0207, fabric = 0x0208, infiniband_bus = 0x0c06;
-constexpr unsigned vga = 0x0300, three_d = 0x0302, other_display = 0x0380;
+constexpr unsigned vga = 0x0300, three_d = 0x0302, other_display = 0x0380, accelerator = 0x1200;
+constexpr unsigned usb = 0x0c03;
 constexpr unsigned intel = 0x8086, nvidia = 0x10de, amd = 0x1002;
 }  // namespace pci
 
@@ -38,9 +39,12 @@ std::string kind_of(hwloc_obj_t owner, const std::vector<hwloc_obj_t>& os_device
   const bool has_runtime = has_name("cuda") || has_name("nvml") || has_name("rsmi") || has_name("ze") ||
                            has_name("renderD") || (is_pci && has_name("opencl"));
   if (has_runtime || pci_class == pci::three_d || (pci_class == pci::vga && vendor == pci::nvidia) ||
-      (pci_class == pci::other_display && (vendor == pci::amd || vendor == pci::intel))) {
+      (pci_class == pci::other_display && (vendor == pci::amd || vendor == pci::intel)) ||
+      (pci_class == pci::accelerator && vendor == pci::amd)) {
     return "gpu";
   }
+  // An interface on USB is the link to the management chip. lstopo's files leave it out.
+  if (pci_class == pci::usb) return "";
   if (has_name("hfi") || (pci_class == pci::fabric && vendor == pci::intel)) return "hfi";
   if (pci_class == pci::infiniband || pci_class == pci::infiniband_bus || has_name("ib")) return "ib";
   if (pci_class == pci::ethernet) return "en";
@@ -92,8 +96,13 @@ std::vector<Device> devices_of(hwloc_topology_t topology) {
   std::sort(devices.begin(), devices.end(), [](const Device& a, const Device& b) {
     return a.bus_id.size() != b.bus_id.size() ? a.bus_id.size() < b.bus_id.size() : a.bus_id < b.bus_id;
   });
+  // A GPU on PCI may have further names that hang from no bus, such as those of AMD's partitions.
+  const bool has_pci_gpu =
+      std::any_of(devices.begin(), devices.end(), [](const Device& device) { return device.kind == "gpu"; });
   for (hwloc_obj_t object = nullptr; (object = hwloc_get_next_osdev(topology, object));) {
-    if (hwloc_obj_type_is_io(object->parent->type) == 0) devices.push_back(describe_device(topology, object));
+    if (hwloc_obj_type_is_io(object->parent->type) != 0) continue;
+    Device& device = devices.emplace_back(describe_device(topology, object));
+    if (has_pci_gpu && device.kind == "gpu") device.kind.clear();
   }
   std::map<std::string, size_t> counts;
   for (Device& device : devices) device.number = counts[device.kind]++;

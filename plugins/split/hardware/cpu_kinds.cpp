@@ -13,7 +13,7 @@ OwnedCpus no_cpus() { return {hwloc_bitmap_alloc(), hwloc_bitmap_free}; }
 
 struct CpuKind {
   OwnedCpus cpus;
-  std::string role;  // "performance" or "efficiency"
+  std::string role;  // "performance", "efficiency", or "" if that is unknown
 };
 
 std::vector<CpuKind> cpu_kinds(hwloc_topology_t topology) {
@@ -23,15 +23,17 @@ std::vector<CpuKind> cpu_kinds(hwloc_topology_t topology) {
     OwnedCpus cpus = no_cpus();
     unsigned info_count = 0;
     hwloc_info_s* infos = nullptr;
-    hwloc_cpukinds_get_info(topology, index, cpus.get(), nullptr, &info_count, &infos, 0);
-    // Kinds run from the weakest up. Intel's type is surer, since cores of one design may differ in
-    // frequency.
-    bool is_strong = index > 0 || count == 1;
+    int efficiency = -1;
+    hwloc_cpukinds_get_info(topology, index, cpus.get(), &efficiency, &info_count, &infos, 0);
+    // Kinds run from the weakest up, if hwloc can rank them. Intel's type is surer, since cores of one
+    // design may differ in frequency.
+    std::string role = count == 1 ? "performance" : "";
+    if (count > 1 && efficiency >= 0) role = index > 0 ? "performance" : "efficiency";
     for (unsigned i = 0; i < info_count; ++i) {
       if (std::string_view(infos[i].name) == "CoreType")
-        is_strong = infos[i].value == std::string("IntelCore");
+        role = std::string_view(infos[i].value) == "IntelCore" ? "performance" : "efficiency";
     }
-    kinds.push_back({std::move(cpus), is_strong ? "performance" : "efficiency"});
+    kinds.push_back({std::move(cpus), std::move(role)});
   }
   return kinds;
 }
@@ -56,15 +58,18 @@ void place_by_cpu_kind(const SplitQuery& query, SplitReply reply) {
   if (const auto role = after("cpukind:", query.hint)) {
     const std::string name = std::string(*role) + " cores";
     const OwnedCpus cpus = cpus_in_role(kinds, *role);
-    if (hwloc_bitmap_iszero(cpus.get()) != 0) return reply.none("this machine has no " + name);
+    if (hwloc_bitmap_iszero(cpus.get()) != 0)
+      return reply.none("hwloc knows of no " + name + " on this machine");
     if (is_within(query.binding, cpus.get())) return reply.group(0, name);
-    return reply.none("the binding is not within the " + name, move_to(cpus.get()));
+    return refuse_binding(query, reply, "the binding is not within the " + name, move_to(cpus.get()));
   }
   for (size_t index = 0; index < kinds.size(); ++index) {
     if (!is_within(query.binding, kinds[index].cpus.get())) continue;
-    return reply.group(index, "CPU kind " + std::to_string(index) + " (" + kinds[index].role + " cores)");
+    const std::string& role = kinds[index].role;
+    return reply.group(index,
+                       "CPU kind " + std::to_string(index) + (role.empty() ? "" : " (" + role + " cores)"));
   }
-  reply.none("the binding is not within one kind of CPU", launch_with("core", "cores"));
+  refuse_binding(query, reply, "the binding is not within one kind of CPU", launch_with("core", "cores"));
 }
 
 void list_cpu_kinds(const SplitQuery& query, SplitReply reply) {

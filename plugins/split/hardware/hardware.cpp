@@ -124,8 +124,9 @@ void place_in_hardware(const SplitQuery& query, SplitReply reply) {
     return reply.group(key_of(found), name_of(level, objects[position]));
   }
   if (!touches_any(query.binding, sets))
-    return reply.none("the bound CPUs are in no " + noun, move_to(sets[0]));
-  reply.none("the binding is not within one " + noun, launch_with(level.mpiexec_binding, level.srun_binding));
+    return refuse_binding(query, reply, "the bound CPUs are in no " + noun, move_to(sets[0]));
+  refuse_binding(query, reply, "the binding is not within one " + noun,
+                 launch_with(level.mpiexec_binding, level.srun_binding));
 }
 
 void list_hardware(const SplitQuery& query, SplitReply reply) {

@@ -20,6 +20,9 @@
           <object type="PU" os_index="3" cpuset="0x8" complete_cpuset="0x8" nodeset="0x1" complete_nodeset="0x1"/>
         </object>
       </object>
+      <object type="PCIDev" pci_busid="0000:00:14.0" pci_type="0c03 [8086:0001] [0000:0000] 00">
+        <object type="OSDev" name="usb0" osdev_type="2"/>
+      </object>
       <object type="PCIDev" pci_busid="0000:02:00.0" pci_type="0300 [1a03:0001] [0000:0000] 00">
         <object type="OSDev" name="card0" osdev_type="1"/>
       </object>
@@ -68,6 +71,7 @@
         <object type="OSDev" name="mlx5_1" osdev_type="3"/>
       </object>
     </object>
+    <object type="OSDev" name="renderD129" osdev_type="1"/>
   </object>
   <cpukind cpuset="0xc0" forced_efficiency="0"/>
   <cpukind cpuset="0x3f" forced_efficiency="1"/>
