@@ -87,10 +87,12 @@ class PreviewHosts {
       throw Error(fmt::format("--hosts: {}", error.what()));
     }
     if (names_.empty()) throw Error("--hosts names no host; give a list such as 'n[01-16]'");
+    // Such as a launcher's "n1:4" or "n1 slots=4", or the path of a host file.
     for (const std::string& name : names_) {
-      if (name.find(':') == std::string::npos) continue;
-      throw Error(fmt::format("--hosts: '{}' has a count; give only names, and the total with --ranks",
-                              printable(name)));
+      if (name.find_first_of(":=;#/*") == std::string::npos) continue;
+      throw Error(fmt::format(
+          "--hosts: '{}' is no host name; give only names, as in 'a,n[01-16]', and the total with --ranks",
+          printable(name)));
     }
   }
 
@@ -158,10 +160,21 @@ void warn_of_plugins_and_settings() {
   for (const std::string& problem : registry::process_registry().problems()) notice("warning: " + problem);
 }
 
+// A fault in a description that the command line does not name must not hide the other hints.
+topology::NetworkPlace place_for_list(const TopoOptions& options) {
+  const PreviewHosts named(options, false);
+  try {
+    const PreviewHosts hosts = named.has_description() ? named : PreviewHosts(options, true);
+    return hosts.place_of(hosts.names()[0]);
+  } catch (const Error& error) {
+    notice(fmt::format("warning: the network's hints are left out: {}", error.what()));
+    return {};
+  }
+}
+
 int list_hints(const TopoOptions& options) {
   warn_of_plugins_and_settings();
-  const PreviewHosts hosts(options, true);
-  auto offers = offers_of(machine_to_show(options), hosts.place_of(hosts.names()[0]));
+  auto offers = offers_of(machine_to_show(options), place_for_list(options));
   std::stable_partition(offers.begin(), offers.end(),
                         [](const auto& offer) { return offer.strategy == "hardware"; });
   fmt::print("{}", options.json ? hints_as_json(offers) : hints_as_table(offers));

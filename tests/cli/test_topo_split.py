@@ -11,8 +11,8 @@ MACHINE = ["--input", "pack:2 [numa] core:2 pu:2"]
 
 
 class Output(harness.Case):
-    def places(self, *options):
-        ranks = self.colltool_json("topo-split", *MACHINE, *options)["ranks"]
+    def places(self, *options, machine=MACHINE[1]):
+        ranks = self.colltool_json("topo-split", "--input", machine, *options)["ranks"]
         return " ".join(f"{rank['node']}/{rank['cpus']}".replace("node0/", "") for rank in ranks)
 
     def test_policies(self):
@@ -24,6 +24,18 @@ class Output(harness.Case):
         self.assertEqual(self.places("--ranks", 3, "--hosts", "a,b", "--map-by", "node"), "a/0-1 b/0-1 a/2-3")
         self.assertEqual(self.places("--ranks", 3, "--hosts", "a,b,a"), "a/0-1 b/0-1 a/2-3")
         self.assertEqual(self.places("--cpus", " 7, 0 ; 2 - 3;", "--ranks", 4, "--hosts", "a,b"), "a/0,7 a/2-3 b/0,7 b/2-3")
+
+    def test_memory_with_no_cpus_of_its_own_gets_no_ranks(self):
+        machine = "[numa] pack:2 [numa] core:2 pu:1"
+        self.assertEqual(self.places("--map-by", "numa", machine=machine), "0 2 1 3")
+        self.assertEqual(self.places("--bind-to", "numa", machine=machine), "0-1 2-3")
+
+    def test_any_blank_separates_synthetic_levels(self):
+        self.assertEqual(self.places(machine="core:2\tpu:2\r\n"), "0-1 2-3")
+
+    def test_any_overfull_node_gives_a_warning(self):
+        result = self.colltool("topo-split", *MACHINE, "--hosts", "a,b,b", "--ranks", 9)
+        self.assertIn("a node has 6 ranks and room for 4", result.stderr)
 
     def test_alone_it_previews_this_machine(self):
         result = self.colltool_json("topo-split", "--hint", "machine")
@@ -120,6 +132,8 @@ class BadInput(harness.Case):
 
     def test_networks(self):
         self.refuses("--hosts: hostlist .* character 2", "--hosts", "n[1-")
+        for hosts, word in [("a:2,b:2", "a:2"), ("a slots=4", "slots=4"), ("./hosts", "./hosts")]:
+            self.refuses(f"--hosts: '{word}' is no host name", "--hosts", hosts)
         self.refuses("limit of 1048576 names", "--hosts", "n[1-999999999]")
         self.refuses("cannot read 'gone.conf'", "--network", "gone.conf")
         self.refuses("loop.conf:2: .* cycle", "--network", self.write("loop.conf", "#\nSwitchName=a Switches=a"))

@@ -35,6 +35,7 @@ TEST_CASE("hostlists expand as in Slurm") {
                                    {"n[1-003]", "n1 n2 n3"},
                                    {"r[0-1]b[1-2]", "r0b1 r0b2 r1b1 r1b2"},
                                    {"a[1-2],b3 c,,d", "a1 a2 b3 c d"},
+                                   {"a\r\nb[1]\r\n", "a b1"},
                                    {"n[1,1] [1-2] n[1-]", "n1 n1 1 2 n1"},
                                    {"n[1-2]-ib", "n1-ib n2-ib"}}) {
     CHECK_EQ(expanded(row.first), row.second);
@@ -94,6 +95,7 @@ TEST_CASE("a bad topology.conf is refused with the line") {
            {"SwitchName= Nodes=n", "t.conf:1: SwitchName has no value"},
            {"SwitchName=a Nodes=n\nBlockName=b Nodes=m", "t.conf:2: the file mixes switches and blocks"},
            {"BlockName=b Nodes=m\nBlockSizes=2,6", "t.conf:2: the block size '6'"},
+           {"Include racks.conf", "t.conf:1: Include lines are not read"},
            {"RingName=r Nodes=n", "t.conf:1: rings are not supported"},
            {"---\n- topology: a", "t.conf:1: this looks like topology.yaml"}}) {
     CHECK_EQ(switches_above("n", row.first).substr(0, row.second.size()), row.second);

@@ -1,5 +1,6 @@
 """What each hint means, by previews."""
 
+import re
 import unittest
 from pathlib import Path
 
@@ -28,6 +29,7 @@ class Previews(harness.Case):
 class Devices(Previews):
     # Package 0 (CPUs 0-3) has a management chip, eno1, ib0 and two GPUs, one of them with no driver.
     # Package 1 has Omni-Path, Ethernet with RDMA, and on CPUs 4-5 the GPU with the lowest bus id.
+    # Neither usb0, a management link, nor renderD129, a partition that hangs from no bus, has a number.
     MACHINE = ["--input", DATA / "devices.xml"]
 
     def test_ids(self):
@@ -37,7 +39,7 @@ class Devices(Previews):
                 "gpu0 renderD128 pci:0000:41:00.0 pci:41:00.0": [[2]],
                 "gpu1 gpu2 cuda0 nvml0 opencl0d0 gpucuda0 pci:00000000:C1:00.0 card0": [[0, 1]],
                 "gpu": [[0, 1, 2]],
-                "ib ib0 mlx5_0 en0 eno1 os:eno1": [[0, 1]],
+                "ib ib0 mlx5_0 en0 eno1 os:eno1 os:usb0": [[0, 1]],
                 "hfi hfi0 hfi1_0 en1 enp22s0f0 mlx5_1 pci:0001:05:00.0": [[2, 3]],
                 "en": [[0, 1, 2, 3]],
                 "gpu3 gpucard0 ib1 cuda1 enbogus hfi1_1 pci:0000:05:00.0 pci:junk pci: os:none": [],
@@ -51,6 +53,15 @@ class Devices(Previews):
         self.check([*self.MACHINE, "--cpus", "0-3", "--ranks", 4, "--hosts", "a,b"], {"nearest:gpu": [[0], [1], [2], [3]]})
         self.check([*self.MACHINE, "--cpus", "0;7"], {"nearest:ib": [[0, 1]], "nearest:en": [[0], [1]]})
 
+    def test_an_accelerator_of_amd_is_a_gpu_without_its_driver(self):
+        text = (DATA / "devices.xml").read_text().replace('c2:00.0" pci_type="0302 [10de', 'c2:00.0" pci_type="1200 [1002')
+        self.check(["--input", self.write("m.xml", text), "--cpus", "0;4"], {"gpu2": [[0]]})
+
+    def test_only_a_binding_at_fault_is_called_unbound(self):
+        for hint, is_at_fault in [("gpu0", True), ("nearest:gpu", True), ("cpukind", True), ("gpu7", False)]:
+            (refusal,) = self.split(hint, *self.MACHINE, "--cpus", "0-7")["null"]
+            self.assertEqual("unbound" in refusal["reason"], is_at_fault, hint)
+
     def test_absent_hardware(self):
         self.check(["--input", "core:2 pu:1"], {"gpu nearest:gpu ib hfi en l3cache die cpukind": []})
 
@@ -59,6 +70,10 @@ class Devices(Previews):
             [*self.MACHINE, "--cpus", "0;5;6;7;5-6"],
             {"cpukind": [[0, 1], [2, 3]], "cpukind:performance": [[0, 1]], "cpukind:efficiency": [[2, 3]]},
         )
+
+    def test_kinds_that_hwloc_cannot_rank_have_no_role(self):
+        machine = self.write("m.xml", re.sub(' forced_efficiency="."', "", (DATA / "devices.xml").read_text()))
+        self.check(["--input", machine, "--cpus", "0;7"], {"cpukind": [[0], [1]], "cpukind:performance cpukind:efficiency": []})
 
     def test_every_listed_hint_gives_a_group(self):
         listed = self.colltool_json("topo-split", "--list", *self.MACHINE)["hints"]
@@ -106,6 +121,16 @@ class Network(Previews):
         self.write("topology.conf", "BlockName=b Nodes=n[1-2]\n")
         slurm = {"SLURM_CONF": self.folder / "slurm.conf"}
         self.assertEqual(self.split("switch_level:1", "--hosts", "n[1-2]", "--ranks", 2, env=slurm)["groups"], [[0, 1]])
+        self.write("topology.yaml", "")  # Slurm then ignores the other.
+        self.assertEqual(self.split("switch_level:1", "--hosts", "n[1-2]", "--ranks", 2, env=slurm)["groups"], [])
+
+    def test_the_list_outlives_a_fault_in_slurms_own_file(self):
+        ring = self.write("topology.conf", "RingName=r Nodes=n[1-2]\n")
+        result = self.colltool("topo-split", "--list", env={"SLURM_CONF": self.folder / "slurm.conf"})
+        self.assertIn("hwthread", result.stdout)
+        self.assertRegex(result.stderr, "warning: .*topology.conf:1: rings are not supported")
+        self.colltool("topo-split", "--list", "--network", ring, status=1)
+        self.assertIn("switch_level:3", self.colltool("topo-split", "--list", *self.JOB).stdout)
 
 
 class ReportedUpstream(Previews):

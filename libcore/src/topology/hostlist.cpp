@@ -11,7 +11,7 @@ namespace colltool::topology {
 namespace {
 
 constexpr size_t max_host_name_bytes = 255;
-constexpr std::string_view hostlist_separators = ", \t\n";
+constexpr std::string_view hostlist_separators = ", \t\r\n";
 
 class HostlistReader {
  public:
@@ -57,7 +57,7 @@ class HostlistReader {
 
   std::vector<std::string> read_plain() {
     const size_t start = at_;
-    at_ = std::min(list_.find_first_of("[], \t\n", at_), list_.size());
+    at_ = std::min(list_.find_first_of("[], \t\r\n", at_), list_.size());
     return {std::string(list_.substr(start, at_ - start))};
   }
 

@@ -132,10 +132,11 @@ Job lay_out(const Machine& machine, const JobShape& shape) {
         {node, shape.cpus ? listed[rank % listed.size()] : static_cast<int>(turn % job.bindings.size())});
   }
   job.nodes.resize(std::count_if(ranks_on.begin(), ranks_on.end(), [](size_t ranks) { return ranks > 0; }));
-  if (!shape.cpus && !is_unbound && ranks_on[0] > per_node) {
+  const size_t most = *std::max_element(ranks_on.begin(), ranks_on.end());
+  if (!shape.cpus && !is_unbound && most > per_node) {
     notice(fmt::format(
-        "warning: a node has {} ranks and room for {} with --bind-to {}, so some share their CPUs",
-        ranks_on[0], per_node, shape.bind_to));
+        "warning: a node has {} ranks and room for {} with --bind-to {}, so some share their CPUs", most,
+        per_node, shape.bind_to));
   }
   return job;
 }

@@ -16,12 +16,13 @@ namespace {
 
 constexpr uint64_t max_conf_bytes = 16 << 20;
 
-// Slurm keeps it beside slurm.conf.
+// Slurm keeps it beside slurm.conf, and ignores it once there is a topology.yaml.
 std::string slurms_own_file() {
   const char* given = std::getenv("SLURM_CONF");
   const std::string conf = given != nullptr ? given : "/etc/slurm/slurm.conf";
-  const std::string path = conf.substr(0, conf.rfind('/') + 1) + "topology.conf";
-  return access(path.c_str(), F_OK) == 0 ? path : "";
+  const std::string stem = conf.substr(0, conf.rfind('/') + 1) + "topology.";
+  const auto exists = [&](const char* ending) { return access((stem + ending).c_str(), F_OK) == 0; };
+  return exists("conf") && !exists("yaml") ? stem + "conf" : "";
 }
 
 }  // namespace

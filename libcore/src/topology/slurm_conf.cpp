@@ -39,6 +39,8 @@ ConfFields conf_fields(std::string_view line) {
     if (line.starts_with('-'))
       throw Error(
           "this looks like topology.yaml; write it as a topology.conf, or rely on SLURM_TOPOLOGY_ADDR");
+    if (to_lower(line.substr(0, line.find_first_of(" \t"))) == "include")
+      throw Error("Include lines are not read; join the files into one, or rely on SLURM_TOPOLOGY_ADDR");
     const size_t equals = line.find('=');
     const std::string_view word = trim(line.substr(0, equals));
     if (equals == std::string_view::npos || word.find_first_of(" \t") != std::string_view::npos) {
