@@ -11,8 +11,6 @@ colltool-split - communicators by hardware, devices and network
 
 int colltool_comm_split(MPI_Comm comm, const char* hint, int key,
                         MPI_Comm* newcomm);
-int colltool_comm_split_type(MPI_Comm comm, int split_type, int key,
-                             MPI_Info info, MPI_Comm* newcomm);
 const char* colltool_split_explanation(void);
 ```
 
@@ -22,15 +20,18 @@ colltool computes the groups itself with hwloc, so the same bindings give the sa
 communicators on any MPI. Under *colltool run* an unmodified program gets them
 from *MPI_Comm_split_type*. *colltool-topo-split*(1) previews them.
 
-*colltool_comm_split* is collective and takes every hint. A rank that passes NULL
-gets MPI_COMM_NULL. *colltool_comm_split_type* is the preload's
-*MPI_Comm_split_type*. Both order ranks by _key_, then by old rank.
-*colltool_split_explanation* gives the name of the group from this thread's latest
-split, or the reason for none.
+*colltool_comm_split* is collective over an intracommunicator and takes every hint.
+A rank that passes NULL gets MPI_COMM_NULL. Ranks are ordered by _key_, then by old
+rank. Errors go to the error handler of _comm_. *colltool_split_explanation* gives
+the name of the group from this thread's latest split, or the reason for none; the
+text is for people, and lasts until the thread's next split.
 
 A rank's binding is the CPUs of all its threads at *MPI_Init*, so pinning threads
-later changes nothing. Without *colltool run* it is read at *colltool_init*, or
-else at the first split. The topology is loaded once, when first needed.
+later changes nothing. Threads that MPI starts do not count, but a binding that
+*MPI_Init* gives to its caller does. GCC's OpenMP runtime with OMP_PROC_BIND pins
+the main thread earlier, so that the binding is the first thread's place. Without
+*colltool run* the binding is read at *colltool_init*, or else at the first split.
+The topology is loaded once, when first needed.
 
 # OUTCOMES
 
@@ -72,8 +73,9 @@ MPIX_COMM_TYPE_NEIGHBORHOOD
 	Takes a network hint under *network_topo*.
 
 Other types and keys, such as *mpi_pset_name*, and intercommunicators go to the
-host MPI. An unreadable description of the machine or network is an error on all
-ranks, and so by default ends the job.
+host MPI; a profiler behind colltool sees only the splits that go there. An
+unreadable description of the machine or network is an error on all ranks that pass
+a hint, and so by default ends the job.
 
 # HINTS
 
@@ -100,11 +102,15 @@ ranks, and so by default ends the job.
 
 *cpukind:performance*, *cpukind:efficiency*
 	One group, of the ranks on such cores. Unless the processor names its core
-	types, the weakest of several kinds is the efficiency kind.
+	types, the weakest of several kinds is the efficiency kind; kinds that hwloc
+	cannot rank are neither.
 
 *hwloc://*_TYPE_
 	*Machine*, *Package*, *Die*, *Group*, *NUMANode*, *L3Cache*, *L1iCache* and
 	the other caches, *Core* or *PU*.
+
+The names of groups number NUMA nodes and CPUs as the operating system does, and
+all else as *lstopo --disallowed --logical* does.
 
 ## Devices
 
@@ -131,8 +137,10 @@ A rank is close to a device if its binding lies within the device's local CPUs.
 	nearest in hwloc's tree; one that is partly close to a device gets no group.
 
 A GPU counts once, although it may appear as cuda0, nvml0 and opencl0d0, or with
-no name at all. A management VGA chip is no GPU. An adapter that runs RDMA over
-Ethernet counts under *en*.
+no name at all; its partitions do not count. A management VGA chip is no GPU. An
+adapter that runs RDMA over Ethernet counts under *en*, as do Slingshot and EFA; an
+interface on USB does not. Any hint that starts with gpu, ib, hfi or en is taken
+for a device, so a misspelt one gives MPI_COMM_NULL.
 
 ## Network
 
@@ -151,11 +159,12 @@ The network is described by the first of:
 
 . the file that the setting *network_file* names;
 . SLURM_TOPOLOGY_ADDR, unless the launcher has copied one value to several nodes;
-. topology.conf beside $SLURM_CONF, or in /etc/slurm.
+. topology.conf beside $SLURM_CONF, or in /etc/slurm, unless a topology.yaml is there.
 
 The file is of Slurm's tree or block kind, with at most 16 MiB, 64 levels and
 2,097,152 names. Include lines, rings and topology.yaml are not read; with those,
-launch by srun. A host under no switch gets MPI_COMM_NULL.
+launch by srun. SLURM_TOPOLOGY_ADDR names only a node's base block, so larger blocks
+need the file. A host under no switch gets MPI_COMM_NULL.
 
 # SETTINGS
 
@@ -174,36 +183,12 @@ launch by srun. A host under no switch gets MPI_COMM_NULL.
 HWLOC_XMLFILE or HWLOC_SYNTHETIC replaces the machine; the bindings stay the real
 ones.
 
-# WRITING A STRATEGY
+# MORE HINTS
 
-A plugin lists *colltool_split_strategy* structs in its *split_strategies*.
-<colltool/plugin/split.h> documents each field, and <colltool/plugin/split.hpp>
-wraps them for C++. The first strategy whose *accepts* takes a hint serves it.
-*place* must be a pure function of its query: colltool keeps the answers, and
-calls it for imagined ranks in a preview. This one makes a group of each rack, for
-hosts named like r12-n3:
-
-```
-static uint32_t accepts(const char* hint) {
-  return strcmp(hint, "rack") == 0 ? COLLTOOL_SPLIT_USES_NETWORK : 0;
-}
-
-static void place(const colltool_split_query* query,
-                  colltool_split_reply* reply) {
-  unsigned rack;
-  if (sscanf(query->host, "r%u-", &rack) == 1)
-    reply->group(reply, rack, "rack");
-  else
-    reply->none(reply, "the host's name has no rack", NULL);
-}
-
-static const colltool_split_strategy racks = {
-    .size = sizeof racks, .name = "racks", .summary = "Racks, by host name",
-    .accepts = accepts, .place = place};
-```
-
-A strategy that asks for COLLTOOL_SPLIT_USES_MACHINE links hwloc and sets
-*hwloc_api_version* to HWLOC_API_VERSION.
+A plugin adds hints with a split strategy; see *colltool-plugin*(3), and
+<colltool/plugin/split.h> for each field. The first strategy that accepts a hint
+serves it, so those in COLLTOOL_PLUGIN_PATH win over the bundled ones. colltool
+keeps a strategy's answers, and asks it about imagined ranks in a preview.
 
 # SEE ALSO
 

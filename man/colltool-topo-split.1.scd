@@ -49,8 +49,9 @@ An unknown hint gives a warning and one group for each node.
 ## Previews
 
 *--input* _MACHINE_
-	A file from *lstopo --of xml*, or a synthetic description such as
-	'pack:2 numa:2 core:8 pu:2'. The default is this machine.
+	A file from *lstopo --of xml* (- for standard input), or a synthetic description
+	such as 'pack:2 numa:2 core:8 pu:2'. The default is this machine. With lstopo's
+	*--whole-io --disallowed* the file has all that a real split sees.
 
 *--cpus* _LISTS_
 	Each rank's CPUs by the operating system's numbers, with semicolons between
@@ -62,7 +63,7 @@ An unknown hint gives a warning and one group for each node.
 
 *--hosts* _HOSTLIST_
 	The nodes, in Slurm's notation: 'n[01-16],gpu1'. They get the ranks in even
-	blocks.
+	blocks, and a host that is listed twice gets two.
 
 *--bind-to* _LEVEL_[:_N_]
 	Bind each rank to the next one, or the next _N_, of *hwthread*, *core*,
@@ -131,7 +132,7 @@ srun --cpu-bind=cores colltool topo-split --hint l3cache
 Plan four ranks for the GPUs of another machine:
 
 ```
-ssh gpu1 lstopo --of xml > gpu1.xml
+ssh gpu1 lstopo --whole-io --disallowed --of xml > gpu1.xml
 colltool topo-split --input gpu1.xml --hint nearest:gpu \\
     --ranks 4 --map-by package --svg gpu1.svg
 ```
