@@ -80,6 +80,39 @@ TEST_CASE("noise and slight gains change nothing") {
   }
 }
 
+TEST_CASE("a gain of 13% is found in heavy noise, whichever choice is the default") {
+  int misses = 0;
+  for (int seed = 1; seed <= 60; ++seed) {
+    Simulation simulation(seed);
+    simulation.jitter = 0.15;
+    simulation.cost = [](const Choice& choice, double) {
+      return choice == sluggish ? 3 : choice == twin ? 1 : 1.13;
+    };
+    simulation.problem.bytes = {1000, 1000};
+    simulation.problem.defaults = {{{}, eager}};
+    if (seed % 2 == 0) simulation.problem.current = simulation.problem.defaults;
+    misses += choice_at(simulation.solve().spans, 1000) == twin ? 0 : 1;
+  }
+  CHECK(misses <= 3);
+}
+
+TEST_CASE("a rule for sizes above those measured is left alone") {
+  Simulation simulation;
+  simulation.problem.current = {{{0, (16 << 20) - 1}, sluggish}, {{16 << 20, rules::unbounded}, eager}};
+  const Span last = simulation.solve().spans.back();
+  CHECK(last.choice.algorithm == "piped");
+  CHECK(last.bytes.max == (16 << 20) - 1);
+}
+
+TEST_CASE("a range too large to measure is judged against its own rule") {
+  Simulation simulation;
+  simulation.problem.entrants.resize(3);
+  simulation.problem.current = {{{0, 8 << 20}, eager}, {{(8 << 20) + 1, rules::unbounded}, sluggish}};
+  simulation.problem.defaults = {{{}, eager}};
+  simulation.problem.bytes = {1 << 30, rules::unbounded};
+  CHECK(simulation.solve().spans == Spans{{simulation.problem.bytes, eager}});
+}
+
 TEST_CASE("of two equally fast choices, the default is taken") {
   Simulation simulation;
   simulation.problem.defaults = {{{}, twin}};
@@ -122,7 +155,7 @@ TEST_CASE("sizes that there was no time for keep their choice") {
   const Solution solution = simulation.solve(0.01);
   REQUIRE(solution.sizes.size() < simulation.problem.sizes().size());
   CHECK(choice_at(solution.spans, solution.sizes.back()) != sluggish);
-  CHECK(choice_at(solution.spans, solution.sizes.back() + 1) == sluggish);
+  CHECK(solution.spans.back().bytes.max == solution.sizes.back());
   CHECK(simulation.spent < 0.02);
 }
 
@@ -130,8 +163,8 @@ TEST_CASE("every range has a size to measure") {
   const auto sizes = [](Range bytes, uint64_t largest) {
     return Problem{.bytes = bytes, .largest_size = largest}.sizes();
   };
-  CHECK(sizes({1, 4}, 8) == std::vector<uint64_t>{8});
-  CHECK(sizes({9, 15}, 15) == std::vector<uint64_t>{8});
+  CHECK(sizes({1, 4}, 8) == std::vector<uint64_t>{4});
+  CHECK(sizes({1028, 1028}, 1028) == std::vector<uint64_t>{1028});
   CHECK(sizes({100, 300}, 300) == std::vector<uint64_t>{104, 256, 296});
   CHECK(sizes({1 << 30, rules::unbounded}, 1 << 20) == std::vector<uint64_t>{1 << 20});
   CHECK(sizes({}, 0) == std::vector<uint64_t>{0});

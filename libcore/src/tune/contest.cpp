@@ -7,7 +7,7 @@
 namespace colltool::tune {
 
 void Contest::allow(double seconds) {
-  constexpr double turns_expected = 200;
+  constexpr double turns_expected = 500;
   deadline_ = spent_ + seconds;
   seconds_each_ = std::clamp(seconds / turns_expected, 50e-6, 20e-3);
 }
@@ -63,19 +63,25 @@ std::vector<Standing> Contest::race(uint64_t bytes, const std::vector<Choice>& f
   return standings;
 }
 
-Verdict Contest::duel(uint64_t bytes, const Choice& challenger, const Choice& holder) {
-  constexpr size_t most_rounds = 11, most_losses = 2, rounds_of_a_rout = 5;
-  if (challenger == holder) return {1, false};
-  std::vector<double> ratios;
-  size_t losses = 0;
-  while (ratios.size() < most_rounds && losses <= most_losses) {
+// A sequential sign test: it assumes nothing about the noise, and takes more rounds the closer the match.
+bool Contest::beats(uint64_t bytes, const Choice& challenger, const Choice& holder, double gain) {
+  constexpr int rounds_of_a_rout = 5, rounds_in_a_hurry = 11;
+  // With no gain asked for, a match that stays close is one where either answer will do.
+  const int decisive_lead = gain == 0 ? 5 : 8, most_rounds = gain == 0 ? 21 : 61;
+  if (challenger == holder) return false;
+  int rounds = 0;
+  int lead = 0, plain_lead = 0;  // wins less losses: with the gain, and by any margin
+  const auto is_above_noise = [&] { return gain == 0 || plain_lead >= 2 * std::sqrt(rounds); };
+  while (rounds < (has_time() ? most_rounds : rounds_in_a_hurry)) {
     const std::vector<double> times = play_round(bytes, {challenger, holder});
-    if (!std::isfinite(times[0])) return {INFINITY, false};
-    ratios.push_back(times[0] / times[1]);
-    losses += ratios.back() >= 1 ? 1 : 0;
-    if (ratios.size() == rounds_of_a_rout && *std::max_element(ratios.begin(), ratios.end()) < 0.75) break;
+    if (!std::isfinite(times[0])) return false;
+    ++rounds;
+    lead += times[0] < times[1] * (1 - gain) ? 1 : -1;
+    plain_lead += times[0] < times[1] ? 1 : -1;
+    const bool is_rout = rounds == rounds_of_a_rout && std::abs(lead) == rounds;
+    if (is_rout || lead <= -decisive_lead || (lead >= decisive_lead && is_above_noise())) break;
   }
-  return {bench::median(ratios), losses <= most_losses};
+  return lead > 0 && is_above_noise();
 }
 
 }  // namespace colltool::tune

@@ -25,13 +25,6 @@ struct Standing {
   double slowness;  // 1 for the fastest
 };
 
-struct Verdict {
-  double time_ratio;   // the challenger's to the holder's
-  bool is_consistent;  // The challenger won nearly every round.
-
-  bool shows_gain() const { return time_ratio < 1 - least_gain; }
-};
-
 class Contest {
  public:
   explicit Contest(Measure measure) : measure_(std::move(measure)) {}
@@ -43,8 +36,9 @@ class Contest {
 
   // Those that ran, fastest first. Clear losers drop out early.
   std::vector<Standing> race(uint64_t bytes, const std::vector<Choice>& field);
-  // Measures afresh, because the winner of a race may just have been lucky.
-  Verdict duel(uint64_t bytes, const Choice& challenger, const Choice& holder);
+  // Whether the challenger saves this share of the holder's time, and by more than chance unless the share
+  // is 0. It measures afresh, because the winner of a race may just have been lucky.
+  bool beats(uint64_t bytes, const Choice& challenger, const Choice& holder, double gain);
 
  private:
   std::vector<double> play_round(uint64_t bytes, std::vector<Choice> choices);

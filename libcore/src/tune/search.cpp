@@ -50,12 +50,13 @@ const Entrant* Search::entrant_of(const Choice& choice) const {
 
 bool Search::can_run(const Choice& choice, uint64_t bytes) const {
   const Entrant* entrant = entrant_of(choice);
-  return entrant != nullptr && entrant->bytes.contains(bytes);
+  return entrant != nullptr && entrant->bytes.contains(bytes) &&
+         entrant->bytes.contains(problem_.ruled_size(bytes));
 }
 
 // First all algorithms as they come, then the parameters of those within reach, then the winner's again.
 Choice Search::fastest(uint64_t bytes, const std::vector<Choice>& familiar) {
-  constexpr double within_reach = 3;
+  constexpr double within_reach = 3, close_behind = 1.3;
   constexpr int most_climbs = 2;
   const uint64_t message_bytes = bytes == 0 ? nominal_bytes : bytes;
   std::vector<Choice> field = familiar;
@@ -86,15 +87,21 @@ Choice Search::fastest(uint64_t bytes, const std::vector<Choice>& familiar) {
     const std::vector<Standing> again = contest_.race(bytes, std::exchange(untried, {}));
     if (!again.empty()) best = again[0].choice;
   }
+  // A race is too short to part close rivals, and favours the algorithm that had the most variants in it.
+  std::set<const Entrant*> seen = {entrant_of(best)};
+  for (const auto& [rival, slowness] : standings) {
+    if (slowness > close_behind * standings[0].slowness || !seen.insert(entrant_of(rival)).second) continue;
+    if (seen.size() > 2 && !contest_.has_time()) break;
+    if (contest_.beats(bytes, rival, best, 0)) best = rival;
+  }
   return best;
 }
 
 Choice Search::decide(uint64_t bytes, const Choice& below) {
-  const Choice& current = choice_at(problem_.current, bytes);
-  const Choice& standard = choice_at(problem_.defaults, bytes);
+  const Choice& current = choice_at(problem_.current, problem_.ruled_size(bytes));
+  const Choice& standard = choice_at(problem_.defaults, problem_.ruled_size(bytes));
   const auto beats_current = [&](const Choice& choice) {
-    const Verdict verdict = contest_.duel(bytes, choice, current);
-    return verdict.shows_gain() && verdict.is_consistent;
+    return contest_.beats(bytes, choice, current, least_gain);
   };
   Choice best = fastest(bytes, {current, standard, below});
   if (best.component.empty() || !beats_current(best)) return {};
@@ -102,7 +109,7 @@ Choice Search::decide(uint64_t bytes, const Choice& below) {
   for (const Choice& simpler : {standard, below, entrant_of(best)->choice}) {
     if (simpler == best) break;
     if (simpler == current || !can_run(simpler, bytes)) continue;
-    if (!contest_.duel(bytes, best, simpler).shows_gain() && beats_current(simpler)) return simpler;
+    if (!contest_.beats(bytes, best, simpler, least_gain) && beats_current(simpler)) return simpler;
   }
   return best;
 }
@@ -113,8 +120,8 @@ uint64_t Search::last_size_for(const Choice& lower, uint64_t low, const Choice& 
   const auto wins = [&](const Choice& challenger, const Choice& holder, uint64_t bytes) {
     if (!can_run(challenger, bytes)) return false;
     if (holder.component.empty())
-      return contest_.duel(bytes, challenger, choice_at(problem_.current, bytes)).shows_gain();
-    return !can_run(holder, bytes) || contest_.duel(bytes, challenger, holder).time_ratio < 1;
+      return contest_.beats(bytes, challenger, choice_at(problem_.current, bytes), least_gain);
+    return !can_run(holder, bytes) || contest_.beats(bytes, challenger, holder, 0);
   };
   for (int step = 0; step < most_steps && contest_.has_time(); ++step) {
     const uint64_t middle = size_between(low, high);
@@ -128,8 +135,10 @@ uint64_t Search::last_size_for(const Choice& lower, uint64_t low, const Choice& 
     if (Range{low, high - 1}.contains(span.bytes.max)) return span.bytes.max;
   }
   if (upper.component.empty()) return low;
-  // Where the lower choice reaches its limit, the upper one takes over.
-  return lower.component.empty() ? high - 1 : std::min(high - 1, entrant_of(lower)->bytes.max);
+  if (lower.component.empty()) return high - 1;
+  // Each choice must stay within its limits.
+  const uint64_t middle = std::clamp(size_between(low, high), low + 1, high);
+  return std::min(std::max(middle, entrant_of(upper)->bytes.min) - 1, entrant_of(lower)->bytes.max);
 }
 
 void Search::change(const Range& bytes, const Choice& choice) {
@@ -140,12 +149,10 @@ Solution Search::run(double seconds) {
   Solution solution;
   double effort_left = problem_.effort();
   Choice below;
-  uint64_t below_starts = problem_.bytes.min, below_ends = problem_.bytes.max;
-  for (uint64_t bytes : problem_.sizes()) {
-    if (!solution.sizes.empty() && contest_.spent() >= seconds) {
-      below_ends = solution.sizes.back();
-      break;
-    }
+  const std::vector<uint64_t> sizes = problem_.sizes();
+  uint64_t below_starts = problem_.bytes.min;
+  for (uint64_t bytes : sizes) {
+    if (!solution.sizes.empty() && contest_.spent() >= seconds) break;
     const double share = (seconds - contest_.spent()) * effort_at(bytes) / effort_left;
     effort_left -= effort_at(bytes);
     contest_.allow(share * 0.7);
@@ -159,8 +166,14 @@ Solution Search::run(double seconds) {
     below = std::move(choice);
     solution.sizes.push_back(bytes);
   }
-  change({below_starts, below_ends}, below);
-  solution.spans = overlay(changes_, problem_.current, problem_.bytes);
+  uint64_t reach = problem_.ruled_size(solution.sizes.back());
+  // The last choice also holds above, but it must not displace a rule for sizes that were not measured.
+  for (const Span& span : problem_.current) {
+    if (solution.sizes == sizes && span.bytes.contains(reach))
+      reach = std::min(span.bytes.max, problem_.bytes.max);
+  }
+  change({below_starts, reach}, below);
+  solution.spans = overlay(changes_, problem_.current, {problem_.bytes.min, reach});
   return solution;
 }
 
@@ -173,7 +186,8 @@ std::vector<uint64_t> Problem::sizes() const {
   };
   const Range measured = {measurable(std::min(bytes.min, largest_size) + element_bytes - 1),
                           measurable(bytes.max)};
-  if (measured.empty()) return {measured.min};
+  // Such as 4 or 1028 bytes: the next whole double may belong to another rule or algorithm.
+  if (bytes.max <= largest_size && (measured.empty() || !bytes.covers(measured))) return {bytes.max};
   std::set<uint64_t> grid = {measured.min, measured.max};
   for (uint64_t size = 64; size < measured.max; size *= 4) {
     if (size > measured.min) grid.insert(size);

@@ -11,18 +11,20 @@ struct Problem {
   Spans current;   // what to beat
   Spans defaults;  // preferred to an equally fast choice
   Range bytes;
-  uint64_t largest_size = 4 << 20;  // to measure; its choice also holds above. 0 if rules see no size
+  uint64_t largest_size = 4 << 20;  // to measure; 0 if rules see no size
   int ranks = 2;
 
   // Ascending: a size in every factor of 4, and one in each span of the current choices.
   std::vector<uint64_t> sizes() const;
+  // The size that a measured one stands for: another only if all of `bytes` is too large to measure.
+  uint64_t ruled_size(uint64_t measured) const { return std::max(measured, bytes.min); }
   // Proportional to the time that the search deserves.
   double effort() const;
 };
 
 struct Solution {
-  Spans spans;                  // for all of the problem's bytes
-  std::vector<uint64_t> sizes;  // those that there was time to measure; the others keep their choice
+  Spans spans;                  // for the problem's bytes, as far up as the measurements tell
+  std::vector<uint64_t> sizes;  // those that there was time to measure
 };
 
 Solution search(const Problem& problem, const Measure& measure, double seconds);
