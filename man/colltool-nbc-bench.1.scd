@@ -40,7 +40,7 @@ A _LIST_ is separated by commas.
 	of version 4.
 
 *-s*, *--sizes* _LIST_
-	Bytes of the message, or of each rank's block, such as *8,4K,1M*. *8:1M*
+	Bytes of the message, or of each rank's block, such as *8,4K,1M*. *8..1M*
 	doubles from 8 to 1M. Sizes are rounded up to whole elements, and a buffer
 	must stay under 2G. The default is *8,256,4K,64K,1M* for latency and *4M*
 	for overlap, lowered where a buffer would exceed 64M.
@@ -75,7 +75,8 @@ A _LIST_ is separated by commas.
 	Such as *radix=4,segment=64K*, for each forced algorithm that has them.
 
 *--rules* _FILE_, *--mca* _NAME_ _VALUE_
-	A rules file and settings, as for *colltool run*.
+	A rules file and settings, as for *colltool run*, except that an invalid
+	file is an error.
 
 An algorithm or driver that cannot serve a case is not timed. Its row says
 "NOT RUN" and gives the reason. A wrong result ends the run, except where the
@@ -94,7 +95,7 @@ ones: that row then has no host time and no speed-up.
 
 *--work-us* _US_
 	How long the work takes alone. The default is twice the host MPI's call, and
-	at least 100 microseconds.
+	at least 100 microseconds. Where the host MPI is wrong, colltool's call counts.
 
 *--tests* _N_
 	Test calls, spread evenly through the work; none by default.
@@ -115,6 +116,9 @@ they then start by the common clock. A sample is the time of the slowest rank,
 and includes one reading of the clock. A figure is the median of the samples,
 and "+-" is half the distance between their quartiles. Each turn starts with
 an untimed call, and the making of a persistent request is not timed either.
+
+A barrier has no result, so each turn starts with one that a rank enters late and
+that no other may leave before it.
 
 Reductions are sums. In the irregular collectives all blocks have one size.
 
@@ -161,8 +165,8 @@ The CSV has the rows of both lists under the same names, and a first column
 
 # EXIT STATUS
 
-0 on success. 1 for a wrong result, a case that does not fit the ranks or the
-memory, or a forced choice that ran in no case. 2 for bad usage.
+0 on success. 1 for a wrong result, a bad rules file, a case that does not fit the
+ranks or the memory, or a forced choice that ran in no case. 2 for bad usage.
 
 # EXAMPLES
 
@@ -172,7 +176,7 @@ See the gain, with plots:
 
 Compare all algorithms of one collective:
 
-	colltool nbc-bench -n 8 -c allreduce -s 8:4M --algorithm all
+	colltool nbc-bench -n 8 -c allreduce -s 8..4M --algorithm all
 
 See whether test calls help a computing program:
 

@@ -48,7 +48,7 @@ void NbcBench::declare(Command& command) {
   launch.declare(command);
   list("-c,--coll", collectives,
        "Such as bcast,ibcast,bcast_init, or all, blocking, nonblocking, persistent");
-  list("-s,--sizes", sizes, "Bytes of a message or block, such as 8,4K,1M; 8:1M doubles from 8 to 1M");
+  list("-s,--sizes", sizes, "Bytes of a message or block, such as 8,4K,1M; 8..1M doubles from 8 to 1M");
   list("--types", types, "Element types (default: double)").one_of(bench::element_names());
   command.option("--root", suite.root, "The root of rooted collectives")
       .value_name("RANK")

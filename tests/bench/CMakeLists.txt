@@ -1,1 +1,5 @@
 colltool_unit_test(bench colltool_bench)
+
+add_library(idle_plugin MODULE idle_plugin.c)
+target_link_libraries(idle_plugin PRIVATE colltool_headers)
+set_target_properties(idle_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/idle)

@@ -17,8 +17,8 @@ TEST_CASE("calls are named singly or in groups, and none comes twice") {
 }
 
 TEST_CASE("sizes take units and ranges") {
-  CHECK(parse_sizes({"1M", "100:500", "200"}) == std::vector<uint64_t>{100, 200, 400, 500, 1 << 20});
-  for (const char* bad : {"0", "2G", "-4", "4X", "8:", "8:4", "1:2:3", ""}) {
+  CHECK(parse_sizes({"1M", "100..500", "200"}) == std::vector<uint64_t>{100, 200, 400, 500, 1 << 20});
+  for (const char* bad : {"0", "2G", "-4", "4X", "8..", "8..4", "1..2..3", ""}) {
     CAPTURE(bad);
     CHECK_THROWS_AS(parse_sizes({bad}), UsageError);
   }

@@ -63,6 +63,13 @@ class NbcBench(harness.Case):
         self.assertIsNone(row["colltool_us"])
         self.assertIn("ran in none", result.stderr)
 
+    def test_a_wrong_result_ends_the_run(self):
+        for call, complaint in (("ibcast", "double element 0 on rank 1"), ("barrier", "a rank left before")):
+            words = ["nbc-bench", "-n", 2, "--time", 60, "-c", call, "-s", 8, "--component", "idle"]
+            result = self.colltool(*words, env={"COLLTOOL_PLUGIN_PATH": harness.program("idle")}, status=1)
+            self.assertRegex(result.stderr, f"wrong result from idle nothing in {call}.*: {complaint}")
+            self.assertEqual(result.stdout, "")
+
     def test_threads_across_nodes(self):
         words = [*QUICK, "-c", "ibcast", "-s", 8, "--component", "p2p", "--only", "overlap", "--work", "sleep"]
         for extra, runs in (([], False), (["--thread-multiple"], True)):
@@ -81,6 +88,8 @@ class NbcBench(harness.Case):
             (["--algorithm", "ring", "--parameter", "radix=2"], "no parameter 'radix'"),
             (["--algorithm", "knomial", "--parameter", "radix=1"], "must be from 2"),
             (["-c", "bcast", "--only", "overlap"], "overlap needs a nonblocking"),
+            (["-c", "bcast", "--tests", "4"], "need a call such as iallreduce"),
+            (["-c", "bcast", "--driver", "thread"], "--driver needs"),
             (["--late-us", "5"], "needs --late-rank"),
         ):
             self.assertIn(complaint, self.colltool(*QUICK, "--launcher", "false", *words, status=2).stderr)
@@ -89,6 +98,7 @@ class NbcBench(harness.Case):
         for words, complaint in (
             (["--root", 2], "the ranks are 0 to 1"),
             (["-c", "alltoall", "-s", "1G"], "must be under 2G"),
+            (["--rules", self.folder / "absent.yaml"], "nothing was measured"),
             (["--html", self.folder / "absent/page.html"], "absent/page.html"),
         ):
             self.assertEqual(self.colltool(*QUICK, *words, status=1).stderr.count(complaint), 1)

@@ -32,8 +32,8 @@ std::vector<Call> every_call() {
 uint64_t parse_message_size(const std::string& word) {
   const auto bytes = parse_size(word);
   if (!bytes || *bytes == 0 || *bytes > buffer_limit_bytes) {
-    throw UsageError(
-        fmt::format("'{}' is not a size from 1 byte to under 2G, such as 100, 4K or 1M", printable(word)));
+    throw UsageError(fmt::format(
+        "'{}' is not a size from 1 byte to under 2G; write sizes as in 100,4K or 8..1M", printable(word)));
   }
   return *bytes;
 }
@@ -83,9 +83,9 @@ uint64_t bytes_of(Element element) {
 std::vector<uint64_t> parse_sizes(const std::vector<std::string>& words) {
   std::set<uint64_t> sizes;
   for (const std::string& word : words) {
-    const size_t colon = word.find(':');
-    const uint64_t first = parse_message_size(word.substr(0, colon));
-    const uint64_t last = colon == std::string::npos ? first : parse_message_size(word.substr(colon + 1));
+    const size_t dots = word.find("..");
+    const uint64_t first = parse_message_size(word.substr(0, dots));
+    const uint64_t last = dots == std::string::npos ? first : parse_message_size(word.substr(dots + 2));
     if (last < first) throw UsageError(fmt::format("the range '{}' must start with its smaller end", word));
     for (uint64_t bytes = first; bytes < last; bytes *= 2) sizes.insert(bytes);
     sizes.insert(last);

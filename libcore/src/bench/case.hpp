@@ -36,7 +36,7 @@ inline constexpr uint64_t buffer_limit_bytes = (uint64_t{1} << 31) - 1;
 // Sizes that nobody asked for keep each buffer within this.
 inline constexpr uint64_t default_buffer_bytes = uint64_t{64} << 20;
 
-// Sizes such as "4K", and ranges such as "8:1M", which double. Ascending. Throws UsageError.
+// Sizes such as "4K", and ranges such as "8..1M", which double. Ascending. Throws UsageError.
 std::vector<uint64_t> parse_sizes(const std::vector<std::string>& words);
 
 struct Case {

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "dispatch/selection/policy.hpp"
 
 namespace colltool::bench {
 namespace {
@@ -59,12 +60,9 @@ rules::Choice with_parameters(const registry::Algorithm& algorithm, const std::v
 
 }  // namespace
 
-std::string describe(const rules::Choice& choice) {
-  std::string text = choice.component;
-  if (!choice.algorithm.empty()) text += " " + choice.algorithm;
-  for (const auto& [name, value] : choice.parameters)
-    text += fmt::format(" {}={}", name, value > 0 ? format_size(value) : std::to_string(value));
-  return text;
+bool has_user_file(const dispatch::Policy& policy) {
+  return std::any_of(policy.layers().begin(), policy.layers().end(),
+                     [](const auto& layer) { return layer.source == dispatch::Policy::Source::user_file; });
 }
 
 rules::Choice choice_of(const dispatch::Candidate& candidate) {

@@ -10,8 +10,7 @@ namespace colltool::bench {
 
 inline const rules::Choice native_choice = {"native"};
 
-// Such as "p2p ring segment=64K".
-std::string describe(const rules::Choice& choice);
+bool has_user_file(const dispatch::Policy& policy);
 
 // The candidate as a choice, with only the parameters that differ from their defaults.
 rules::Choice choice_of(const dispatch::Candidate& candidate);

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
+#include "rules/model.hpp"
 
 namespace colltool::bench {
 namespace {
@@ -43,20 +44,18 @@ Machine describe_machine(Stage& stage) {
   constexpr int most_bindings = 8;
   utsname system{};
   uname(&system);
-  const std::string model = proc_field("/proc/cpuinfo", "model name");
   int thread_level = 0;
   mpi::host.Query_thread(&thread_level);
-  Machine machine = {
-      system.nodename,
-      fmt::format("{}, {} CPUs", model.empty() ? system.machine : model, sysconf(_SC_NPROCESSORS_ONLN)),
-      fmt::format("{} {}", system.sysname, system.release),
-      join(split(mpi::host_version(), ':'), " "),
-      utc_date(),
-      stage.ranks(),
-      stage.facts().nodes,
-      stage.facts().oversubscribed,
-      thread_level == MPI_THREAD_MULTIPLE,
-      stage.starts_by_clock()};
+  Machine machine = {system.nodename,
+                     fmt::format("{}, {} CPUs", rules::processor_model(), sysconf(_SC_NPROCESSORS_ONLN)),
+                     fmt::format("{} {}", system.sysname, system.release),
+                     join(split(mpi::host_version(), ':'), " "),
+                     utc_date(),
+                     stage.ranks(),
+                     stage.facts().nodes,
+                     stage.facts().oversubscribed,
+                     thread_level == MPI_THREAD_MULTIPLE,
+                     stage.starts_by_clock()};
   const std::string cpus = proc_field("/proc/self/status", "Cpus_allowed_list");
   for (int rank = 0; rank < std::min(stage.ranks(), most_bindings); ++rank)
     machine.bindings.push_back(stage.first_text(rank == stage.rank() ? cpus : ""));

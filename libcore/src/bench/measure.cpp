@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "bench/choices.hpp"
+#include "dispatch/selection/describe.hpp"
 
 namespace colltool::bench {
 namespace {
@@ -13,7 +13,7 @@ constexpr int most_rounds = 40;
 Subject subject_of(const Trial& trial, const Contender& contender, const Served& served) {
   return {trial.test(),
           contender.is_host,
-          contender.choice ? describe(*contender.choice) : "",
+          contender.choice ? dispatch::describe_choice(*contender.choice) : "",
           contender.driver ? driver_names()[*contender.driver] : "",
           served.component,
           served.algorithm,
@@ -36,6 +36,19 @@ std::vector<Subject> take_turns(Stage& stage, Trial& trial, const std::vector<Co
   return subjects;
 }
 
+// Twice the call of the first contender that can run, which is the host MPI unless that is wrong.
+double usual_work_seconds(Trial& trial, const std::vector<Contender>& contenders) {
+  constexpr double shortest = 100e-6;  // A sleep is hardly ever shorter.
+  for (const Contender& contender : contenders) {
+    if (!trial.enter(contender).refusal.empty()) continue;
+    // The best time, since one disturbed call would make all the work long.
+    double best = INFINITY;
+    for (int call = 0; call < 5; ++call) best = std::min(best, trial.time_calls(0, 1)[0]);
+    return std::max(2 * best, shortest);
+  }
+  return shortest;
+}
+
 }  // namespace
 
 std::vector<LatencyRow> measure_latency(Stage& stage, Trial& trial, const std::vector<Contender>& contenders,
@@ -56,16 +69,8 @@ std::vector<LatencyRow> measure_latency(Stage& stage, Trial& trial, const std::v
 
 std::vector<OverlapRow> measure_overlap(Stage& stage, Trial& trial, const std::vector<Contender>& contenders,
                                         const WorkOrder& order, double seconds) {
-  constexpr double shortest_work_seconds = 100e-6;  // A sleep is hardly ever shorter.
-  double work_seconds = order.seconds;
-  if (work_seconds == 0) {
-    trial.enter(contenders[0]);
-    // The best time, since one disturbed call would make all the work long.
-    double best = INFINITY;
-    for (int call = 0; call < 5; ++call) best = std::min(best, trial.time_calls(0, 1)[0]);
-    work_seconds = std::max(2 * best, shortest_work_seconds);
-  }
-  const Work work(stage, order.kind, work_seconds, order.tests);
+  const Work work(stage, order.kind,
+                  order.seconds > 0 ? order.seconds : usual_work_seconds(trial, contenders), order.tests);
 
   struct Samples {
     std::vector<double> communication, both, work_within, calls_within;

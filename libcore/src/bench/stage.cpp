@@ -8,6 +8,7 @@
 #include <chrono>
 #include <thread>
 
+#include "bench/choices.hpp"
 #include "bench/statistics.hpp"
 
 namespace colltool::bench {
@@ -108,6 +109,28 @@ void Stage::rest() {
   finish(request, 2e-3);
 }
 
+// By cause and effect, so that no clock can raise a false alarm.
+bool Stage::leaks(const std::function<void()>& barrier, int late_rank) {
+  constexpr double lateness_seconds = 200e-6;
+  if (rank_ != late_rank) {
+    barrier();
+    mpi::check(host.Send(nullptr, 0, MPI_CHAR, late_rank, 0, comm_), "MPI_Send");
+    return false;
+  }
+  int someone_left = 0;
+  for (const double end = now() + lateness_seconds; someone_left == 0 && now() < end;) {
+    sched_yield();
+    mpi::check(host.Iprobe(MPI_ANY_SOURCE, 0, comm_, &someone_left, MPI_STATUS_IGNORE), "MPI_Iprobe");
+  }
+  barrier();
+  for (int others = ranks() - 1; others > 0; --others) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    mpi::check(host.Irecv(nullptr, 0, MPI_CHAR, MPI_ANY_SOURCE, 0, comm_, &request), "MPI_Irecv");
+    finish(request, 0);
+  }
+  return someone_left != 0;
+}
+
 void Stage::force(Collective collective, const std::optional<rules::Choice>& choice) {
   if (forced_[collective] == choice) return;
   mpi::force_choice(comm_, collective, choice ? &*choice : nullptr);
@@ -139,6 +162,10 @@ int run_on_all_ranks(bool thread_multiple, const std::function<int(Stage&)>& bod
     mpi::check(colltool_init(), "colltool_init");
     Stage world(MPI_COMM_WORLD, ranks);
     try {
+      // A job goes on without a bad file, but figures would pass for those of its rules.
+      if (process_settings().flag("use_dynamic_file_rules") && !has_user_file(*mpi::policy_of(world.comm())))
+        throw SharedError(
+            "the rules file cannot be used, so nothing was measured; see `colltool rules-check`");
       status = body(world);
     } catch (const SharedError& error) {
       problem = error.what();

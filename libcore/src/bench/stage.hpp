@@ -47,6 +47,8 @@ class Stage {
   std::string from_first_rank(const std::function<std::string()>& task);
   // A barrier at which early ranks sleep.
   void rest();
+  // Runs `barrier` on all ranks, with one of them late. True on that one if another left before it entered.
+  bool leaks(const std::function<void()>& barrier, int late_rank);
 
   // These do nothing if the choice or driver is in force already. set_driver says whether it can be.
   void force(Collective collective, const std::optional<rules::Choice>& choice);

@@ -94,6 +94,12 @@ void Suite::prepare(const registry::Registry& registry) {
   if (!were_named) calls = parse_calls({"blocking", "iallreduce", "ialltoall", "ibcast"});
   if (!wants_latency) std::erase_if(calls, [](const Call& call) { return call.form == Form::blocking; });
   if (calls.empty()) throw UsageError("overlap needs a nonblocking or persistent call, such as iallreduce");
+  const bool can_overlap =
+      std::any_of(calls.begin(), calls.end(), [](const Call& call) { return call.form != Form::blocking; });
+  if (!can_overlap && !drivers.empty())
+    throw UsageError("--driver needs a nonblocking or persistent call, such as iallreduce");
+  if (!(can_overlap && wants_overlap) && (!work_kinds.empty() || work_seconds > 0 || tests > 0))
+    throw UsageError("--work, --work-us and --tests need a call such as iallreduce, and no --only latency");
   if (filter.is_empty()) return;
   std::vector<Collective> collectives;
   collectives.reserve(calls.size());

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/hash.hpp"
 #include "bench/choices.hpp"
+#include "dispatch/selection/describe.hpp"
 
 namespace colltool::bench {
 
@@ -13,6 +15,26 @@ const std::vector<std::string>& driver_names() {
 
 Trial::Trial(Stage& stage, const Case& test, Lateness lateness)
     : stage_(stage), case_(test), lateness_(lateness), payload_(test, stage.rank(), stage.ranks()) {}
+
+void Trial::warm_up() {
+  const auto call = [&] {
+    operation_->start();
+    operation_->wait();
+  };
+  if (case_.call.collective == COLLTOOL_BARRIER) {
+    stage_.line_up();
+    // Hashed, since contenders that take turns would otherwise always meet the same rank.
+    const auto late_rank = static_cast<int>(hash_combine(0, ++barriers_checked_) % stage_.ranks());
+    if (stage_.leaks(call, late_rank))
+      fault_ = fmt::format("a rank left before rank {} had entered", late_rank);
+  }
+  // A persistent request may fail only when it is used again.
+  for (int calls = case_.call.form == Form::persistent ? 2 : 1; calls > 0; --calls) {
+    begin_call();
+    call();
+    end_call();
+  }
+}
 
 Served Trial::enter(const Contender& contender) {
   operation_.reset();
@@ -26,13 +48,7 @@ Served Trial::enter(const Contender& contender) {
         contender.driver == COLLTOOL_DRIVER_GREQUEST ? Route::colltool_with_mpi_requests : Route::colltool;
   }
   operation_.emplace(case_, payload_, stage_.comm(), stage_.ranks(), route);
-  // A persistent request may fail only when it is used again.
-  for (int call = 0; call < (case_.call.form == Form::persistent ? 2 : 1); ++call) {
-    begin_call();
-    operation_->start();
-    operation_->wait();
-    end_call();
-  }
+  warm_up();
 
   Served served = {native_choice.component};
   if (!contender.is_host) {
@@ -40,11 +56,12 @@ Served Trial::enter(const Contender& contender) {
     mpi::check(colltool_comm_last_choice(stage_.comm(), &component, &algorithm), "colltool_comm_last_choice");
     served = {component, algorithm};
   }
-  contender_name_ = contender.is_host ? "the host MPI" : describe({served.component, served.algorithm});
-  const bool host_is_wrong = wrong_element_ && served.component == native_choice.component;
+  contender_name_ =
+      contender.is_host ? "the host MPI" : dispatch::describe_choice({served.component, served.algorithm});
+  const bool host_is_wrong = !fault_.empty() && served.component == native_choice.component;
   served.refusal = stage_.first_text(host_is_wrong ? "the host MPI gives a wrong result for this call" : "");
   if (!served.refusal.empty()) {
-    wrong_element_.reset();
+    fault_.clear();
     return served;
   }
   agree_on({});
@@ -72,19 +89,18 @@ double Trial::begin_call() {
 
 void Trial::end_call() {
   stage_.line_up();  // A rank that checked at once would take memory bandwidth from one still timed.
-  if (!wrong_element_) wrong_element_ = payload_.first_wrong_element();
+  if (const auto element = payload_.first_wrong_element(); element && fault_.empty()) {
+    fault_ = fmt::format("{} element {} on rank {}", element_names()[static_cast<int>(case_.element)],
+                         *element, stage_.rank());
+  }
 }
 
 std::vector<double> Trial::agree_on(std::vector<double> times) {
-  times.push_back(wrong_element_ ? 1 : 0);
+  times.push_back(fault_.empty() ? 0 : 1);
   stage_.take_largest(times);
   if (times.back() != 0) {
-    throw SharedError(stage_.first_text(
-        !wrong_element_
-            ? ""
-            : fmt::format("wrong result from {} in {} of {}: element {} on rank {} of {}", contender_name_,
-                          case_.label(), element_names()[static_cast<int>(case_.element)], *wrong_element_,
-                          stage_.rank(), stage_.ranks())));
+    throw SharedError(fmt::format("wrong result from {} in {} on {} ranks: {}", contender_name_,
+                                  case_.label(), stage_.ranks(), stage_.first_text(fault_)));
   }
   times.pop_back();
   return times;

@@ -1,5 +1,6 @@
 // Times one case, a contender at a time. Every call gets fresh data and has its result checked; a wrong
-// one throws SharedError. All functions are collective, and give all ranks the slowest rank's seconds.
+// one throws SharedError. A barrier has no result, so an extra one is checked whenever a contender enters.
+// All functions are collective, and give all ranks the slowest rank's seconds.
 #pragma once
 
 #include <optional>
@@ -50,6 +51,7 @@ class Trial {
   double time_alone(const Work& work);
 
  private:
+  void warm_up();
   double begin_call();
   void end_call();
   std::vector<double> agree_on(std::vector<double> times);
@@ -61,7 +63,8 @@ class Trial {
   Payload payload_;
   std::optional<Operation> operation_;
   std::string contender_name_;
-  std::optional<uint64_t> wrong_element_;
+  std::string fault_;  // the first that this rank saw, or ""
+  int barriers_checked_ = 0;
 };
 
 }  // namespace colltool::bench

@@ -7,8 +7,8 @@
 
 #include "base/table.hpp"
 #include "base/text.hpp"
-#include "bench/choices.hpp"
 #include "bench/report.hpp"
+#include "dispatch/selection/describe.hpp"
 
 namespace colltool::tune {
 namespace {
@@ -31,7 +31,7 @@ std::string Outcome::text() const {
     if (check.is_default) continue;
     ++changed;
     table.add({check.call.name(), std::to_string(check.ranks),
-               check.bytes == 0 ? "any" : format_size(check.bytes), bench::describe(check.choice),
+               check.bytes == 0 ? "any" : format_size(check.bytes), dispatch::describe_choice(check.choice),
                bench::format_microseconds(check.seconds), fmt::format("{:.2f}x", check.gain_over_defaults),
                std::isfinite(check.gain_over_native) ? fmt::format("{:.2f}x", check.gain_over_native) : "-"});
   }
@@ -46,10 +46,8 @@ std::string Outcome::text() const {
   if (sizes_skipped > 0)
     text += fmt::format("Time ran out for {} more, which keep their choice; give a longer --time.\n",
                         sizes_skipped);
-  if (!backup.empty())
-    text += fmt::format("The former file, with its comments, is now {}.\n", printable(backup));
-  return text + fmt::format("{0} has {1} rule{2}. Use it with: colltool run --rules {0} -- PROGRAM\n",
-                            printable(file), rules, rules == 1 ? "" : "s");
+  return text + fmt::format("{} has {} rule{}; give it to `colltool run --rules`.\n", printable(file), rules,
+                            rules == 1 ? "" : "s");
 }
 
 std::string Outcome::json() const {
@@ -71,7 +69,6 @@ std::string Outcome::json() const {
   }
   const Json all = {{"version", 1},
                     {"file", file},
-                    {"backup", backup.empty() ? Json() : Json(backup)},
                     {"rules", rules},
                     {"skipped", sizes_skipped},
                     {"over_defaults", mean_gain(checks, &Check::gain_over_defaults)},
