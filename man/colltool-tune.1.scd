@@ -15,6 +15,7 @@ Times every algorithm that can serve these ranks, *native* included, and writes
 rules for the cases in which one beats the defaults. It ends with a table of the
 gain over the defaults and over the host MPI, from a fresh measurement of what
 the file chooses. Run it on a quiet machine, with the placement of your jobs.
+The defaults are what applies without the output file, the site's rules included.
 
 Each rule holds only for the numbers of ranks and nodes that were measured, and
 for the same answer to whether ranks outnumber cores. The file records the
@@ -46,9 +47,10 @@ processor, so that using it on another draws a notice.
 	others sleep. The default is all ranks.
 
 *--bytes* _RANGE_
-	Tune only these message sizes, such as *4K..1M* or *..64K*. With no upper
-	end, 4M is the largest size measured, and its choice holds above it too. No
-	buffer exceeds 64M, which lowers that size on many ranks.
+	Tune only these message sizes, such as *4K..1M* or *..64K*. Collectives whose
+	rules see no size are then left out, unless *--coll* names them. With no upper
+	end, 4M is the largest size measured. No buffer exceeds 64M, which lowers that
+	size on many ranks. The last choice also holds above it, up to the next rule.
 
 *--time* _SECONDS_
 	The budget; 60 by default. Sizes that it does not reach keep their choice,
@@ -56,28 +58,33 @@ processor, so that using it on another draws a notice.
 	is measured in any case, so a tiny budget is overrun.
 
 *--rules* _FILE_
-	Start from these rules instead of those in the output file.
+	Start from these rules instead of those in the output file. Where nothing
+	beats them, they go into the output file.
 
 *--mca* _NAME_ _VALUE_
-	A setting; see *colltool*(7).
+	A setting; see *colltool*(7). *disable*, *check*, *verify* and *timeout* would
+	distort the times, and are refused.
 
 *--json*
-	Print an object with *version* (1), *file*, *backup*, the numbers of *rules*
-	and of *skipped* sizes, the geometric means *over_defaults* and
-	*over_native*, and *cases*. Each case has *collective*, *ranks*, *bytes*,
-	*component*, *algorithm*, *parameters*, *is_default*, *us* (microseconds),
-	*over_defaults* and *over_native*.
+	Print an object with *version* (1), *file*, the numbers of *rules* and of
+	*skipped* sizes, the geometric means *over_defaults* and *over_native*, and
+	*cases*. Each case has *collective*, *ranks*, *bytes* (0 where rules see no
+	size), *component*, *algorithm*, *parameters*, *is_default*, *us*
+	(microseconds), *over_defaults* and *over_native*, which is null where the host
+	MPI gives a wrong result.
 
 # METHOD
 
 Calls are timed and checked as by *colltool-nbc-bench*(1), with sums of doubles
-and root 0, at sizes a factor of 4 apart. At each size:
+and root 0, at sizes a factor of 4 apart. A range that holds no whole number of
+doubles takes floats or bytes. At each size:
 
 . All algorithms take turns, and clear losers drop out.
 . The parameters of those within a factor of 3 are varied one at a time, and
   then the winner's again.
 . The winner replaces the current choice only if, measured afresh, it saves 5%
-  and wins nearly every round.
+  and wins more rounds than chance explains. A close match gets more rounds.
+. The default is preferred to a winner that does not beat it in the same way.
 
 Where the choice changes between two sizes, bisection finds the cross-over.
 
@@ -85,13 +92,20 @@ Rules see no size for gatherv, scatterv, alltoallv and alltoallw. Each of these
 gets the one choice with the best geometric mean over 64, 4K and 256K bytes.
 The rules for the levels within *hier* are not tuned.
 
+Only the time from start to end counts, not overlap. A rule that chooses *native*
+also takes the nonblocking form away from colltool's progress thread.
+
 # ADDING TO A FILE
 
-New rules replace old ones only for the collectives, ranks and sizes that were
-tuned. The file is replaced in one step after the search, so an interrupted run
-leaves it as it was. If it has comments or a layout of your own, the former text
-is kept as _FILE_.bak. A file that is invalid, not YAML, or tuned on another
-processor is refused before anything is measured.
+Only the collectives, ranks and sizes whose choice changes are touched. New rules
+go before yours, and so override them there. Your rules, comments and layout stay,
+and *origin* is brought up to date. Only a rule of the kind that tune writes (one
+line, one collective, one number of *ranks*, and *oversubscribed*) may be narrowed
+or removed. UTF-16 becomes UTF-8.
+
+The file is replaced in one step after the search, so an interrupted run leaves it
+as it was. It is refused before anything is measured if it is invalid, not YAML,
+tuned on another processor, or has its list of rules in brackets.
 
 # EXIT STATUS
 

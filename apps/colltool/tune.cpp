@@ -64,6 +64,9 @@ void Tune::complete_order() {
   if (order.output.empty() || order.output == "-") throw UsageError("-o needs the name of a file");
   if (!process_settings().words("disable").empty())
     throw UsageError("the setting disable keeps algorithms from running; unset it, and choose with --coll");
+  const Settings& given = process_settings();
+  if (given.flag("check") || given.flag("verify") || given.number("timeout") != 0)
+    throw UsageError("the settings check, verify and timeout would be timed with each call; unset them");
   order.calls = bench::parse_calls(collectives);
   std::set<Collective> seen;
   std::erase_if(order.calls, [&](const bench::Call& call) { return !seen.insert(call.collective).second; });

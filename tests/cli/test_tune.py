@@ -31,16 +31,32 @@ class Tune(harness.Case):
         self.assertEqual(len(found["cases"]) + found["skipped"], 2)
         self.colltool("rules-check", self.output)
         self.assertIn("# Measured by colltool tune", self.output.read_text())
-        self.assertEqual((self.folder / "tuned.yaml.bak").read_text(), OWN_RULES)
+        self.assertLessEqual(set(OWN_RULES.splitlines()), set(self.output.read_text().splitlines()))
         chosen, untouched = (found["cases"][0]["component"], found["cases"][0]["algorithm"]), ("p2p", "linear")
         self.assertEqual(self.served("bcast,gather", "8,1K"), [chosen, untouched, untouched, untouched])
 
     def test_a_report_limits_the_work(self):
-        report = self.report(("iallreduce", 2, 24, 24), ("gatherv", 2, 0, 0), ("bcast", 64, 8, 8))
+        report = self.report(("iallreduce", 2, 24, 24), ("gatherv", 2, 0, 0), ("scan_init", 2, 1028, 1028), ("bcast", 64, 8, 8))
         result = self.colltool(*self.tune("--from", report, "--time", 0.1, "--json"))
-        cases = [(case["collective"], case["bytes"]) for case in json.loads(result.stdout)["cases"]]
-        self.assertEqual(cases, [("iallreduce", 24), ("gatherv", 0)])
+        cases = [(case["collective"].removeprefix("i").removesuffix("_init"), case["bytes"]) for case in json.loads(result.stdout)["cases"]]
+        self.assertEqual(cases, [("allreduce", 24), ("gatherv", 0), ("scan", 1028)])
+        self.assertIn('"iallreduce"', result.stdout)
         self.assertIn("they need -n 64", result.stderr)
+
+    def test_the_report_of_a_real_run(self):
+        calls = self.preloaded(2, [harness.program("rules_plain")]).calls
+        found = self.colltool_json(*self.tune("--from", self.folder / "report.json", "--time", 0.1))
+        self.assertEqual({case["collective"] for case in found["cases"]}, {call["collective"] for call in calls})
+
+    def test_the_site_file_is_not_its_own_default(self):
+        self.output.write_text(OWN_RULES)
+        (case,) = self.colltool_json(*self.tune("-c", "bcast", "--bytes", 8, "--time", 0.1, "--mca", "site_rules", self.output))["cases"]
+        self.assertEqual(case["is_default"], (case["component"], case["algorithm"]) == ("shm", "eager"))
+
+    def test_a_wrong_algorithm_is_never_chosen(self):
+        result = self.colltool(*self.tune("-c", "bcast"), env={"COLLTOOL_PLUGIN_PATH": harness.program("idle")}, status=1)
+        self.assertIn("wrong result from idle nothing", result.stderr)
+        self.assertFalse(self.output.exists())
 
     def test_several_rank_counts(self):
         found = self.colltool_json(*self.tune("-c", "barrier", "--ranks", "3,2", "--time", 0.1, ranks=3))
@@ -62,9 +78,10 @@ class Tune(harness.Case):
     def test_faults_stop_it_before_it_measures(self):
         self.assertIn("only 2 were started", self.colltool(*self.tune("--ranks", 4), status=1).stderr)
         self.assertIn("line 1", self.colltool(*self.tune("--from", self.write("r", "{,")), status=1).stderr)
-        self.assertIn("none of the calls", self.colltool(*self.tune("--from", self.report()), status=1).stderr)
+        self.assertIn("nothing to tune", self.colltool(*self.tune("--from", self.report()), status=1).stderr)
         self.assertIn("not a range", self.colltool(*self.tune("--bytes", "big"), status=2).stderr)
         self.assertIn("unset it", self.colltool(*self.tune("--mca", "disable", "all"), status=2).stderr)
+        self.assertIn("unset them", self.colltool(*self.tune("--mca", "verify", 1), status=2).stderr)
         self.assertFalse(self.output.exists())
         broken = OWN_RULES.replace("gather", "gahter")
         self.output.write_text(broken)

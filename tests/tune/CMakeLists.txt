@@ -1,1 +1,2 @@
 colltool_unit_test(tune colltool_tune)
+add_dependencies(tune_test colltool_plugins)

@@ -30,6 +30,8 @@ std::string yaml_origin(const Origin& origin) {
   return text.empty() ? text : "origin:\n" + text;
 }
 
+}  // namespace
+
 std::string yaml_rule(const Rule& rule) {
   std::string text = fmt::format("  - {{collective: {}", name_of(rule.when.collective));
   const auto field = [&](std::string_view key, std::string_view value) {
@@ -55,8 +57,6 @@ std::string yaml_rule(const Rule& rule) {
   if (!parameters.empty()) field("parameters", "{" + join(parameters, ", ") + "}");
   return text + "}\n";
 }
-
-}  // namespace
 
 std::string as_comment(std::string_view text) {
   std::string comment;

@@ -18,8 +18,7 @@ struct Check {
 
 struct Outcome {
   std::string file;
-  std::string backup;  // or ""
-  size_t rules = 0;    // in the file
+  size_t rules = 0;  // in the file
   size_t sizes_skipped = 0;
   std::vector<Check> checks;
 

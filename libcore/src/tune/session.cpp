@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <numeric>
 
@@ -11,6 +12,7 @@
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "bench/machine.hpp"
+#include "dispatch/selection/policy.hpp"
 #include "tune/output.hpp"
 #include "tune/search.hpp"
 #include "tune/stopwatch.hpp"
@@ -66,10 +68,18 @@ std::vector<Target> targets_of(const Order& order, Stage& world) {
     if (has_message_size(target.call.collective)) target.bytes = target.bytes & order.bytes;
     if (!bench::host_has(target.call.form)) target.call.form = bench::Form::nonblocking;
   }
-  std::erase_if(targets, [](const Target& target) { return target.bytes.empty(); });
-  if (targets.empty())
-    throw SharedError(
-        fmt::format("{} has none of the calls that this run could tune", printable(order.report)));
+  std::erase_if(targets, [&](const Target& target) {
+    // A rule for such a collective holds at all sizes, also those that were not asked for.
+    if (!has_message_size(target.call.collective)) return order.calls.empty() && order.bytes != Range{};
+    return target.bytes.empty();
+  });
+  if (targets.empty()) {
+    throw SharedError(fmt::format("{} has no calls on 2 to {} ranks{}, so there is nothing to tune",
+                                  printable(order.report), world.ranks(),
+                                  order.calls.empty() && order.rank_counts.empty() && order.bytes == Range{}
+                                      ? ""
+                                      : " that fit the options"));
+  }
   return targets;
 }
 
@@ -89,7 +99,9 @@ class Session {
   Outcome run();
 
  private:
-  SharedPolicy policy_with(const std::string& file);
+  std::string rules_under(const Output* output) const;
+  SharedPolicy starting_policy();
+  SharedPolicy write_output();
   Spans spans_under(const SharedPolicy& policy, const Task& task) const;
   void plan(const SharedPolicy& current);
   void for_each_task(double until, const std::function<void(Task&, double)>& work);
@@ -109,19 +121,45 @@ class Session {
   Outcome outcome_;
 };
 
-// The rules in effect if the user's file were this one, or none for "".
-SharedPolicy Session::policy_with(const std::string& file) {
+// The encoded policy of a job whose user's file is `output`, or that has none. For rank 0 alone.
+std::string Session::rules_under(const Output* output) const {
+  using dispatch::Policy;
+  std::vector<Policy::Layer> layers;
+  if (output != nullptr) layers.push_back({Policy::Source::user_file, output->file()});
+  for (const Policy::Layer& layer : mpi::policy_of(world_.comm())->layers()) {
+    // If the site's file is being tuned, its rules are no defaults that could be left out of it.
+    std::error_code ignored;
+    const bool is_output = layer.source == Policy::Source::site_file &&
+                           std::filesystem::equivalent(layer.file.path, order_.output, ignored);
+    if (layer.source != Policy::Source::user_file && !is_output) layers.push_back(layer);
+  }
+  return dispatch::encode_policy(layers);
+}
+
+SharedPolicy Session::starting_policy() {
+  const std::string of_output = world_.from_first_rank([&] {
+    const Output output(order_.output, registry_);
+    return rules_under(&output);
+  });
+  const SharedPolicy given = mpi::policy_of(world_.comm());
+  return bench::has_user_file(*given) ? given : dispatch::decode_policy(of_output);
+}
+
+// Touches only the sizes whose choice changes.
+SharedPolicy Session::write_output() {
+  const bench::Machine machine = bench::describe_machine(world_);
   return dispatch::decode_policy(world_.from_first_rank([&] {
-    Settings settings;
-    for (const auto& [name, value] : process_settings().given()) {
-      if (!name.starts_with("dump_") && name != "dynamic_rules_filename" && name != "use_dynamic_file_rules")
-        settings.set(name, value);
+    Output output(order_.output, registry_);  // Read again, since another run may have added to it.
+    const SharedPolicy before = dispatch::decode_policy(rules_under(&output));
+    for (const Task& task : tasks_) {
+      for (const Span& span : difference(task.solution.spans, spans_under(before, task))) {
+        output.replace(task.target.call.collective, task.stage->facts(), span.bytes,
+                       difference({span}, task.problem.defaults));
+      }
     }
-    if (!file.empty()) {
-      settings.set("use_dynamic_file_rules", "1");
-      settings.set("dynamic_rules_filename", file);
-    }
-    return dispatch::gather_policy(settings, registry_);
+    output.save(machine.date, machine.mpi);
+    outcome_.rules = output.rule_count();
+    return rules_under(&output);
   }));
 }
 
@@ -172,6 +210,7 @@ void Session::show(const Task& task, uint64_t bytes, const char* doing) const {
 }
 
 void Session::solve(Task& task, double seconds) {
+  bench::check_memory(*task.stage, bench::Case::of(task.target.call, task.largest_size));
   Stopwatch stopwatch(*task.stage, task.target.call, task.largest_size);
   const auto measure = [&](uint64_t bytes, const std::vector<Choice>& choices, double seconds_each) {
     show(task, bytes, "tuning");
@@ -189,8 +228,7 @@ void Session::check(const Task& task, const Spans& tuned, double seconds) {
   Stopwatch stopwatch(*task.stage, task.target.call, task.largest_size);
   for (uint64_t size : task.solution.sizes) {
     show(task, size, "checking");
-    // The size that was timed may lie outside a range that holds no whole element, or only huge messages.
-    const uint64_t ruled = std::clamp(size, task.target.bytes.min, task.target.bytes.max);
+    const uint64_t ruled = task.problem.ruled_size(size);
     const Choice &choice = choice_at(tuned, ruled), &standard = choice_at(task.problem.defaults, ruled);
     std::vector<bench::Contender> contenders = {{.choice = choice}, {.is_host = true}};
     if (choice != standard) contenders.push_back({.choice = standard});
@@ -209,31 +247,11 @@ void Session::check(const Task& task, const Spans& tuned, double seconds) {
 }
 
 Outcome Session::run() {
-  std::optional<Output> output;
-  const bool starts_from_output =
-      !world_
-           .from_first_rank([&] {
-             output.emplace(order_.output);
-             return output->had_rules() && !process_settings().flag("use_dynamic_file_rules") ? "yes" : "";
-           })
-           .empty();
-  defaults_ = policy_with("");
-  plan(starts_from_output ? policy_with(order_.output) : mpi::policy_of(world_.comm()));
-  for_each_task(order_.seconds * share_for_search, [&](Task& task, double seconds) { solve(task, seconds); });
-
-  const bench::Machine machine = bench::describe_machine(world_);
   outcome_.file = order_.output;
-  outcome_.backup = world_.from_first_rank([&] {
-    output.emplace(order_.output);  // Another run may have added to it meanwhile.
-    for (const Task& task : tasks_) {
-      output->replace(condition_of(task.target.call.collective, task.stage->facts()), task.target.bytes,
-                      difference(task.solution.spans, task.problem.defaults));
-    }
-    outcome_.rules = output->rule_list().size();
-    return output->save(machine.date, machine.mpi);
-  });
-
-  const SharedPolicy written = policy_with(order_.output);
+  defaults_ = dispatch::decode_policy(world_.from_first_rank([&] { return rules_under(nullptr); }));
+  plan(starting_policy());
+  for_each_task(order_.seconds * share_for_search, [&](Task& task, double seconds) { solve(task, seconds); });
+  const SharedPolicy written = write_output();
   const double until = std::max(order_.seconds, world_.line_up() - start_);
   for_each_task(until, [&](Task& task, double seconds) { check(task, spans_under(written, task), seconds); });
   return outcome_;
