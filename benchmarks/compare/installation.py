@@ -1,6 +1,7 @@
 """Builds and launches timing.c with one MPI installation."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -64,14 +65,15 @@ class Installation:
     def launcher(self, ranks: int) -> list[str]:
         mpiexec = self.place / "bin/mpiexec"
         if not self.place.is_dir():
-            mpiexec = self.place.with_name(self.place.name.replace("mpicc", "mpiexec"))
+            mpiexec = self.place.with_name(re.sub(r"^[a-z]+", "mpiexec", self.place.name))  # mpicc.mpich, mpiicx
         version = output_of([str(mpiexec), "--version"])
         fits = ranks <= len(os.sched_getaffinity(0))
-        placing = ["--bind-to", "core" if fits else "none"]
+        placing = []
         if "Intel" in version:  # It pins by itself.
-            placing = ["-genv", "I_MPI_ROOT", str(mpiexec.parents[1])]
-        elif not fits and "HYDRA" not in version:
-            placing.append("--oversubscribe")
-        if any("bind" in word for word in self.launcher_arguments):
-            placing = []
+            placing += ["-genv", "I_MPI_ROOT", str(mpiexec.parents[1])]
+        else:
+            if not any("bind" in word for word in self.launcher_arguments):
+                placing += ["--bind-to", "core" if fits else "none"]
+            if not fits and "HYDRA" not in version:
+                placing.append("--oversubscribe")
         return [str(mpiexec), *self.launcher_arguments, *placing, "-n", str(ranks), *self.wrapper, self.program]

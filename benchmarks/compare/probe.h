@@ -2,11 +2,17 @@
  * names are used, so a preload changes nothing here. */
 #pragma once
 
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* for the CPU sets, so this header comes first */
+#endif
+
 #include <fcntl.h>
 #include <mpi.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -52,7 +58,10 @@ static inline World join_world(void) {
   PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   PMPI_Comm_size(node, &on_node);
   PMPI_Comm_free(&node);
-  world.is_tight = on_node == world.ranks && world.ranks <= sysconf(_SC_NPROCESSORS_ONLN);
+  cpu_set_t cpus; /* A batch job or a container may have fewer than the machine. */
+  require(sched_getaffinity(0, sizeof cpus, &cpus) == 0, "cannot read the CPU binding");
+  PMPI_Allreduce(MPI_IN_PLACE, &cpus, sizeof cpus, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
+  world.is_tight = on_node == world.ranks && world.ranks <= CPU_COUNT(&cpus);
   if (!world.is_tight) return world;
 
   char name[64];

@@ -5,8 +5,6 @@
  * Each call gets new data, starts on all ranks together, and has its result checked. For each cell it prints
  * the call, the bytes, the median microseconds of the slowest rank, and the nanoseconds of a cache-line hop
  * before and after. */
-#include <string.h>
-
 #include "probe.h"
 
 typedef enum {

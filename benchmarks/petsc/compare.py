@@ -8,20 +8,21 @@ import argparse
 import json
 import math
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+sys.dont_write_bytecode = True
+sys.path.append(str(HERE.parent / "compare"))
+from installation import output_of
 
 
 def launch(options: argparse.Namespace, wrapper: list[str], method: str, grid: int, seconds: float) -> dict:
     programs = options.prefix / "bin"
     words = [programs / "mpiexec", "-n", options.ranks, "-bind-to", "core", "-genv", "OMP_NUM_THREADS", 1, *wrapper]
     words += [programs / "python", HERE / "solve.py", method, grid, seconds]
-    output = subprocess.run(map(str, words), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=True, timeout=600)
-    return json.loads(output.stdout)
+    return json.loads(output_of([str(word) for word in words]))
 
 
 def who_served(options: argparse.Namespace, method: str, grid: int) -> str:
@@ -56,13 +57,15 @@ def compare(options: argparse.Namespace, method: str, grid: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("prefix", type=Path, help="the environment with petsc4py")
-    parser.add_argument("--colltool", default=str(HERE.parents[1] / "build/bin/colltool"))
+    parser.add_argument("--colltool", default="build/bin/colltool", metavar="PROGRAM")
     parser.add_argument("--ranks", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=7, help="launches of each side")
     parser.add_argument("--seconds", type=float, default=0.3, help="of solving in each launch")
     parser.add_argument("--methods", nargs="+", default=["cg", "gmres", "pipecg"])
     parser.add_argument("--grids", nargs="+", type=int, default=[48, 256])
     options = parser.parse_args()
+    if options.ranks < 2 or options.rounds < 1 or not options.seconds > 0:
+        parser.error("it takes at least two ranks, one round and some seconds")
     print("| Method | Grid | Iterations | Host MPI, ms (range) | colltool, ms (range) | Speed-up | Served |")
     print("|---|---|---|---|---|---|---|")
     for grid in options.grids:
