@@ -27,7 +27,8 @@ void linear_gather(Builder& b) {
     const int peer = neighbour(b, distance);
     recv_data(b, peer, recv_buffer + blocks.offset(peer), blocks.bytes(peer));
   }
-  b.copy(recv_buffer + blocks.offset(b.rank), b.input(), blocks.bytes(b.rank));
+  // Programs often give a gatherv more room than is sent, which MPI libraries tolerate.
+  b.copy(recv_buffer + blocks.offset(b.rank), b.input(), b.call.bytes);
 }
 
 void linear_scatter(Builder& b) {
