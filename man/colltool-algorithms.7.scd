@@ -24,7 +24,7 @@ count one block, as rules do.
 # PARAMETERS
 
 _radix_
-	How many ranks meet in one round, from 2 to 256. A higher radix means fewer
+	How many ranks meet in one round, from 2 to 1024. A higher radix means fewer
 	rounds of more messages. The costs below are for radix 2.
 
 _segment_
@@ -43,8 +43,7 @@ slots of its own. Reductions keep rank order where the operation needs it, and t
 order never depends on timing. A datatype's element may have up to 32K in a reduction.
 
 _dissemination_ (_radix_)
-	For barrier: one counter for each rank, and log _p_ rounds to the base _radix_, which
-	may go up to 1024 here.
+	For barrier: one counter for each rank, and log _p_ rounds to the base _radix_.
 
 _eager_
 	Up to 1K, for all collectives whose size every rank knows. One hop; up to 48 bytes
@@ -180,7 +179,7 @@ _simple_
 	after another. A reduce, gather or scatter whose root is no leader takes one
 	more message within the root's node.
 
-_pipelined_ (_segment_, _window_)
+_pipeline_ (_segment_, _window_)
 	For bcast, reduce and allreduce. Segments pass through the levels, so that the
 	nodes and the network are busy together.
 
@@ -192,7 +191,7 @@ _sliced_
 	where a node has one rank, and for a non-commutative operation on interleaved
 	ranks.
 
-The component's own choice is _simple_, except _pipelined_ for bcast and reduce above
+The component's own choice is _simple_, except _pipeline_ for bcast and reduce above
 512K, and _sliced_ for allreduce above 64K.
 
 The shipped rules are cautious across nodes, since they have not been timed on a

@@ -161,7 +161,7 @@ is not above the call's size wins, so they must increase. A repeated collective 
 :  p2p binary_tree, which is pipelined
 |  6
 :  han
-:  hier; @intra is pipelined, @simple and @reproducible are simple
+:  hier; @intra is pipeline, @simple and @reproducible are simple
 
 Where a collective lacks that algorithm the nearest is taken, and *colltool rules-dump* shows it. colltool also
 takes its own components and algorithms (*p2p @ring*), and *default*.

@@ -70,7 +70,7 @@ class OnePlan(Case):
             ("--coll bcast --ranks 9 --bytes 8 --inner-groups 2,3", 2, "divide"),
             ("--coll bcast --ranks 2 --bytes 8 --algorithm chian", 1, "did you mean 'chain'"),
             ("--coll bcast --ranks 2 --bytes 8 --algorithm chain --param radix=2", 1, "it has segment, window"),
-            ("--coll bcast --ranks 2 --bytes 8 --algorithm knomial --param radix=1", 1, "radix from 2 to 256"),
+            ("--coll bcast --ranks 2 --bytes 8 --algorithm knomial --param radix=1", 1, "radix from 2 to 1024"),
             ("--coll bcast --ranks 2 --bytes 8G --algorithm chain --param segment=1", 1, "too many to verify"),
             ("--coll bcast --ranks 2 --bytes 8 --component nosuch", 1, "nosuch"),
             ("--coll bcast --ranks 2 --bytes 8 --component hier --subgroup-component hier", 1, "cannot be planned"),

@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Fixture, "Open MPI's names have their meanings") {
     return describe_choice(translate(choice, collective, registry));
   };
   CHECK(meaning({"han"}) == "hier");
-  CHECK(meaning({"han", "intra"}) == "hier pipelined");
+  CHECK(meaning({"han", "intra"}) == "hier pipeline");
   CHECK(meaning({"han", "intra"}, COLLTOOL_GATHER) == "hier simple");
   CHECK(meaning({"sm"}) == "shm");
   CHECK(meaning({"xhc"}) == "shm");

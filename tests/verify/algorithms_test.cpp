@@ -178,9 +178,21 @@ TEST_CASE("gathers and scatters at every root of shuffled nodes") {
   }
 }
 
+TEST_CASE("the root of a gatherv may have more room for its own block than it sends") {
+  const colltool_block blocks[] = {{0, 16}, {16, 16}};
+  const colltool_call call{sizeof call, COLLTOOL_GATHERV, 0, 0, 1, 1, 8, nullptr, blocks};
+  const verify::Layout layout(verify::place_ranks({}, 2));
+  for (const auto* algorithm : registry::process_registry().find_component("p2p")->algorithms_for(COLLTOOL_GATHERV)) {
+    const plan::Plan plan =
+        plan::make_plan(algorithm->plan, layout.shape(0), call, algorithm->default_parameters().data());
+    CHECK(plan.steps.back().kind == plan::StepKind::copy);
+    CHECK(plan.steps.back().bytes == 8);
+  }
+}
+
 TEST_CASE("the matrix varies all that it claims to") {
   const auto* pipelined =
-      registry::process_registry().find_component("hier")->find(COLLTOOL_REDUCE, "pipelined");
+      registry::process_registry().find_component("hier")->find(COLLTOOL_REDUCE, "pipeline");
   std::set<std::tuple<int, bool, bool, std::vector<int>, Order>> settings;
   std::set<std::pair<std::string, int64_t>> parameters;
   for (const verify::Case& each : verify::cases_for(*pipelined, 9, false)) {

@@ -11,9 +11,9 @@ void simple_reduce(Builder& b);
 void simple_allreduce(Builder& b);
 
 // Parameters: segment, window.
-void pipelined_bcast(Builder& b);
-void pipelined_reduce(Builder& b);
-void pipelined_allreduce(Builder& b);
+void pipeline_bcast(Builder& b);
+void pipeline_reduce(Builder& b);
+void pipeline_allreduce(Builder& b);
 
 void simple_gather(Builder& b);
 void simple_scatter(Builder& b);

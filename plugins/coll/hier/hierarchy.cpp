@@ -6,7 +6,7 @@
 namespace colltool::hier {
 namespace {
 
-// With more levels inside the top one, a rank could be in more groups than the 12 that the core allows.
+// Each level adds a stage to every call, and costs its leaders a team with shared memory of its own.
 constexpr size_t most_inner_levels = 4;
 
 Partition runs_of(const Partition& partition) {

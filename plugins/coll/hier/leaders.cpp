@@ -101,8 +101,8 @@ void simple_barrier(Builder& b) {
 void simple_bcast(Builder& b) { bcast_through({b}); }
 void simple_reduce(Builder& b) { reduce_through({b}); }
 void simple_allreduce(Builder& b) { allreduce_through({b}); }
-void pipelined_bcast(Builder& b) { bcast_through(pipelined_steps(b)); }
-void pipelined_reduce(Builder& b) { reduce_through(pipelined_steps(b)); }
-void pipelined_allreduce(Builder& b) { allreduce_through(pipelined_steps(b)); }
+void pipeline_bcast(Builder& b) { bcast_through(pipelined_steps(b)); }
+void pipeline_reduce(Builder& b) { reduce_through(pipelined_steps(b)); }
+void pipeline_allreduce(Builder& b) { allreduce_through(pipelined_steps(b)); }
 
 }  // namespace colltool::hier

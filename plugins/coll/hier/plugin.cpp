@@ -20,8 +20,8 @@ Algorithm simple(colltool_planner plan, uint64_t suits_up_to = 0) {
           COLLTOOL_USES_SUBGROUPS};
 }
 
-Algorithm pipelined(colltool_planner plan) {
-  return {"pipelined",
+Algorithm pipeline(colltool_planner plan) {
+  return {"pipeline",
           "Segments through leaders, with all levels busy at once",
           plan,
           {plugin::bytes_parameter("segment", "Bytes in one step of a level; 0 leaves the message uncut",
@@ -41,11 +41,11 @@ const plugin::Component& component() {
   static const auto& offers = *new plugin::Component(
       "hier", "Collectives in levels, within and between nodes",
       {{COLLTOOL_BARRIER, {simple(planner<simple_barrier>)}},
-       {COLLTOOL_BCAST, {simple(planner<simple_bcast>, 512 * KiB), pipelined(planner<pipelined_bcast>)}},
-       {COLLTOOL_REDUCE, {simple(planner<simple_reduce>, 512 * KiB), pipelined(planner<pipelined_reduce>)}},
+       {COLLTOOL_BCAST, {simple(planner<simple_bcast>, 512 * KiB), pipeline(planner<pipeline_bcast>)}},
+       {COLLTOOL_REDUCE, {simple(planner<simple_reduce>, 512 * KiB), pipeline(planner<pipeline_reduce>)}},
        {COLLTOOL_ALLREDUCE,
         {simple(planner<simple_allreduce>, 64 * KiB), sliced(planner<sliced_allreduce>),
-         pipelined(planner<pipelined_allreduce>)}},
+         pipeline(planner<pipeline_allreduce>)}},
        {COLLTOOL_GATHER, {simple(planner<simple_gather>)}},
        {COLLTOOL_SCATTER, {simple(planner<simple_scatter>)}},
        {COLLTOOL_ALLGATHER, {simple(planner<simple_allgather>)}}});

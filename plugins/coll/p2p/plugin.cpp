@@ -14,7 +14,7 @@ constexpr uint64_t KiB = 1024, MiB = KiB * KiB;
 constexpr uint32_t commutative = COLLTOOL_NEEDS_COMMUTATIVE;
 
 constexpr auto radix(int64_t usual) {
-  return plugin::number_parameter("radix", "Ranks that meet in one round", usual, 2, 256);
+  return plugin::number_parameter("radix", "Ranks that meet in one round", usual, 2, 1024);
 }
 constexpr auto segment(int64_t usual) {
   return plugin::bytes_parameter("segment", "Longest message; 0 leaves messages uncut", usual, 0,

@@ -27,21 +27,15 @@ Tree star_tree(int rank, Subtree all) {
   return tree;
 }
 
-void signal_up(Builder& b, const Tree& tree) {
+void barrier_along(Builder& b, const Tree& tree) {
   for (const Subtree& child : tree.children) b.recv(child.rank, {}, 0);
   b.fence();
-  if (tree.parent >= 0) b.send(tree.parent, {}, 0);
-}
-
-void signal_down(Builder& b, const Tree& tree) {
-  if (tree.parent >= 0) b.recv(tree.parent, {}, 0);
-  b.fence();
+  if (tree.parent >= 0) {
+    b.send(tree.parent, {}, 0);
+    b.recv(tree.parent, {}, 0);
+    b.fence();
+  }
   for (size_t i = tree.children.size(); i-- > 0;) b.send(tree.children[i].rank, {}, 0);
-}
-
-void barrier_along(Builder& b, const Tree& tree) {
-  signal_up(b, tree);
-  signal_down(b, tree);
 }
 
 // The last children have the largest subtrees, so they are served first.

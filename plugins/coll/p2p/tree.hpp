@@ -26,8 +26,6 @@ struct Tree {
 Tree star_tree(int rank, Subtree all);
 Tree knomial_tree(int ranks, int rank, int root, int64_t radix);
 
-void signal_up(Builder& b, const Tree& tree);
-void signal_down(Builder& b, const Tree& tree);
 void bcast_down(Builder& b, const Tree& tree);
 
 // Combines the subtree's vectors in `sum`, which a leaf leaves untouched, and passes them on to the parent.

@@ -22,7 +22,7 @@ constexpr std::array nearest_to_component = {
 };
 
 constexpr std::array nearest_to_han = {
-    Nearest{"intra", "pipelined simple"},
+    Nearest{"intra", "pipeline simple"},
     Nearest{"simple", "simple"},
     Nearest{"reproducible", "simple"},
 };
