@@ -42,11 +42,6 @@ as not covered.
 *--param* _NAME_=_VALUE_
 	Sets a parameter, as in _radix=4_ or _segment=64K_. May be repeated.
 
-*--subgroup-component* _NAME_
-	The component that plans collectives on subgroups, such as the levels of
-	_hier_, for verifying and counting. The default is _p2p_, whatever the rules
-	say, since the steps of _shm_ and _native_ cannot be seen.
-
 ## The call
 
 *--ranks* _N_
@@ -112,7 +107,7 @@ as not covered.
 *--verify-all*
 	Verifies each planner on 1 to 33 ranks: for up to four roots, in place and not,
 	commutative and not, with several sizes, values of each parameter, and
-	placements. One case each follows on 127, 256 and 1,000 ranks. *--coll*,
+	placements. One case each follows on 127, 256 and 1,000 ranks, and one of 25G. *--coll*,
 	*--component* and *--algorithm* narrow the choice. A failure comes with the
 	command that repeats it. A progress bar appears on a terminal.
 
@@ -124,7 +119,8 @@ as not covered.
 Messages and bytes are totals over all ranks, within and between nodes. _Rounds_
 is the length of the longest chain of messages that wait for one another, where a
 send ends with its receive. The _busiest node_ is the one that sends most bytes
-to others.
+to others. Collectives on subgroups, such as the levels of _hier_, are verified and
+counted as _p2p_ would plan them, since the steps of _shm_ and _native_ cannot be seen.
 
 # FAULTS
 
@@ -151,7 +147,7 @@ _uninitialized_
 
 _wrong-offset_
 	A result comes from the wrong bytes of an input, or a reduction combines
-	different elements.
+	different elements or cuts one apart.
 
 _wrong-result_
 	A result lacks a rank's contribution, or has one too many.
@@ -201,7 +197,7 @@ and _fault_, which here also has _command_.
 
 Verification holds all plans in memory. It takes up to 16,384 ranks (2,048 for the
 allgathers, the alltoalls and reduce_scatter) and 12 million steps over all ranks
-and segments. *--no-verify* takes up to 16,777,216 ranks. *--bytes* is at most 16G.
+and segments. *--no-verify* takes up to 1,048,576 ranks. *--bytes* is at most 256G.
 
 # EXIT STATUS
 

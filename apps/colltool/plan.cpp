@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <memory>
+#include <numeric>
 
 #include "base/notice.hpp"
 #include "base/text.hpp"
@@ -12,12 +13,13 @@
 namespace colltool::cli {
 namespace {
 
-constexpr int most_planned_ranks = 1 << 24;
+constexpr int most_planned_ranks = 1 << 20;
+// Uneven blocks of all ranks must add up to less than the builder's 2^60.
+constexpr uint64_t most_planned_bytes = uint64_t{1} << 38;
 constexpr int most_ranks_shown_unasked = 8;
 
 struct PlanOptions {
-  std::string collective, component, algorithm, bytes, element_bytes, placement = "block",
-                                                                      subgroup_component = "p2p";
+  std::string collective, component, algorithm, bytes, element_bytes, placement = "block";
   std::vector<std::string> parameters, node_sizes, inner_sizes, shown;
   int ranks = 0, root = 0;
   bool in_place = false, non_commutative = false, uneven = false;
@@ -26,11 +28,11 @@ struct PlanOptions {
   bool operator==(const PlanOptions&) const = default;
 };
 
-uint64_t plan_size(const char* option, const std::string& text, uint64_t most) {
+uint64_t plan_size(const char* option, const std::string& text, uint64_t least, uint64_t most) {
   const std::optional<uint64_t> size = parse_size(text);
-  if (size && *size >= 1 && *size <= most) return *size;
-  throw UsageError(fmt::format("{}: '{}' is not a size from 1 to {}, such as 4096 or 64K", option,
-                               printable(text), format_size(most)));
+  if (size && *size >= least && *size <= most) return *size;
+  throw UsageError(fmt::format("{}: '{}' is not a size from {} to {}, such as 4096 or 64K", option,
+                               printable(text), least, format_size(most)));
 }
 
 std::vector<int> plan_numbers(const char* option, const std::vector<std::string>& words, int lowest,
@@ -70,12 +72,13 @@ verify::Placement placement_from(const PlanOptions& options) {
 void set_problem_sizes(const PlanOptions& options, verify::Problem& problem) {
   if (problem.collective == COLLTOOL_BARRIER) return;
   if (options.bytes.empty()) throw UsageError("give --bytes, such as --bytes 64K");
-  // All blocks of all ranks must add up within 64 bits.
-  problem.bytes = plan_size("--bytes", options.bytes, uint64_t{1} << 34);
+  // A regular collective with no data reaches no algorithm.
+  problem.bytes =
+      plan_size("--bytes", options.bytes, is_irregular(problem.collective) ? 0 : 1, most_planned_bytes);
   if (!is_reduction(problem.collective)) return;
   problem.element_bytes = options.element_bytes.empty()
-                              ? std::min<uint64_t>(8, problem.bytes & -problem.bytes)
-                              : plan_size("--element-bytes", options.element_bytes, problem.bytes);
+                              ? std::gcd<uint64_t>(8, problem.bytes)
+                              : plan_size("--element-bytes", options.element_bytes, 1, most_planned_bytes);
   if (problem.bytes % problem.element_bytes != 0)
     throw UsageError("--bytes must be a multiple of --element-bytes");
 }
@@ -117,11 +120,10 @@ void check_plan_component(const std::string& name, const registry::Registry& reg
                                     did_you_mean(name, names), join(names, ", "))));
 }
 
-// The algorithms that the options name; p2p's come first, so that it wins a name that others use too.
+// The algorithms that the options name. Where components share a name, p2p wins, and then any planner.
 std::vector<const registry::Algorithm*> algorithms_named(const PlanOptions& options,
                                                          const registry::Registry& registry) {
   if (!options.component.empty()) check_plan_component(options.component, registry);
-  if (options.subgroup_component != "p2p") check_plan_component(options.subgroup_component, registry);
   const bool names_collective = !options.collective.empty();
   const Collective collective = names_collective ? plan_collective(options.collective) : Collective{};
   std::vector<const registry::Algorithm*> found;
@@ -140,6 +142,7 @@ std::vector<const registry::Algorithm*> algorithms_named(const PlanOptions& opti
     throw Error(printable(fmt::format("unknown algorithm '{}'{} (there are: {})", options.algorithm,
                                       did_you_mean(options.algorithm, others), join(others, ", "))));
   }
+  std::stable_partition(found.begin(), found.end(), [](const auto* each) { return each->plan != nullptr; });
   std::stable_partition(found.begin(), found.end(),
                         [](const auto* each) { return std::string_view(each->component->name) == "p2p"; });
   return found;
@@ -181,25 +184,38 @@ std::vector<int> ranks_to_show(const PlanOptions& options) {
   return ranks;
 }
 
+void plan_shown_ranks(const verify::Verifier& verifier, const std::vector<int>& ranks, PlanReport& report) {
+  constexpr size_t most_steps = 1'000'000;
+  size_t steps = 0;
+  for (int rank : ranks) {
+    steps += (report.shown[rank] = verifier.plan_for(report.chosen, rank)).steps.size();
+    if (steps > most_steps)
+      throw Error(
+          fmt::format("there are more than {} steps to print; lower --ranks, or --show fewer", most_steps));
+  }
+}
+
 int plan_one(const PlanOptions& options, const registry::Registry& registry) {
   if (options.quick) throw UsageError("--quick needs --verify-all");
   const verify::Problem problem = problem_from(options);
   const std::vector<int> shown = ranks_to_show(options);
-  verify::Chooser chooser(registry, choice_from(options, *algorithms_named(options, registry).front()));
-  verify::Chooser subgroups(registry, {options.subgroup_component});
-  const verify::Verifier verifier(problem, subgroups);
-  PlanReport report{problem, verifier.layout().nodes(), verifier.choose(chooser), options.subgroup_component};
+  const rules::Choice choice = choice_from(options, *algorithms_named(options, registry).front());
+  const verify::Verifier verifier(problem, registry);
+  PlanReport report{problem, verifier.layout().nodes(), verifier.choose(choice)};
   if (!report.chosen.refusal.empty()) throw Error(printable(report.chosen.refusal));
   try {
-    for (int rank : shown) report.shown[rank] = verifier.plan_for(report.chosen, rank);
+    if (!options.no_verify) verifier.check_rank_count();
+    plan_shown_ranks(verifier, shown, report);
     if (verify::Traffic traffic; !options.no_verify) {
       verifier.check(verifier.plan_all(report.chosen), &traffic);
       report.traffic = traffic;
     }
   } catch (const verify::Fault& fault) {
     report.fault = fault;
+  } catch (const verify::TooLarge& error) {
+    throw Error(fmt::format("{}; --no-verify prints the steps alone", error.what()));
   } catch (const Error& error) {
-    throw Error(printable(fmt::format("{}; --no-verify prints the steps alone", error.what())));
+    throw Error(printable(error.what()));
   }
   options.json ? print_plan_json(report) : options.dot ? print_plan_dot(report) : print_plan_text(report);
   if (report.fault) notice(fmt::format("error: {} [{}]", report.fault->what(), report.fault->code));
@@ -210,24 +226,23 @@ int plan_matrix(const PlanOptions& options, const registry::Registry& registry) 
   const PlanOptions allowed{.collective = options.collective,
                             .component = options.component,
                             .algorithm = options.algorithm,
-                            .subgroup_component = options.subgroup_component,
                             .verify_all = true,
                             .quick = options.quick,
                             .json = options.json};
   if (options != allowed) {
     throw UsageError(
         "--verify-all makes up its own cases, and takes only --coll, --component, --algorithm, "
-        "--subgroup-component, --quick and --json");
+        "--quick and --json");
   }
   ProgressBar bar;
   const auto progress = [&](double done, const registry::Algorithm& algorithm) {
     bar.show(done, printable(fmt::format("{} {} {}", algorithm.component->name, name_of(algorithm.collective),
                                          algorithm.name)));
   };
-  const std::vector<verify::Outcome> outcomes = verify::verify_all(
-      registry, algorithms_named(options, registry), {options.quick, options.subgroup_component, progress});
+  const std::vector<verify::Outcome> outcomes =
+      verify::verify_all(registry, algorithms_named(options, registry), {options.quick, progress});
   bar.erase();
-  (options.json ? print_matrix_json : print_matrix_text)(outcomes, options.subgroup_component);
+  (options.json ? print_matrix_json : print_matrix_text)(outcomes);
   if (std::any_of(outcomes.begin(), outcomes.end(),
                   [](const auto& outcome) { return outcome.failure.has_value(); }))
     return 1;
@@ -273,10 +288,6 @@ void declare_plan(Command& command) {
       .comma_separated();
   command.flag("--no-verify", o->no_verify, "Only print the steps");
   command.flag("--dot", o->dot, "Draw the steps, for Graphviz").excludes(json);
-  command
-      .option("--subgroup-component", o->subgroup_component,
-              "Who plans collectives on subgroups (default: p2p)")
-      .value_name("NAME");
   command.flag("--verify-all", o->verify_all,
                "Verify every planner, or those that --coll, --component and --algorithm name");
   command.flag("--quick", o->quick, "With --verify-all: a few small cases only");

@@ -12,7 +12,6 @@ struct PlanReport {
   verify::Problem problem;
   int nodes = 1;
   dispatch::Candidate chosen;
-  std::string subgroup_component;
   std::map<int, plan::Plan> shown{};         // by rank
   std::optional<verify::Traffic> traffic{};  // if the plans were verified and are right
   std::optional<verify::Fault> fault{};
@@ -22,11 +21,11 @@ void print_plan_text(const PlanReport& report);
 void print_plan_dot(const PlanReport& report);
 void print_plan_json(const PlanReport& report);
 
-void print_matrix_text(const std::vector<verify::Outcome>& outcomes, const std::string& subgroup_component);
-void print_matrix_json(const std::vector<verify::Outcome>& outcomes, const std::string& subgroup_component);
+void print_matrix_text(const std::vector<verify::Outcome>& outcomes);
+void print_matrix_json(const std::vector<verify::Outcome>& outcomes);
 
 // The command that verifies this case alone.
-std::string plan_command_line(const verify::Case& input, const std::string& subgroup_component);
+std::string plan_command_line(const verify::Case& input);
 
 // "verified", "failed" or "not covered".
 const char* plan_verdict(const verify::Outcome& outcome);

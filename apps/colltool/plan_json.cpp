@@ -35,7 +35,7 @@ PlanJson rank_as_json(int rank, const plan::Plan& plan) {
   for (size_t i = 0; i < plan.steps.size(); ++i) steps.push_back(step_as_json(plan, plan.steps[i], waits[i]));
   return {{"rank", rank},
           {"segments", plan.segments},
-          {"scratch_bytes", plan.scratch_bytes + plan.segment_scratch_bytes * plan.window},
+          {"scratch_bytes", plan.all_scratch_bytes()},
           {"steps", steps}};
 }
 
@@ -73,14 +73,14 @@ void print_plan_json(const PlanReport& report) {
        {"plans", plans}});
 }
 
-void print_matrix_json(const std::vector<verify::Outcome>& outcomes, const std::string& subgroup_component) {
+void print_matrix_json(const std::vector<verify::Outcome>& outcomes) {
   PlanJson list = PlanJson::array();
   for (const verify::Outcome& outcome : outcomes) {
     PlanJson fault;
     if (const auto& failure = outcome.failure) {
       fault = {{"code", failure->code},
                {"message", failure->text},
-               {"command", plan_command_line(failure->input, subgroup_component)}};
+               {"command", plan_command_line(failure->input)}};
     }
     list.push_back({{"component", outcome.algorithm->component->name},
                     {"collective", name_of(outcome.algorithm->collective)},

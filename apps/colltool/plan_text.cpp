@@ -46,7 +46,7 @@ void print_rank_steps(int rank, const plan::Plan& plan) {
   if (plan.segments > 1)
     heading += fmt::format(", run for {} segments of {} B, {} at a time", plan.segments, plan.segment_bytes,
                            plan.window);
-  const uint64_t scratch = plan.scratch_bytes + plan.segment_scratch_bytes * plan.window;
+  const uint64_t scratch = plan.all_scratch_bytes();
   if (scratch != 0) heading += fmt::format(", {} B of scratch", scratch);
   fmt::print("\n{}\n", styled(heading, Style::bold, stdout));
   for (size_t i = 0; i < plan.groups.size(); ++i) {
@@ -73,7 +73,7 @@ void print_plan_traffic(const PlanReport& report) {
   fmt::print("\n{}\nrounds: {}\n", table.text(), traffic.rounds);
   if (report.nodes > 1) fmt::print("the busiest node sends: {} B\n", traffic.busiest_node_bytes);
   if ((report.chosen.algorithm->needs & COLLTOOL_USES_SUBGROUPS) != 0) {
-    fmt::print("subgroups are planned by: {}\n", printable(report.subgroup_component));
+    fmt::print("collectives on subgroups are counted as p2p would choose and plan them\n");
   }
   fmt::print("{}\n", styled("verified on all ranks", Style::green, stdout));
 }
@@ -145,7 +145,7 @@ void print_plan_dot(const PlanReport& report) {
   fmt::print("}}\n");
 }
 
-std::string plan_command_line(const verify::Case& input, const std::string& subgroup_component) {
+std::string plan_command_line(const verify::Case& input) {
   const auto word = [](const std::string& text) {
     if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.=") ==
         std::string::npos)
@@ -159,7 +159,7 @@ std::string plan_command_line(const verify::Case& input, const std::string& subg
       fmt::format("colltool plan --coll {} --component {} --algorithm {} --ranks {}", name_of(p.collective),
                   word(input.choice.component), word(input.choice.algorithm), p.ranks);
   const auto add = [&](bool wanted, const std::string& words) { line += wanted ? " " + words : ""; };
-  add(p.bytes != 0, fmt::format("--bytes {}", p.bytes));
+  add(p.collective != COLLTOOL_BARRIER, fmt::format("--bytes {}", p.bytes));
   add(is_reduction(p.collective), fmt::format("--element-bytes {}", p.element_bytes));
   for (const auto& [name, value] : input.choice.parameters)
     add(true, "--param " + word(fmt::format("{}={}", name, value)));
@@ -171,7 +171,6 @@ std::string plan_command_line(const verify::Case& input, const std::string& subg
   add(p.placement.order != verify::Placement::Order::block,
       "--placement " + verify::Placement::order_names[static_cast<size_t>(p.placement.order)]);
   add(!p.placement.inner_sizes.empty(), "--inner-groups " + number_list(p.placement.inner_sizes, ","));
-  add(subgroup_component != "p2p", "--subgroup-component " + word(subgroup_component));
   return line;
 }
 
@@ -179,7 +178,7 @@ const char* plan_verdict(const verify::Outcome& outcome) {
   return outcome.failure ? "failed" : outcome.cases == 0 ? "not covered" : "verified";
 }
 
-void print_matrix_text(const std::vector<verify::Outcome>& outcomes, const std::string& subgroup_component) {
+void print_matrix_text(const std::vector<verify::Outcome>& outcomes) {
   Table table({"component", "collective", "algorithm", "cases", "result"}, "lllrl");
   std::map<std::string, uint64_t> verdicts;
   std::string failures;
@@ -190,8 +189,7 @@ void print_matrix_text(const std::vector<verify::Outcome>& outcomes, const std::
     ++verdicts[verdict];
     cases += outcome.cases;
     if (outcome.failure) {
-      failures += fmt::format("\n{}\n  {} [{}]\n",
-                              printable(plan_command_line(outcome.failure->input, subgroup_component)),
+      failures += fmt::format("\n{}\n  {} [{}]\n", printable(plan_command_line(outcome.failure->input)),
                               printable(outcome.failure->text), outcome.failure->code);
     } else if (outcome.cases == 0) {
       verdict += algorithm.plan == nullptr ? " (direct)" : " (beyond its limits)";

@@ -44,6 +44,15 @@ class OnePlan(Case):
         self.assertEqual(chosen("--bytes", "4M", "--non-commutative"), "rabenseifner")
         self.assertEqual(chosen("--bytes", "4M", "--component", "hier"), "sliced")
 
+    def test_a_planner_wins_a_name_that_a_direct_algorithm_shares(self):
+        for name in ("sliced", "pipeline"):
+            report = self.colltool_json("plan", "--coll", "allreduce", "--algorithm", name, "--ranks", 4, "--bytes", 8)
+            self.assertEqual(report["component"], "hier")
+
+    def test_all_blocks_may_be_empty(self):
+        report = self.colltool_json("plan", "--coll", "reduce_scatter", "--ranks", 3, "--bytes", 0)
+        self.assertEqual(report["traffic"]["within_nodes"], {"messages": 0, "bytes": 0})
+
     def test_dot_joins_every_send_to_its_receive(self):
         text = self.colltool(*RING, "--dot").stdout
         labels = dict(re.findall(r'(r\ds\d+) \[label="\d+: (\w+)', text))
@@ -73,7 +82,8 @@ class OnePlan(Case):
             ("--coll bcast --ranks 2 --bytes 8 --algorithm knomial --param radix=1", 1, "radix from 2 to 1024"),
             ("--coll bcast --ranks 2 --bytes 8G --algorithm chain --param segment=1", 1, "too many to verify"),
             ("--coll bcast --ranks 2 --bytes 8 --component nosuch", 1, "nosuch"),
-            ("--coll bcast --ranks 2 --bytes 8 --component hier --subgroup-component hier", 1, "cannot be planned"),
+            ("--coll bcast --ranks 2 --bytes 0", 2, "from 1 to 256G"),
+            ("--coll alltoall --ranks 1000000 --bytes 1K", 1, "at most 2048 ranks"),
             ("--coll allreduce --ranks 2 --bytes 8 --algorithm ring --non-commutative", 1, "not commutative"),
             ("--verify-all --ranks 2", 2, "its own cases"),
         ]:
@@ -124,6 +134,17 @@ class Matrix(Case):
         self.assertEqual(json.loads(result.stdout)["fault"]["message"], fault["message"])
         self.assertIn(fault["message"], result.stderr)
         self.assertIn(r'third forget\"ful', self.colltool(*again, "--dot", env=THIRD_PARTY, status=1).stdout)
+
+    def test_faults_that_need_odd_long_or_huge_sizes_or_extreme_parameters_are_found(self):
+        words = ["plan", "--verify-all", "--quick", "--component", "subtle"]
+        results = self.colltool_json(*words, env=THIRD_PARTY, status=1)["algorithms"]
+        self.assertEqual(
+            {each["algorithm"]: each["result"] for each in results},
+            {"narrow": "failed", "words": "failed", "uncut": "failed", "tail": "failed", "fine": "verified"},
+        )
+        for each in results[:4]:
+            again = self.colltool(*shlex.split(each["fault"]["command"])[1:], env=THIRD_PARTY, status=1)
+            self.assertIn(each["fault"]["message"], again.stderr)
 
     def test_a_run_that_verifies_nothing_fails(self):
         self.colltool("plan", "--verify-all", "--algorithm", "kernel", env=THIRD_PARTY, status=1)

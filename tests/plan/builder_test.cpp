@@ -45,10 +45,10 @@ std::string refusal_of(const Writer& write, const colltool_call& call = allreduc
 }
 
 #define CHECK_REFUSED(text, ...)                                             \
-  {                                                                          \
+  do {                                                                       \
     const std::string refusal = refusal_of([](Builder& b) { __VA_ARGS__; }); \
     CHECK_MESSAGE(refusal.find(text) != std::string::npos, refusal);         \
-  }
+  } while (false)
 
 TEST_CASE("steps wait for exactly those with which they share bytes, directly or not") {
   std::mt19937 random(1);
@@ -143,19 +143,19 @@ TEST_CASE("a plan that repeats holds one window of scratch") {
 
 TEST_CASE("a wrong step spoils the plan, and the error says which and why") {
   CHECK_REFUSED("call 2 of the builder, to `send`, is wrong: there is no rank 4", b.fence(),
-                b.send(4, send_buffer, 4), b.recv(9, {}, 0))
-  CHECK_REFUSED("this rank itself", b.recv(0, recv_buffer, 4))
-  CHECK_REFUSED("read-only", b.recv(1, send_buffer, 4))
-  CHECK_REFUSED("8 B at recv+60 lie outside", b.recv(1, recv_buffer + 60, 8))
-  CHECK_REFUSED("4 B at send-4 lie outside", b.send(1, send_buffer + -4, 4))
-  CHECK_REFUSED("lie outside", b.recv(1, b.scratch(64), 65))
-  CHECK_REFUSED("beyond 2^60", b.send(1, send_buffer + 8, UINT64_MAX))
-  CHECK_REFUSED("overlap", b.copy(recv_buffer, recv_buffer + 4, 8))
-  CHECK_REFUSED("overlap", b.reduce(recv_buffer, send_buffer, recv_buffer + 4, 8))
+                b.send(4, send_buffer, 4), b.recv(9, {}, 0));
+  CHECK_REFUSED("this rank itself", b.recv(0, recv_buffer, 4));
+  CHECK_REFUSED("read-only", b.recv(1, send_buffer, 4));
+  CHECK_REFUSED("8 B at recv+60 lie outside", b.recv(1, recv_buffer + 60, 8));
+  CHECK_REFUSED("4 B at send-4 lie outside", b.send(1, send_buffer + -4, 4));
+  CHECK_REFUSED("lie outside", b.recv(1, b.scratch(64), 65));
+  CHECK_REFUSED("beyond 2^60", b.send(1, send_buffer + 8, UINT64_MAX));
+  CHECK_REFUSED("overlap", b.copy(recv_buffer, recv_buffer + 4, 8));
+  CHECK_REFUSED("overlap", b.reduce(recv_buffer, send_buffer, recv_buffer + 4, 8));
   CHECK_REFUSED("accepted", b.reduce(recv_buffer, recv_buffer, send_buffer, 8),
-                b.reduce(recv_buffer, send_buffer, recv_buffer, 8))
-  CHECK_REFUSED("multiple of the element", b.reduce(recv_buffer, send_buffer, recv_buffer, 6))
-  CHECK_REFUSED("it returned 1", b.fence(); throw Error("from the planner"))
+                b.reduce(recv_buffer, send_buffer, recv_buffer, 8));
+  CHECK_REFUSED("multiple of the element", b.reduce(recv_buffer, send_buffer, recv_buffer, 6));
+  CHECK_REFUSED("it returned 1", b.fence(); throw Error("from the planner"));
 }
 
 TEST_CASE("a rank may touch only the buffers that its call has") {
@@ -171,29 +171,53 @@ TEST_CASE("a rank may touch only the buffers that its call has") {
   CHECK(refusal([](Builder& b) { b.send(1, send_buffer, 4); }, COLLTOOL_ALLREDUCE, 0, 1) != "accepted");
 }
 
+TEST_CASE("the blocks of a subgroup's call are checked as a program's are") {
+  // This rank is the pair's second member.
+  const auto refusal = [](colltool_collective collective, uint64_t bytes,
+                          std::array<colltool_block, 2> blocks) {
+    const colltool_block even[] = {{0, 8}, {8, 8}};
+    const bool is_exchange = collective == COLLTOOL_ALLTOALLV;
+    return refusal_of([&](Builder& b) {
+      b.collective(b.group(pair, COLLTOOL_INTRA_NODE),
+                   {.collective = collective,
+                    .bytes = bytes,
+                    .send_blocks = is_exchange ? even : blocks.data(),
+                    .recv_blocks = blocks.data()},
+                   send_buffer, recv_buffer);
+    });
+  };
+  CHECK(refusal(COLLTOOL_REDUCE_SCATTER, 8, {{{0, 4}, {4, 8}}}) == "accepted");
+  CHECK(refusal(COLLTOOL_REDUCE_SCATTER, 8, {{{0, 4}, {8, 8}}}).ends_with("with no gaps"));
+  CHECK(refusal(COLLTOOL_REDUCE_SCATTER, 8, {{{0, 6}, {6, 8}}}).ends_with("with no gaps"));
+  CHECK(refusal(COLLTOOL_ALLGATHERV, 4, {{{0, 4}, {4, 8}}}).ends_with("this rank's block"));
+  CHECK(refusal(COLLTOOL_ALLTOALLV, 0, {{{0, 8}, {8, 4}}}).ends_with("differ in size"));
+  CHECK(refusal(COLLTOOL_ALLTOALLV, 0, {{{8, 4}, {0, 8}}}) == "accepted");
+}
+
 TEST_CASE("repeats and groups keep to their rules") {
-  CHECK_REFUSED("before all steps", b.send(1, {}, 0), b.repeat(8, 1))
-  CHECK_REFUSED("window", b.repeat(8, 0))
-  CHECK_REFUSED("same start", b.repeat(8, 2), b.recv(1, recv_buffer, 64), b.send(2, recv_buffer + 32, 32))
+  CHECK_REFUSED("before all steps", b.send(1, {}, 0), b.repeat(8, 1));
+  CHECK_REFUSED("window", b.repeat(8, 0));
+  CHECK_REFUSED("same start", b.repeat(8, 2), b.recv(1, recv_buffer, 64), b.send(2, recv_buffer + 32, 32));
   CHECK_REFUSED("same start", b.repeat(8, 2), b.send(2, recv_buffer + 32, 32), b.send(2, recv_buffer, 64),
-                b.recv(1, recv_buffer, 64))
-  CHECK_REFUSED("from its start", b.repeat(8, 2), b.recv(1, b.scratch(64) + 4, 4))
-  CHECK_REFUSED("does not hold this rank", b.group(std::array{1, 2}, COLLTOOL_INTRA_NODE))
-  CHECK_REFUSED("twice", b.group(std::array{0, 2, 2}, COLLTOOL_INTRA_NODE))
-  CHECK_REFUSED("no rank", b.group(std::array{0, 4}, COLLTOOL_INTRA_NODE))
+                b.recv(1, recv_buffer, 64));
+  CHECK_REFUSED("from its start", b.repeat(8, 2), b.recv(1, b.scratch(64) + 4, 4));
+  CHECK_REFUSED("does not hold this rank", b.group(std::array{1, 2}, COLLTOOL_INTRA_NODE));
+  CHECK_REFUSED("twice", b.group(std::array{0, 2, 2}, COLLTOOL_INTRA_NODE));
+  CHECK_REFUSED("no rank", b.group(std::array{0, 4}, COLLTOOL_INTRA_NODE));
   CHECK_REFUSED("different channels", b.group(pair, COLLTOOL_INTRA_NODE),
-                b.group(std::array{0, 1, 2}, COLLTOOL_INTRA_NODE))
-  CHECK_REFUSED("from 0 to 5", b.group(pair, COLLTOOL_INTRA_NODE, 6))
-  CHECK_REFUSED("group is unknown", b.collective(0, {}))
-  CHECK_REFUSED("root", b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST, 2}))
-  CHECK_REFUSED("only the root", b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_REDUCE, 0, 1}))
-  CHECK_REFUSED("in place", b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_ALLTOALL, 0, 1}))
+                b.group(std::array{0, 1, 2}, COLLTOOL_INTRA_NODE));
+  CHECK_REFUSED("from 0 to 5", b.group(pair, COLLTOOL_INTRA_NODE, 6));
+  CHECK_REFUSED("group is unknown", b.collective(0, {}));
+  CHECK_REFUSED("root", b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST, 2}));
+  CHECK_REFUSED("only the root",
+                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_REDUCE, 0, 1}));
+  CHECK_REFUSED("in place", b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_ALLTOALL, 0, 1}));
   CHECK_REFUSED("lacks its blocks",
-                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_ALLGATHERV}))
+                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_ALLGATHERV}));
   CHECK_REFUSED("may hold only", b.repeat(8, 2),
-                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_GATHER}))
+                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_GATHER}));
   CHECK_REFUSED("alone", b.repeat(8, 2),
-                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST}, {}, {}, true))
+                b.collective(b.group(pair, COLLTOOL_INTRA_NODE), {0, COLLTOOL_BCAST}, {}, {}, true));
 }
 
 }  // namespace

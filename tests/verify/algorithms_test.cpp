@@ -182,7 +182,8 @@ TEST_CASE("the root of a gatherv may have more room for its own block than it se
   const colltool_block blocks[] = {{0, 16}, {16, 16}};
   const colltool_call call{sizeof call, COLLTOOL_GATHERV, 0, 0, 1, 1, 8, nullptr, blocks};
   const verify::Layout layout(verify::place_ranks({}, 2));
-  for (const auto* algorithm : registry::process_registry().find_component("p2p")->algorithms_for(COLLTOOL_GATHERV)) {
+  for (const auto* algorithm :
+       registry::process_registry().find_component("p2p")->algorithms_for(COLLTOOL_GATHERV)) {
     const plan::Plan plan =
         plan::make_plan(algorithm->plan, layout.shape(0), call, algorithm->default_parameters().data());
     CHECK(plan.steps.back().kind == plan::StepKind::copy);
@@ -201,7 +202,7 @@ TEST_CASE("the matrix varies all that it claims to") {
     parameters.insert(each.choice.parameters.begin(), each.choice.parameters.end());
   }
   CHECK(settings.size() == 4 * 2 * 2 * 9);
-  CHECK(parameters.size() == 3 + 5);
+  CHECK(parameters.size() == 6 + 5);
 }
 
 TEST_CASE("placements") {

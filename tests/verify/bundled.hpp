@@ -7,13 +7,12 @@
 
 namespace colltool::test {
 
-// A verifier for one problem, with p2p for its subgroups.
+// A verifier for one problem, with the bundled plugins.
 struct Bench {
-  explicit Bench(const verify::Problem& problem) : verifier(problem, subgroups) {}
+  explicit Bench(const verify::Problem& problem) : verifier(problem, registry::process_registry()) {}
 
   dispatch::Candidate choose(const rules::Choice& choice) const {
-    verify::Chooser chooser(registry::process_registry(), choice);
-    dispatch::Candidate chosen = verifier.choose(chooser);
+    dispatch::Candidate chosen = verifier.choose(choice);
     REQUIRE(chosen.refusal == std::string());
     return chosen;
   }
@@ -32,7 +31,6 @@ struct Bench {
     return "right";
   }
 
-  verify::Chooser subgroups{registry::process_registry(), {"p2p"}};
   verify::Verifier verifier;
 };
 

@@ -163,6 +163,7 @@ int colltool_schedule_verify(colltool_schedule schedule, const char** fault) {
 int colltool_schedule_init(colltool_schedule schedule, colltool_request* request) {
   return with_schedule(__func__, schedule, [&] {
     require_argument(request, "request");
+    *request = COLLTOOL_REQUEST_NULL;
     *request = make_plan_request(schedule->comm, schedule->writer.plan(), schedule->writer.reducers());
   });
 }

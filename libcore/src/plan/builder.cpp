@@ -35,6 +35,25 @@ std::vector<colltool_block> copy_blocks(bool needed, const colltool_block* block
   return {blocks, blocks + count};
 }
 
+// The algorithm of the subgroup relies on these, as on those of a program's call.
+void check_block_sizes(const colltool_call& call, const SubgroupCall& stored, int rank,
+                       uint64_t element_bytes) {
+  const std::vector<colltool_block>&sent = stored.send_blocks, &received = stored.recv_blocks;
+  if (!sent.empty() && !received.empty()) {
+    require(sent[rank].bytes == received[rank].bytes, "the blocks for this rank itself differ in size");
+  } else if (!sent.empty() || !received.empty()) {
+    require((sent.empty() ? received : sent)[rank].bytes == call.bytes,
+            "`bytes` differs from the size of this rank's block");
+  }
+  if (call.collective != COLLTOOL_REDUCE_SCATTER) return;
+  int64_t end = 0;
+  for (const colltool_block& block : sent) {
+    require(block.offset == end && block.bytes % element_bytes == 0,
+            "the blocks must be whole elements, in rank order from 0 with no gaps");
+    end += static_cast<int64_t>(block.bytes);
+  }
+}
+
 }  // namespace
 
 void Builder::Extent::include(const Region& region) {
@@ -163,6 +182,7 @@ void Builder::collective(const colltool_subgroup_step* given) {
       {given->group, c, has_root(c) ? call.root : 0, in_place, alone,
        copy_blocks(has_send_blocks(call, group.rank), call.send_blocks, group.members.size()),
        copy_blocks(has_recv_blocks(call, group.rank), call.recv_blocks, group.members.size())});
+  check_block_sizes(call, plan().subgroup_calls.back(), group.rank, call_.element_bytes);
   if (alone) fence();
   append({StepKind::collective,
           static_cast<int32_t>(plan().subgroup_calls.size() - 1),

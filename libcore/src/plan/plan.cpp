@@ -16,15 +16,18 @@ struct BuilderTable : colltool_builder {
   Builder builder;
   std::string misuse;  // the first, after which all calls are ignored
   uint64_t calls = 0;
+  bool is_out_of_memory = false;
 };
 
 template <typename Action>
 void guarded(colltool_builder* table, const char* function, Action action) noexcept {
   auto& self = *static_cast<BuilderTable*>(table);
-  if (!self.misuse.empty()) return;
+  if (!self.misuse.empty() || self.is_out_of_memory) return;
   ++self.calls;
   try {
     action(self.builder);
+  } catch (const std::bad_alloc&) {
+    self.is_out_of_memory = true;
   } catch (const std::exception& error) {
     self.misuse =
         fmt::format("its call {} of the builder, to `{}`, is wrong: {}", self.calls, function, error.what());
@@ -71,6 +74,7 @@ Plan make_plan(colltool_planner planner, const colltool_shape& shape, const coll
                const int64_t* parameters) {
   BuilderTable table{builder_functions, Builder(shape, call)};
   const int status = planner(&table, &shape, &call, parameters);
+  if (table.is_out_of_memory) throw std::bad_alloc();
   if (table.misuse.empty() && status == 0) return table.builder.finish();
   throw Error(fmt::format("the planner of {} failed for rank {} of {}: {}", name_of(call.collective),
                           shape.rank, shape.ranks,

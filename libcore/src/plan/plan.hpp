@@ -63,6 +63,8 @@ struct Plan {
   uint64_t scratch_bytes = 0;
   uint64_t segment_scratch_bytes = 0;
 
+  uint64_t all_scratch_bytes() const { return scratch_bytes + segment_scratch_bytes * window; }
+
   // After the first segment, a step with nothing left is skipped: it only takes its turn in its stream.
   uint64_t bytes_in_segment(const Step& step, uint64_t segment) const {
     if (segment_bytes == 0) return step.bytes;

@@ -12,4 +12,9 @@ struct Fault : Error {
   const char* code;
 };
 
+// The plans may well be right, but verifying them would take too much memory.
+struct TooLarge : Error {
+  using Error::Error;
+};
+
 }  // namespace colltool::verify

@@ -13,8 +13,9 @@ struct Case {
   rules::Choice choice;
 };
 
-// For each root, and in place or not, commutative or not: enough cases that every sample size, parameter
-// value and (for plans with subgroups) placement occurs. Beyond 33 ranks there is one case.
+// For each root, and in place or not, commutative or not: enough cases that every short size, parameter
+// value and (for plans with subgroups) placement occurs, and one of several default segments. On 6 ranks
+// there is also one of 25 GiB. Beyond 33 ranks there is one case.
 std::vector<Case> cases_for(const registry::Algorithm& algorithm, int ranks, bool quick);
 
 struct Outcome {
@@ -29,7 +30,6 @@ struct Outcome {
 
 struct MatrixOptions {
   bool quick = false;
-  std::string subgroup_component = "p2p";
   // Called on the calling thread.
   std::function<void(double fraction_done, const registry::Algorithm&)> progress;
 };

@@ -28,8 +28,8 @@ Value combined(const Value& left, const Value& right) {
 
 class Machine {
  public:
-  Machine(const Programs& programs, std::vector<Memory>& memories)
-      : programs_(programs), memories_(memories) {}
+  Machine(const Programs& programs, uint64_t element_bytes, std::vector<Memory>& memories)
+      : programs_(programs), element_bytes_(static_cast<int64_t>(element_bytes)), memories_(memories) {}
 
   void run(Trace::Event at) {
     const plan::Step& step = programs_[at.rank].plan.steps[at.step];
@@ -73,12 +73,17 @@ class Machine {
   void reduce(Trace::Event at) {
     sum_.clear();
     for (auto left = left_.begin(), right = right_.begin(); left != left_.end();) {
+      const int64_t begin = sum_.empty() ? 0 : sum_.back().end;
       if (left->value.shift != right->value.shift) {
-        const int64_t begin = sum_.empty() ? 0 : sum_.back().end;
         throw Fault("wrong-offset",
                     fmt::format("rank {}: {} combines byte {} of one input with byte {} of another", at.rank,
                                 programs_[at.rank].name(at.step), begin + left->value.shift,
                                 begin + right->value.shift));
+      }
+      if (begin % element_bytes_ != 0 || left->value.shift % element_bytes_ != 0) {
+        throw Fault("wrong-offset",
+                    fmt::format("rank {}: {} cuts an element of {} B apart, at byte {} of the input", at.rank,
+                                programs_[at.rank].name(at.step), element_bytes_, begin + left->value.shift));
       }
       const int64_t end = std::min(left->end, right->end);
       sum_.push_back({end, combined(left->value, right->value)});
@@ -89,6 +94,7 @@ class Machine {
   }
 
   const Programs& programs_;
+  int64_t element_bytes_;
   std::vector<Memory>& memories_;
   Operand left_, right_, sum_;
 };
@@ -106,8 +112,9 @@ Memory initial_memory(const colltool_call& call, int ranks, int rank) {
   return memory;
 }
 
-void execute(const Programs& programs, const Trace& trace, std::vector<Memory>& memories) {
-  Machine machine(programs, memories);
+void execute(const Programs& programs, const Trace& trace, uint64_t element_bytes,
+             std::vector<Memory>& memories) {
+  Machine machine(programs, element_bytes, memories);
   for (const Trace::Event& event : trace.events) machine.run(event);
 }
 

@@ -27,8 +27,10 @@ using Memory = std::array<plan::IntervalMap<Value>, plan::buffer_count>;
 
 Memory initial_memory(const colltool_call& call, int ranks, int rank);
 
-// Replays the trace. Throws Fault if a step reads what nothing wrote, or combines unrelated bytes.
-void execute(const Programs& programs, const Trace& trace, std::vector<Memory>& memories);
+// Replays the trace. Throws Fault if a step reads what nothing wrote, or combines unrelated bytes or
+// parts of elements.
+void execute(const Programs& programs, const Trace& trace, uint64_t element_bytes,
+             std::vector<Memory>& memories);
 
 // Throws Fault unless each rank holds exactly the result of its call. It uses up the memories.
 void check_results(const std::vector<colltool_call>& calls, std::vector<Memory>& memories);

@@ -87,6 +87,7 @@ void check_hazards(const Program& program, int rank) {
   std::vector<plan::Region> regions;
   std::vector<uint32_t> conflicts;
   for (uint32_t step = 0; step < program.plan.steps.size(); ++step) {
+    if (std::binary_search(program.round_starts.begin(), program.round_starts.end(), step)) log.clear();
     plan::list_regions(program.plan, program.plan.steps[step], regions);
     conflicts.clear();
     for (const plan::Region& region : regions) log.record(step, region, conflicts);
@@ -102,7 +103,7 @@ void StepBudget::spend(const plan::Plan& plan) {
   constexpr uint64_t most_steps = 12'000'000;
   spent_ += (plan.steps.size() + 1) * std::min(plan.segments, most_steps);
   if (spent_ <= most_steps) return;
-  throw Error(fmt::format(
+  throw TooLarge(fmt::format(
       "the plans have more than {} steps over all ranks and segments, which is too many to verify",
       most_steps));
 }

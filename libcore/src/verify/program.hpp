@@ -15,6 +15,8 @@ struct Program {
   plan::Plan plan;
   std::vector<uint64_t> tags;   // for each stream; empty if all are 0. Only streams of one tag match.
   std::vector<Origin> origins;  // for each step, in the planner's plan; empty if they are the same
+  // Ascending: steps from which on all are known to wait for all before. That spares a search.
+  std::vector<uint32_t> round_starts;
   bool has_places = true;
 
   Origin origin(uint32_t step) const { return origins.empty() ? Origin{step, 0} : origins[step]; }
@@ -38,7 +40,7 @@ Program unroll(plan::Plan plan);
 // Throws Fault if two steps touch the same bytes, one of them writing, and neither waits for the other.
 void check_hazards(const Program& program, int rank);
 
-// Counts the steps of all ranks, and throws Error once there are too many to hold.
+// Counts the steps of all ranks, and throws TooLarge once there are too many to hold.
 class StepBudget {
  public:
   void spend(const plan::Plan& plan);

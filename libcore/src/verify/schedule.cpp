@@ -16,7 +16,10 @@ Program program_of(std::span<const ScheduleStep> schedule) {
   for (uint32_t index = 0; index < schedule.size(); ++index) {
     const ScheduleStep& step = schedule[index];
     const bool is_local = step.kind == plan::StepKind::copy || step.kind == plan::StepKind::reduce;
-    if (step.kind == plan::StepKind::fence) steps.fence();
+    if (step.kind == plan::StepKind::fence) {
+      steps.fence();
+      program.round_starts.push_back(static_cast<uint32_t>(steps.plan().steps.size()));
+    }
     if (!is_local && step.peer < 0) continue;
     steps.append({step.kind, step.peer, place(step.to), place(step.from), place(step.right), step.bytes}, {});
     program.origins.resize(steps.plan().steps.size(), {index, 0});

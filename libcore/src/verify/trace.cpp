@@ -137,17 +137,18 @@ class Simulation {
     for_successors(programs_[at.rank].plan, at.step, [&](uint32_t next) { release({at.rank, next}, round); });
   }
 
-  // An unfinished step that this one waits for.
-  Event blocker(Event at) {
-    if (state(at).started) return partner(at);
-    for (Event earlier = at; earlier.step-- > 0;) {
-      bool blocks = false;
-      if (!state(earlier).finished)
-        for_successors(programs_[at.rank].plan, earlier.step,
-                       [&](uint32_t next) { blocks |= next == at.step; });
-      if (blocks) return earlier;
+  // For each step that has not started, an unfinished one of its rank that it waits for.
+  std::vector<uint32_t> blockers_on(int32_t rank) {
+    const plan::Plan& plan = programs_[rank].plan;
+    std::vector<uint32_t> blockers(plan.steps.size());
+    for (const std::vector<uint32_t>& steps : plan.streams) {
+      for (size_t i = 1; i < steps.size(); ++i) blockers[steps[i]] = steps[i - 1];
     }
-    return {at.rank, stream(at)[step(at).position - 1]};
+    for (uint32_t index = 0; index < plan.steps.size(); ++index) {
+      if (!state({rank, index}).finished)
+        for_successors(plan, index, [&](uint32_t next) { blockers[next] = index; });
+    }
+    return blockers;
   }
 
   std::string describe_cycle() {
@@ -155,6 +156,12 @@ class Simulation {
     while (at.step == states_[at.rank].size() || state(at).finished) {
       at = at.step == states_[at.rank].size() ? Event{at.rank + 1, 0} : Event{at.rank, at.step + 1};
     }
+    std::vector<std::vector<uint32_t>> blockers(programs_.size());
+    const auto blocker = [&](Event stuck) {
+      if (state(stuck).started) return partner(stuck);
+      if (blockers[stuck.rank].empty()) blockers[stuck.rank] = blockers_on(stuck.rank);
+      return Event{stuck.rank, blockers[stuck.rank][stuck.step]};
+    };
     std::vector<Event> path;
     std::map<std::pair<int32_t, uint32_t>, size_t> visited;
     for (; visited.try_emplace({at.rank, at.step}, path.size()).second; at = blocker(at)) path.push_back(at);

@@ -41,19 +41,20 @@ void check_data(const Problem& problem, const Programs& programs, const Trace& t
     calls.push_back(owners.emplace_back(problem, rank).get());
     memories.push_back(initial_memory(calls.back(), problem.ranks, rank));
   }
-  execute(programs, trace, memories);
+  execute(programs, trace, problem.element_bytes, memories);
   check_results(calls, memories);
 }
 
 }  // namespace
 
-Verifier::Verifier(Problem problem, Chooser& subgroups)
+Verifier::Verifier(Problem problem, const registry::Registry& registry)
     : problem_(std::move(problem)),
       layout_(place_ranks(problem_.placement, problem_.ranks)),
-      subgroups_(subgroups) {}
+      registry_(registry) {}
 
-dispatch::Candidate Verifier::choose(Chooser& chooser) const {
-  return chooser.choose(layout_, rules::Level::global_communicator, RankCall(problem_, 0).get());
+dispatch::Candidate Verifier::choose(const rules::Choice& choice) const {
+  return Chooser(registry_, choice)
+      .choose(layout_, rules::Level::global_communicator, RankCall(problem_, 0).get());
 }
 
 plan::Plan Verifier::plan_for(const dispatch::Candidate& chosen, int rank) const {
@@ -67,10 +68,14 @@ plan::Plan Verifier::plan_for(const dispatch::Candidate& chosen, int rank) const
   }
 }
 
-std::vector<plan::Plan> Verifier::plan_all(const dispatch::Candidate& chosen) const {
+void Verifier::check_rank_count() const {
   if (const int most = most_ranks(problem_.collective); problem_.ranks > most) {
-    throw Error(fmt::format("{} can be verified on at most {} ranks", name_of(problem_.collective), most));
+    throw TooLarge(fmt::format("{} can be verified on at most {} ranks", name_of(problem_.collective), most));
   }
+}
+
+std::vector<plan::Plan> Verifier::plan_all(const dispatch::Candidate& chosen) const {
+  check_rank_count();
   StepBudget budget;
   std::vector<plan::Plan> plans;
   plans.reserve(problem_.ranks);
@@ -85,8 +90,9 @@ void Verifier::check(std::vector<plan::Plan> plans, Traffic* traffic) const {
     has_subgroups |= !plans[rank].subgroup_calls.empty();
     check_hazards(programs.emplace_back(unroll(std::move(plans[rank]))), rank);
   }
+  Chooser subgroups(registry_, {"p2p"});
   const auto expanded = [&](bool synchronizing) {
-    return expand(programs, layout_, RankCall(problem_, 0).get(), subgroups_, synchronizing);
+    return expand(programs, layout_, RankCall(problem_, 0).get(), subgroups, synchronizing);
   };
   if (has_subgroups && traffic != nullptr) {
     const Programs plain = expanded(false);

@@ -1,7 +1,8 @@
 // Checks the plans of all ranks of one call, without MPI.
 #pragma once
 
-#include "verify/chooser.hpp"
+#include "dispatch/selection.hpp"
+#include "verify/problem.hpp"
 #include "verify/program.hpp"
 
 namespace colltool::verify {
@@ -17,13 +18,17 @@ struct Traffic {
 
 class Verifier {
  public:
-  // `subgroups` plans the collective steps, if there are any.
-  Verifier(Problem problem, Chooser& subgroups);
+  // Collective steps, if there are any, are planned by the registry's p2p.
+  Verifier(Problem problem, const registry::Registry& registry);
 
   const Layout& layout() const { return layout_; }
-  dispatch::Candidate choose(Chooser& chooser) const;
+  // The result is a planner, or has a refusal.
+  dispatch::Candidate choose(const rules::Choice& choice) const;
 
-  // These throw Fault if the planner fails. The second throws Error if the plans are too large to verify.
+  // Throws TooLarge if there are too many ranks to verify, whatever their plans.
+  void check_rank_count() const;
+
+  // These throw Fault if the planner fails. The second throws TooLarge if the plans are too large to verify.
   plan::Plan plan_for(const dispatch::Candidate& chosen, int rank) const;
   std::vector<plan::Plan> plan_all(const dispatch::Candidate& chosen) const;
 
@@ -33,7 +38,7 @@ class Verifier {
  private:
   Problem problem_;
   Layout layout_;
-  Chooser& subgroups_;
+  const registry::Registry& registry_;
 };
 
 }  // namespace colltool::verify
