@@ -3,11 +3,13 @@ file(GLOB_RECURSE shared_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/
 foreach(file IN LISTS shared_files)
   configure_file(share/${file} ${PROJECT_BINARY_DIR}/share/colltool/${file} COPYONLY)
 endforeach()
-install(DIRECTORY share/ DESTINATION share/colltool OPTIONAL)
+install(DIRECTORY share/ DESTINATION share/colltool)
 
 find_program(COLLTOOL_SCDOC scdoc)
 if(NOT COLLTOOL_SCDOC)
-  message(STATUS "scdoc not found: the man pages are left out")
+  # conda-forge has no scdoc.
+  message(NOTICE "Without scdoc there are no man pages. Read them as text in man/, installed as share/doc/colltool/man.")
+  install(DIRECTORY man DESTINATION share/doc/colltool)
   return()
 endif()
 file(GLOB man_sources CONFIGURE_DEPENDS man/*.scd)

@@ -18,7 +18,7 @@ install(FILES ${generated}/colltool.pc DESTINATION lib/pkgconfig)
 foreach(command colltool pset-run)
   install(FILES apps/cli/completion.bash DESTINATION share/bash-completion/completions RENAME ${command})
 endforeach()
-install(FILES README.md DESTINATION share/doc/colltool OPTIONAL)
+install(FILES README.md DESTINATION share/doc/colltool)
 install(DIRECTORY docs DESTINATION share/doc/colltool)
 install(DIRECTORY plugins/example/ DESTINATION share/doc/colltool/example-plugin PATTERN build* EXCLUDE)
 

@@ -17,6 +17,10 @@ set(CMAKE_UNITY_BUILD ${COLLTOOL_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# A project that fetches this one may have no build type, and would get collectives slower than its MPI's.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+  add_compile_options(-O2)
+endif()
 add_link_options(LINKER:--as-needed)
 if(COLLTOOL_SANITIZE)
   add_compile_options(-fsanitize=${COLLTOOL_SANITIZE} -fno-sanitize-recover=all)

@@ -1,12 +1,8 @@
 colltool_add_subdirectories(src)
 
 # The layers with public functions go in whole; the others only as far as those need them.
-foreach(layer api rtop pset)
-  if(TARGET colltool_${layer})
-    list(APPEND public_layers colltool_${layer})
-    list(APPEND public_objects $<TARGET_OBJECTS:colltool_${layer}>)
-  endif()
-endforeach()
+set(public_layers colltool_api colltool_rtop colltool_pset)
+list(TRANSFORM public_layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE public_objects)
 add_library(colltool SHARED ${public_objects})
 target_link_libraries(colltool PRIVATE ${public_layers} INTERFACE colltool_headers $<BUILD_INTERFACE:MPI::MPI_C>)
 # RPATH rather than RUNPATH: it also governs the libraries that ours need, so a program's own newer C++

@@ -17,8 +17,12 @@ libraries that it was built with, such as those of a conda environment, must sta
 a tarball, and a .deb if the MPI is Debian's. *-DMPI_C_COMPILER=*_MPICC_ chooses the MPI, and
 *-DMPIEXEC_EXECUTABLE=*_PROGRAM_ the launcher that *-n* starts for it.
 
+The man pages need *scdoc*, which conda-forge lacks. Without it their sources, which read as plain text, are
+installed in _share/doc/colltool/man_.
+
 Other projects link *colltool::colltool* after *find_package(colltool)* or FetchContent, or give the output of
-*pkg-config --cflags --libs colltool* to *mpicc*.
+*pkg-config --cflags --libs colltool* to *mpicc*. A fetched colltool has the project's build type, and is
+optimised if there is none.
 
 # MODULES
 
@@ -62,8 +66,9 @@ A build serves one family, which *colltool --version* shows.
 	One build serves all libraries with MPICH's ABI. It is tested with MPICH 4.0 and 5 and with Intel MPI.
 
 *Open MPI*
-	It needs a build of its own. It has no extended generalized requests, so *MPI_Iallreduce* and the other
-	nonblocking calls stay with it; those of *colltool*(3) are served.
+	It needs a build of its own; in _environment.yml_, write *openmpi* for *mpich*. It has no extended
+	generalized requests, so *MPI_Iallreduce* and the other nonblocking calls stay with it; those of
+	*colltool*(3) are served.
 
 A program of the other family, or one built for the standard ABI of MPI 5 (_libmpi_abi_), gets one warning and
 runs without colltool. A program that links MPI statically cannot be served.

@@ -27,7 +27,8 @@ are run. If colltool's path has a space, they also extend *LD_LIBRARY_PATH*.
 	Leave *LD_PRELOAD* alone, so that users choose with *colltool run*.
 
 *--rules* _FILE_, *--mca* _NAME_ _VALUE_
-	Also set these, as for *colltool-run*(1).
+	Also set these, as for *colltool-run*(1). An unknown setting is refused, and a rules file that cannot be
+	read yet draws a warning.
 
 *--json*
 	Print one object instead: *version* (1), *prepend* and *set*. The last two map variables to values.

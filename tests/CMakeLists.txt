@@ -11,6 +11,11 @@ target_include_directories(colltool_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 target_compile_definitions(colltool_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            COLLTOOL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_library(fake_nodes MODULE support/fake_nodes.c)
+target_link_libraries(fake_nodes PRIVATE colltool_mpi_headers ${CMAKE_DL_LIBS})
+set_target_properties(fake_nodes PROPERTIES PREFIX "" C_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
 # Makes the *_test.cpp files of the current folder the doctest program <name>_test, which needs no launcher.
 # Further arguments are what it links.
 function(colltool_unit_test name)

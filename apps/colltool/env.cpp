@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -8,6 +9,8 @@
 
 #include "base/error.hpp"
 #include "base/installation.hpp"
+#include "base/notice.hpp"
+#include "base/settings.hpp"
 #include "base/text.hpp"
 #include "cli/launcher.hpp"
 #include "cli/preload.hpp"
@@ -29,6 +32,21 @@ struct Variable {
   bool is_list;  // the value goes before those that it has
 };
 
+// The lines are often saved, so a mistake would otherwise show only later, in other people's jobs.
+void check_what_is_saved(const SettingOptions& settings) {
+  for (const auto& [name, value] : settings.pairs) {
+    if (to_upper(name).find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != std::string::npos)
+      throw UsageError(fmt::format("'{}' cannot be a variable: a setting's name has letters, digits and _",
+                                   printable(name)));
+    if (const std::string problem = setting_problem(name, value); !problem.empty()) throw UsageError(problem);
+  }
+  if (!settings.rules_file.empty() && access(settings.rules_file.c_str(), R_OK) != 0) {
+    const std::string cause = std::strerror(errno);
+    notice(fmt::format("warning: jobs will need the rules file '{}', which cannot be read now: {}",
+                       printable(settings.rules_file), cause));
+  }
+}
+
 std::vector<Variable> wanted_variables(const EnvOptions& options) {
   const std::string& prefix = install_prefix();
   std::vector<Variable> variables;
@@ -47,9 +65,6 @@ std::vector<Variable> wanted_variables(const EnvOptions& options) {
   options.settings.apply();
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string name(*entry, std::strcspn(*entry, "="));
-    if (name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != std::string::npos)
-      throw UsageError(fmt::format("'{}' cannot be a variable: a setting's name has letters, digits and _",
-                                   printable(name)));
     variables.push_back({name, *entry + name.size() + 1, name.starts_with("LD_")});
   }
   return variables;
@@ -101,6 +116,7 @@ void print_variables_as_json(const std::vector<Variable>& variables) {
 }
 
 void print_environment(const EnvOptions& options) {
+  check_what_is_saved(options.settings);
   const std::vector<Variable> variables = wanted_variables(options);
   if (options.as_json) return print_variables_as_json(variables);
   const auto line_for = options.format == "sh"    ? line_for_sh
@@ -113,21 +129,21 @@ void print_environment(const EnvOptions& options) {
   fmt::print("{}", text);
 }
 
+void declare_env(Command& command) {
+  auto options = std::make_shared<EnvOptions>();
+  const Option format = command.option("--format", options->format, "The language of the lines (default: sh)")
+                            .one_of({"sh", "csh", "modulefile"});
+  command.flag("--no-preload", options->without_preload,
+               "Only make the commands, man pages and library findable");
+  options->settings.declare(command);
+  command.flag("--json", options->as_json, "Print JSON").excludes(format);
+  command.examples({"eval \"$(colltool env --rules tuned.yaml)\"",
+                    "colltool env --format modulefile > modulefiles/colltool"});
+  command.action([options] { return print_environment(*options), 0; });
+}
+
 const Subcommand env_command("env", "Print the lines that put colltool into a job script or modulefile",
-                             [](Command& command) {
-                               auto options = std::make_shared<EnvOptions>();
-                               const Option format = command
-                                                         .option("--format", options->format,
-                                                                 "The language of the lines (default: sh)")
-                                                         .one_of({"sh", "csh", "modulefile"});
-                               command.flag("--no-preload", options->without_preload,
-                                            "Only make the commands, man pages and library findable");
-                               options->settings.declare(command);
-                               command.flag("--json", options->as_json, "Print JSON").excludes(format);
-                               command.examples({"eval \"$(colltool env --rules tuned.yaml)\"",
-                                                 "colltool env --format modulefile > modulefiles/colltool"});
-                               command.action([options] { return print_environment(*options), 0; });
-                             });
+                             declare_env);
 
 }  // namespace
 }  // namespace colltool::cli

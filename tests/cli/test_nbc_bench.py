@@ -11,7 +11,6 @@ QUICK = ["nbc-bench", "-n", 2, "--time", 0.01]
 
 
 class NbcBench(harness.Case):
-    @harness.needs_mpich
     def test_every_call_runs_in_every_form(self):
         found = self.colltool_json(*QUICK, "-c", "all", "-s", "3000", "--root", 1, "--only", "latency")
         rows = found["latency"]
@@ -30,7 +29,6 @@ class NbcBench(harness.Case):
         self.assertEqual(rows[:4], [("uint8", "5"), ("uint8", "1024"), ("int32", "8"), ("int32", "1024")])
         self.assertEqual(len(rows), 8)
 
-    @harness.needs_mpich
     def test_overlap_of_each_driver_and_the_page(self):
         page = self.folder / "page.html"
         options = ["-s", "64K", "--work-us", 200, "--tests", 2, "--late-rank", 1, "--late-us", 100, "--html", page]

@@ -51,6 +51,15 @@ class Manual(harness.Case):
         variables = {name.lower() for file in MAN.glob("*.[157].scd") for name in re.findall(r"COLLTOOL_(\w+)=", page(file.stem))}
         self.assertEqual({name for name in variables if not name.startswith("plugin_")} - {*names, "name"}, set())
 
+    def test_every_function(self):
+        text = " ".join(page(file.stem) for file in MAN.glob("*.scd"))
+        headers = " ".join(file.read_text() for file in (harness.SOURCE / "libcore/include").rglob("*.h"))
+        functions = set(re.findall(r"\b((?:colltool_|RTOp|dyn_pset)\w+)\(", headers))
+        self.assertIn("colltool_wait", functions)
+        # The three forms of each collective are described once, as a pattern.
+        form = re.compile(rf"colltool_i?({'|'.join(COLLECTIVES)})(_init)?", re.IGNORECASE)
+        self.assertEqual({name for name in functions if not form.fullmatch(name)} - set(re.findall(r"\w+", text)), set())
+
     def test_every_reference_has_its_page(self):
         for file in MAN.glob("*.scd"):
             for name, section in re.findall(r"\*((?:colltool|pset|dyn_psets)[\w-]*)\*\((\d)\)", page(file.stem)):

@@ -48,7 +48,13 @@ class Env(installed.InstalledCase):
         self.assertEqual(found["set"], {"COLLTOOL_REPORT": "1"})
         self.assertEqual(list(found["prepend"]), ["PATH", "MANPATH", "PKG_CONFIG_PATH"])
 
+    def test_a_rules_file_may_come_later(self):
+        result = self.colltool("env", "--rules", "tuned.yaml", cwd=self.folder)
+        self.assertIn(f"'{self.folder.resolve()}/tuned.yaml'", result.stdout)
+        self.assertIn("'tuned.yaml', which cannot be read now", result.stderr)
+
     def test_refusals(self):
-        self.assertIn("letters, digits", self.colltool("env", "--mca", "plugin_a;b", "1", status=2).stderr)
+        for name, cause in [("plugin_a;b", "letters, digits"), ("plugin_a=b", "letters, digits"), ("reprot", "'report'")]:
+            self.assertIn(cause, self.colltool("env", "--mca", name, "1", status=2).stderr)
         result = self.colltool("env", "--mca", "plugin_a", "x\ny", status=1)
         self.assertEqual((result.stdout, "line break" in result.stderr), ("", True))

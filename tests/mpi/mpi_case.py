@@ -8,6 +8,8 @@ COLLECTIVES = """barrier bcast gather gatherv scatter scatterv allgather allgath
 reduce allreduce scan exscan reduce_scatter_block reduce_scatter""".split()
 PLAIN = harness.program("conformance")
 WITH_API = harness.program("conformance_api")
+# What serves MPI's own nonblocking calls on one node. Open MPI has no extended generalized requests.
+NONBLOCKING = "native" if harness.IS_OPEN_MPI else "shm"
 
 
 def settings(**values):

@@ -1,7 +1,7 @@
 """What goes wrong around a job, and programs that make mistakes."""
 
 import harness
-from mpi_case import PLAIN, MpiCase, components, notices, settings
+from mpi_case import NONBLOCKING, PLAIN, MpiCase, components, notices, settings
 
 SHIM = {"LD_PRELOAD": harness.program("fault_shim.so")}
 LONG_MESSAGES = "only=bcast,gather,scatter,allgather,alltoall bytes=8388608 once bytes=100000 roots"
@@ -54,10 +54,11 @@ class Surroundings(MpiCase):
                 self.assertTrue(all(row["count"] > 0 for row in result.calls if "v" not in row["collective"]))
                 self.assert_one_notice(result, "shared memory")
 
-    @harness.needs_mpich
     def test_killed_jobs_leave_nothing(self):
         soak = [harness.SOURCE / "scripts" / "soak", "--build", harness.BUILD, "-n", 2, "--kill", 2]
-        self.assertIn("2 jobs killed", self.expect(soak).stdout)
+        # Open MPI does leave files behind.
+        names = ("TMPDIR", "OMPI_MCA_btl_sm_backing_directory", "OMPI_MCA_btl_vader_backing_directory")
+        self.assertIn("2 jobs killed", self.expect(soak, env=dict.fromkeys(names, self.folder)).stdout)
 
     def test_ranks_that_disagree(self):
         ranks = ["-n", 1, harness.COLLTOOL, "run", "--", PLAIN, "once", "form=nonblocking", "once"]
@@ -68,12 +69,12 @@ class Surroundings(MpiCase):
                 self.assertEqual(result.stdout.count("passed once"), 2)
                 self.assert_one_notice(result, f"ranks 0 and 1 have different {what}")
 
-    @harness.needs_mpich
     def test_disable(self):
         words = "once form=nonblocking once"
         result = self.served(2, words, env=settings(disable="bcast,iscan"))
         self.assert_served(result, "native", ["bcast", "ibcast", "iscan"])
-        self.assert_served(result, "shm", ["scan", "allreduce", "iallreduce"])
+        self.assert_served(result, "shm", ["scan", "allreduce"])
+        self.assert_served(result, NONBLOCKING, ["iallreduce"])
         result = self.served(2, words, env=settings(disable="all"))
         self.assertEqual((components(result), len(result.calls) >= 34), ({"native"}, True))
         self.assertTrue(all("disable" in row["reason"] for row in result.calls), result.calls)
@@ -95,7 +96,6 @@ class LikeTheHost(MpiCase):
         for launch in (self.served, self.unreported):
             self.assertEqual(transcript(launch(2, words, **options)), expected)
 
-    @harness.needs_mpich
     def test_invalid_arguments(self):
         self.compare("comm=dup invalid_arguments form=nonblocking invalid_arguments")
 

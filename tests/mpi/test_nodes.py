@@ -1,4 +1,4 @@
-"""Collectives across nodes, which MPICH fakes on one machine."""
+"""Collectives across nodes, which are faked on one machine."""
 
 import os
 
@@ -73,7 +73,7 @@ class Nodes(MpiCase):
         rules.append("collective: all, component: p2p")
         env = {**harness.fake_nodes(2, blocks=False), **settings(levels="core")}
         first, *_, last = sorted(os.sched_getaffinity(0))[:2] * 2
-        pin = f'exec taskset -c $((PMI_RANK / 2 % 2 ? {first} : {last})) "$@"'
+        pin = f'exec taskset -c $((${{PMI_RANK:-$PMIX_RANK}} / 2 % 2 ? {first} : {last})) "$@"'
         text = "version: 1\nrules:\n" + "".join(f"  - {{{rule}}}\n" for rule in rules)
         words = ["sh", "-c", pin, "sh", PLAIN, "bytes=20004", "roots", "operand_order"]
         result = self.preloaded(8, words, ["--rules", self.write("rules.yaml", text)], env=env)
@@ -90,6 +90,7 @@ class Nodes(MpiCase):
         self.assert_served(result, "hier", ["gather", "scatter"])
         self.assert_served(result, "p2p", ["gatherv", "scatterv"])
 
+    @harness.needs_mpich
     def test_over_tcp(self):
         """MPICH 4.0 can hang in finalize on TCP."""
         prefix = outside_prefix("TEST_MPICH5", "mpich=5")

@@ -79,7 +79,6 @@ class OneNode(MpiCase):
         self.assertEqual([(row["component"], row["count"]) for row in result.calls], [("shm", 10000)])
         self.assertLess(figure(result, "switches"), 20 * 10000)
 
-    @harness.needs_mpich
     def test_a_short_soak(self):
         soak = [harness.SOURCE / "scripts" / "soak", "--build", harness.BUILD, "-n", 3, "--seconds", 3, "--threads"]
         self.assertIn("no wrong result", self.expect(soak).stdout)

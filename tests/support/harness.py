@@ -31,9 +31,9 @@ def program(name):
 
 
 def fake_nodes(count, blocks=True):
-    """The environment that makes MPICH treat this machine as several nodes."""
+    """The environment that makes the MPI treat this machine as several nodes."""
     if IS_OPEN_MPI:
-        raise unittest.SkipTest("only MPICH can fake nodes")
+        return {"LD_PRELOAD": program("fake_nodes.so"), "FAKE_NODES": count, "FAKE_NODES_IN_BLOCKS": int(blocks)}
     return {"MPIR_CVAR_NUM_CLIQUES": str(count), "MPIR_CVAR_CLIQUES_BY_BLOCK": str(int(blocks))}
 
 

@@ -14,7 +14,7 @@ static const struct {
   const char* key;
 } types[] = {
     {"shared", MPI_COMM_TYPE_SHARED, "shmem_topo"},
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
     {"guided", MPI_COMM_TYPE_HW_GUIDED, "mpi_hw_resource_type"},
     {"unguided", MPI_COMM_TYPE_HW_UNGUIDED, ""},
 #endif

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import unittest
 from pathlib import Path
 
@@ -79,12 +80,14 @@ class Tool(Launched):
 class Preloaded(Launched):
     def check(self, cpus, expected, **how):
         """`expected` has split_probe's arguments, and what it must print for each."""
+        if harness.IS_OPEN_MPI:
+            missing = "network|guided" if "Open MPI v4" in self.colltool("--version").stdout else "network"
+            expected = [row for row in expected if not re.search(missing, row[0])]
         words = [harness.COLLTOOL, "run", "--", harness.program("split_probe"), *(asked for asked, _ in expected)]
         printed = self.launch(cpus, words, **how).stdout.splitlines()
         splits = [row for row in expected if row[0] != "pin"]
         self.assertEqual(list(zip((asked for asked, _ in splits), printed)), splits)
 
-    @harness.needs_mpich
     def test_outcomes_on_one_node(self):
         each, both, null = "0 1", "1 1", "-1 -1"
         self.check(
@@ -119,7 +122,6 @@ class Preloaded(Launched):
             ],
         )
 
-    @harness.needs_mpich
     def test_a_rank_that_spans_gets_null_alone(self):
         self.check("0-1;1", [("shared=numa", "-1 1"), ("guided=core", "-1 1"), ("unguided", "-1 1")])
 
