@@ -123,7 +123,7 @@ _collective_*\_dynamic\_*_level_*\_module*
 	thread, the *same* processors as its rank, or *none* to leave it be. The default,
 	*auto*, takes the first of these that the node has.
 
-*pset_scope*, *pset_teardown*
+*pset_teardown*
 	See *pset-run*(1).
 
 # SEE ALSO

@@ -59,7 +59,9 @@ Read the fields again after each adapt call.
 
 *mpicomm*, *mpirank*, *mpisize*
 	The job's present communicator; use it in place of MPI_COMM_WORLD. In a
-	removed process they are MPI_COMM_NULL, -1 and 0.
+	removed process they are MPI_COMM_NULL, -1 and 0. Each communicator has the
+	error handler of the process's previous one, and the first that of
+	MPI_COMM_WORLD.
 
 *group_add*, *group_sub*
 	Those that the latest change added, as a subgroup of the new communicator,
@@ -74,7 +76,7 @@ Read the fields again after each adapt call.
 	_info_ starts MPI itself. Any _info_ is submitted at once. In a process
 	that joins, it returns after _exp_recv_. It returns NULL if that expansion
 	was cancelled, because the job ended first or a callback failed; the
-	process should then end. On any other failure it prints the cause and
+	process should then end, with MPI_Finalize if it started MPI itself. On any other failure it prints the cause and
 	exits with status 1. Under *pset-run* a process may call it only once.
 
 *dyn_pset_adapt*
@@ -97,8 +99,9 @@ Read the fields again after each adapt call.
 *dyn_pset_config*
 	Local. _value_ points to a *bool*.
 
-	*garbage_collection* (true): if false, the program frees each *mpicomm*,
-	the last included, with MPI_Comm_free. MPICH has about 2000 communicators.
+	*garbage_collection* (true): if false, the program frees each *mpicomm*
+	that init or an adapt call has given it, the last included, with
+	MPI_Comm_free. Set it alike on all ranks. MPICH has about 2000 communicators.
 
 	*col_update* (false): the original reference breaks off here, so this is
 	colltool's reading. If false, a change granted for the earlier info is
@@ -107,7 +110,8 @@ Read the fields again after each adapt call.
 
 *dyn_pset_set_output*
 	Appends a trace to _filename_, or with NULL to standard error. Level 1
-	shows changes, and 2 also the messages to and from the scheduler.
+	shows changes, and 2 also their steps and the messages to and from the
+	scheduler. Each line starts with the time; its text is for people.
 
 *dyn_pset_finalize*
 	Cancels any pending request, frees the state, and ends MPI if
@@ -124,8 +128,10 @@ Read the fields again after each adapt call.
 *dyn_pset_redistribute*
 	Collective, within the callbacks. Moves such an array from the old blocks
 	to the new, which must not overlap them. A block may have at most
-	2147483647 elements of _type_; an empty one may be NULL. This function and
-	the one before are colltool's own.
+	2147483647 elements of _type_; an empty one may be NULL. All ranks give the
+	same _total_, also those that join. If they do not, or if one's callback
+	returns without this call, it moves nothing and gives an error. This
+	function and the one before are colltool's own.
 
 ## Callbacks
 
@@ -155,7 +161,9 @@ These keep their order, and those that join come after them.
 
 A callback may be NULL. It returns 0 for success. If one fails, that step is
 not made: nobody leaves, or those that would join get NULL, and the adapt call
-gives an error on every rank. The library does not move the data back.
+gives an error on every rank. The library does not move the data back. A
+callback that fails must still take part in the program's own MPI calls in which
+others wait for it.
 
 # INFO KEYS
 

@@ -44,7 +44,7 @@ Only *command* is required.
 *command*
 	A list of the program and its arguments; no shell reads it. A path is
 	relative to the job file. A bare name is looked up in PATH, and then among
-	colltool's own programs. Jobs run in the folder of *pset-run*.
+	colltool's examples. Jobs run in the folder of *pset-run*.
 
 *name*
 	Unique, and at most 64 bytes. The default is job1, job2 and so on.

@@ -21,7 +21,8 @@ pset-run - run MPI jobs that grow and shrink
 *pset-run* starts programs written for *dyn_psets*(3) with the launcher of their
 own MPI, and decides their sizes while they run: by models, by a list, or on
 command. Each decision is logged to standard error with its reason. The jobs
-use colltool's collectives at every size.
+use colltool's collectives at every size: each process starts through
+*colltool-run*(1), so colltool must have the same path on all hosts.
 
 Standard input, output and error are the launcher's. With several jobs, none
 gets input.
@@ -121,7 +122,8 @@ works. The first line of the log gives the choice.
 *spawn*
 	Processes really start and exit. It needs MPICH 5 or Open MPI; Debian's
 	MPICH 4.0.2 cannot spawn. A grow stalls the job for as long as the new
-	processes take to reach *dyn_pset_init*, and the launcher places them.
+	processes take to reach *dyn_pset_init*, and the launcher places them. One
+	that ends before that call takes the job with it, or stalls it for good.
 	Unless you have set them, *pset-run* sets the variables that let a process
 	finalize before the others, and for MPICH across hosts
 	MPIR_CVAR_CH4_NETMOD=ofi.
@@ -137,7 +139,8 @@ The pool has these limits:
   _sum_ of all growth; after that, a grow is refused.
 - Cores are released, but processes and their memory are not.
 - MPI_COMM_WORLD includes the sleepers, so a collective on it after
-  *dyn_pset_init* hangs.
+  *dyn_pset_init* hangs. A receive with MPI_ANY_TAG on it may take the
+  library's own messages.
 - Code before *dyn_pset_init* runs at launch, on the spares too. A spare that is
   never needed exits within that call.
 - A program that never calls *dyn_pset_init* runs on all the processes.
@@ -167,15 +170,11 @@ killed, its jobs end too.
 	Seconds that a job may take to end after a signal, or within MPI_Finalize
 	once all its processes are there. The default is 30.
 
-*pset_scope*
-	*status* and *resize* see only the jobs that were started with the same
-	value. The default is empty.
-
 # EXIT STATUS
 
 The program's own, as the launcher gives it; with several jobs, the first that
-is not 0. It is 1 if the launcher gives 0 although a process ended without
-MPI_Finalize, 128 + _N_ for a job stopped by signal _N_, 1 for bad input and 2
+is not 0. It is 1 if the launcher gives 0 although a process that called
+*dyn_pset_init* ended without MPI_Finalize, 128 + _N_ for a job stopped by signal _N_, 1 for bad input and 2
 for bad usage.
 
 # FILES
@@ -186,7 +185,10 @@ settings. Delete it to try again.
 
 # EXAMPLES
 
-*colltool-heat* and *colltool-sleeper* are installed examples.
+*colltool-heat* [_WIDTH_ [_SWEEPS_ [_SWEEPS_BETWEEN_ADAPTS_]]] solves a heat
+equation and prints a checksum. *colltool-sleeper* _SERIAL_ _PARALLEL_ sleeps for
+_SERIAL_ + _PARALLEL_ / _n_ seconds on _n_ ranks. Both are installed in
+_lib/colltool/examples_, where *pset-run* looks for a name that is not in PATH.
 
 ```
 pset-run -n 2 --resize 4,1,2 -- colltool-heat

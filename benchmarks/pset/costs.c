@@ -1,8 +1,10 @@
 /* What malleability costs on the pool, as rank 0 sees it; run.sh starts it.
- *   pset_costs resize CALLS    adapt calls that change the size, scheduler included
- *   pset_costs idle            adapt calls with nothing to do
- *   pset_costs sleep SECONDS   the processor time of a spare that waits so long to join */
+ *   pset_costs resize CALLS [TRACE]    adapt calls that change the size, scheduler included
+ *   pset_costs idle                    adapt calls with nothing to do
+ *   pset_costs sleep SECONDS           the processor time of a spare that waits so long to join */
+#define _GNU_SOURCE
 #include <dyn_psets.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,12 +21,21 @@ static int by_value(const void* a, const void* b) {
   return (*(double*)a > *(double*)b) - (*(double*)a < *(double*)b);
 }
 
+static int grows_on_one_processor;
+
+static void compare_processors(const dyn_pset_state_t* state) {
+  int processors[2] = {sched_getcpu(), -sched_getcpu()};
+  MPI_Allreduce(MPI_IN_PLACE, processors, 2, MPI_INT, MPI_MAX, state->mpicomm);
+  grows_on_one_processor += processors[0] == -processors[1];
+}
+
 static void time_resizes(dyn_pset_state_t* state, int calls) {
   enum { most = 500 };
   static double times[2][most];
   int counts[2] = {0, 0}, terminate = 0, reconfigured = 0;
   for (int call = 0; call < calls && call < most && !terminate; ++call) {
     if (!state->is_dynamic && state->mpisize == 1) usleep(20000); /* for the last leaver to fall asleep */
+    if (state->mpisize == 2) compare_processors(state);
     const double start = seconds_on(CLOCK_MONOTONIC);
     dyn_pset_adapt(state, &terminate, &reconfigured);
     const int grew = state->mpisize == 2;
@@ -36,6 +47,7 @@ static void time_resizes(dyn_pset_state_t* state, int calls) {
            1e6 * times[grew][0], 1e6 * times[grew][counts[grew] / 2], 1e6 * times[grew][counts[grew] - 1],
            counts[grew]);
   }
+  if (state->mpirank == 0) printf("grows that left both ranks on one processor: %d\n", grows_on_one_processor);
 }
 
 static void time_idle_calls(dyn_pset_state_t* state, const char* name,
@@ -65,6 +77,7 @@ int main(int argc, char** argv) {
   const char* what = argc > 1 ? argv[1] : "idle";
   const int amount = argc > 2 ? atoi(argv[2]) : 1, sleeps = strcmp(what, "sleep") == 0;
   MPI_Init(&argc, &argv);
+  if (argc > 3) dyn_pset_set_output(argv[3], 2);
   used_before_sleep = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
   start_of_sleep = seconds_on(CLOCK_MONOTONIC);
   dyn_pset_state_t* state =

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times resizes, idle adapt calls, a sleeping spare, and the shipped job mix under both policies.
+# Times resizes and their steps, idle adapt calls, a sleeping spare, and the shipped job mix under both policies.
 #   benchmarks/pset/run.sh [BUILD]    a build with -DCOLLTOOL_BENCHMARKS=ON
 set -euo pipefail
 build=${1:-build}
@@ -8,6 +8,13 @@ costs=$build/bench-bin/pset_costs
 
 sizes=$(printf '2,1,%.0s' {1..15})
 "${run[@]}" -q -n 1 --resize "${sizes%,}" -- "$costs" resize 30
+
+# Once more with a trace, which itself takes some time: the median wait of rank 0 for each step of a grow.
+trace=$(mktemp)
+trap 'rm -f "$trace"' EXIT
+"${run[@]}" -q -n 1 --resize "${sizes%,}" -- "$costs" resize 30 "$trace" >/dev/null
+python3 "$(dirname "$0")/steps.py" "$trace"
+
 "${run[@]}" -q -n 1 --max 1 -- "$costs" idle
 "${run[@]}" -q -n 2 --max 2 -- "$costs" idle
 "${run[@]}" -q -n 1 --resize 2 -- "$costs" sleep 10

@@ -10,6 +10,7 @@
 #define MPI_MAX_PSET_NAME_LEN 256
 #endif
 
+/* Only dyn_pset_init makes one, so fields may be added at the end. */
 typedef struct {
   void* dyn_pset_data; /* private */
   void* user_pointer;  /* as given to dyn_pset_init */
@@ -45,7 +46,7 @@ COLLTOOL_API int dyn_pset_adapt_nb(dyn_pset_state_t* state, int* terminate, int*
 COLLTOOL_API int dyn_pset_set_info(dyn_pset_state_t* state, MPI_Info info);
 /* Local. Sets "garbage_collection" or "col_update"; `value` points to a bool. */
 COLLTOOL_API int dyn_pset_config(dyn_pset_state_t* state, const char* config_param, void* value);
-/* Appends a trace to the file (NULL: standard error). Levels: 0 none, 1 changes, 2 also all messages. */
+/* Appends a trace to the file (NULL: standard error). Levels: 0 none, 1 changes, 2 also their steps. */
 COLLTOOL_API void dyn_pset_set_output(char* filename, int verbosity_level);
 
 /* Frees the state, and ends MPI if dyn_pset_init started it. `final_pset` is NULL or has room for

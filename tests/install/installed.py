@@ -56,5 +56,5 @@ class InstalledCase(harness.Case):
 
     def resized(self, *options, env=None):
         """The log of a short job under pset-run."""
-        words = [self.prefix / "bin/pset-run", *options, "--", self.prefix / "bin/colltool-sleeper", 0, 0.3]
+        words = [self.prefix / "bin/pset-run", *options, "--", "colltool-sleeper", 0, 0.3]
         return self.expect(words, env=env).stderr

@@ -62,13 +62,15 @@ static int move(dyn_pset_state_t* state, const char* name) {
   say("%s %d/%d +%d -%d%s", name, state->mpirank, state->mpisize, size_of(state->group_add),
       size_of(state->group_sub), is_in_change != MPI_UNDEFINED ? " me" : "");
   if (option("fail") && option("fail")[0] == name[0]) return is("fail", name);
+  if (is("skip", name)) return 0;
   MPI_Count count = 0;
   dyn_pset_block(state, total, NULL, &count);
   long* moved = calloc(count + 1, sizeof(long));
-  const int code = dyn_pset_redistribute(state, data, moved, total, MPI_LONG);
-  free(data);
+  const int code = dyn_pset_redistribute(state, data, moved, is("no_total", name) ? 0 : total, MPI_LONG);
+  free(code == MPI_SUCCESS ? data : moved);
+  if (code != MPI_SUCCESS) return code;
   data = moved;
-  return code | MPI_Bcast(state->user_pointer, 1, MPI_INT, 0, state->mpicomm);
+  return MPI_Bcast(state->user_pointer, 1, MPI_INT, 0, state->mpicomm);
 }
 
 static int exp_send(dyn_pset_state_t* state) { return move(state, "exp_send"); }
@@ -139,6 +141,11 @@ static void run(dyn_pset_state_t* state) {
     if (terminate) return;
   }
   if (option("resources") && state->mpirank == 0) say_resources();
+  if (option("handler")) {
+    MPI_Errhandler handler;
+    MPI_Comm_get_errhandler(state->mpicomm, &handler);
+    say("errors %s on %d", handler == MPI_ERRORS_RETURN ? "return" : "are fatal", state->mpirank);
+  }
   if (option("choice")) {
     const char* component = NULL;
     colltool_comm_last_choice(state->mpicomm, &component, NULL);
@@ -169,6 +176,7 @@ int main(int argc, char** argv) {
     dyn_pset_config(state, "garbage_collection", &collects);
     dyn_pset_config(state, "col_update", &updates);
     if (info_of("info:") != MPI_INFO_NULL) dyn_pset_set_info(state, info_of("info:"));
+    if (option("handler")) MPI_Comm_set_errhandler(state->mpicomm, MPI_ERRORS_RETURN);
     if (option("misuse")) {
       say("misuse %d %d %d", dyn_pset_config(state, "garbage", &updates) == MPI_ERR_ARG,
           dyn_pset_redistribute(state, NULL, NULL, 1, MPI_INT) == MPI_ERR_ARG,

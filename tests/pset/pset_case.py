@@ -11,7 +11,7 @@ from pathlib import Path
 import harness
 
 PSET_RUN = harness.BUILD / "bin" / "pset-run"
-HEAT = harness.BUILD / "bin" / "colltool-heat"
+HEAT = harness.BUILD / "lib" / "colltool" / "examples" / "colltool-heat"
 PROBE = harness.program("pset_probe")
 
 
@@ -54,7 +54,7 @@ class Case(harness.Case):
 
     def setUp(self):
         super().setUp()
-        self.env = {"COLLTOOL_PSET_SCOPE": uuid.uuid4().hex, "XDG_CACHE_HOME": str(self.folder / "cache")}
+        self.env = {"_COLLTOOL_PSET_SCOPE": uuid.uuid4().hex, "XDG_CACHE_HOME": str(self.folder / "cache")}
         self.stop = self.folder / "stop"
         self.write("output", "")
 

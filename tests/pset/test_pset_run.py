@@ -50,6 +50,9 @@ class Wrapping(Case):
         result = self.pset_run(*self.options, *words, stdin="a line\n", status=5)
         self.assertRegex(result.stdout, r"\[0\] \d+ read a line")
 
+    def test_examples_are_found_by_name(self):
+        self.assertIn("checksum", self.pset_run(*self.options, "-n", 1, "--max", 1, "colltool-heat", 4, 1).stdout)
+
     def test_back_end_comes_from_a_cached_trial(self):
         result = self.colltool("pset-run", "-n", 1, "--resize", 2, "--", PROBE, "calls=1", env=self.env)
         self.assertRegex(result.stderr, r"back end (pool \(the trial spawn fails|spawn \(the trial spawn works)")
@@ -88,6 +91,7 @@ class Wrapping(Case):
                 self.wait_for("started")
                 name, family = control_socket(process), descendants(process.pid)
                 self.assertGreaterEqual(len(family), 3)
+                self.assertNotIn("libcolltool", Path(f"/proc/{family[0]}/maps").read_text(), "the launcher is preloaded")
                 process.send_signal(number)
                 self.assertEqual(process.wait(120), status)
                 self.wait_until(lambda: not any(map(is_alive, family)))
@@ -209,4 +213,4 @@ class JobFiles(Case):
 
     def test_missing_program_names_the_line(self):
         mix = self.write("mix.yaml", "slots: 1\njobs:\n- command: [echo]\n- command: [./none]\n")
-        self.assertIn("mix.yaml:4: cannot run", self.pset_run("--jobs", mix, status=1).stderr)
+        self.assertIn("mix.yaml:4:12: cannot run", self.pset_run("--jobs", mix, status=1).stderr)

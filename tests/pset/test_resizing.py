@@ -33,6 +33,12 @@ class Changes(Case):
     def test_thirty_resizes_leak_nothing(self):
         self.check_no_leak(30)
 
+    def test_replacements_leak_nothing_where_the_program_frees_its_communicators(self):
+        result = self.probe("-n 2 --resize 2:1,2:1", "calls=2", "keep=1", "resources=1", "handler=1")
+        first, last = events(result.stdout, "resources")
+        self.assertEqual(first, last)
+        self.assertEqual(events(result.stdout, "errors"), ["errors return on 0", "errors return on 1"])
+
     def test_program_may_own_mpi_and_its_communicators(self):
         trace = self.folder / "trace"
         result = self.probe("-n 1 --name j --resize 2,1", "calls=2", "own=1", "keep=1", f"trace={trace}")
@@ -83,6 +89,16 @@ class Faults(Case):
                 ["exp_recv 1/2 +1 -0 me", "cancelled", "end  finalized"],
             ],
         )
+
+    def test_callbacks_that_disagree_on_a_redistribution_fail_and_do_not_hang(self):
+        for fault, cause in (
+            ("skip=exp_send", "failed on rank 0, which left out a dyn_pset_redistribute"),
+            ("no_total=exp_recv", "the ranks give totals from 0 to 1001"),
+        ):
+            with self.subTest(fault):
+                result = self.probe("-n 1 --resize 2", "calls=2", fault)
+                self.assertEqual(events(result.stdout, ("cancelled", "error")), ["cancelled", "error other on 0"])
+                self.assertIn(cause, result.stderr)
 
     def test_bad_info_is_an_error_on_every_rank(self):
         result = self.probe("-n 2 --max 2 -q", "calls=2", "info:mpi_num_procs_sub=two")

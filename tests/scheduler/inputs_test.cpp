@@ -28,7 +28,7 @@ TEST_CASE("a bad job file names the line") {
   const std::string head = "slots: 4\njobs:\n- command: a\n";
   const std::string cases[][2] = {
       {"", "f:1:1: the file is empty"},
-      {"version: 2\n" + head, "f:1:10: this colltool reads only version 1"},
+      {"version: 2\nqueues: 3\n" + head, "f:1:10: this colltool reads only version 1"},
       {"jobs: []", "'slots' is missing"},
       {head + "  rank: 2", "f:4:3: a job has no key 'rank'; did you mean 'ranks'?"},
       {head + "  ranks: 5", "f:4:10: 'ranks' is more than the 4 slots"},
@@ -36,7 +36,7 @@ TEST_CASE("a bad job file names the line") {
       {head + "  ranks:", "f:4:3: 'ranks' has no value"},
       {head + "  command: b", "f:4:3: 'command' is given twice"},
       {head + "  model: Amdahl(", "f:4:10: 'model': expected"},
-      {head + "  attributes: {g: none}", "f:4:19: 'g': no plugin offers the generator 'none'"},
+      {head + "  attributes: {g: none}", "f:4:19: 'g': no plugin offers a generator named 'none'"},
       {head + "- command: a b", "f:4:12: 'command' must be a list"},
       {head + "- {command: a, name: job1}", "f:4:3: another job is already named"},
       {head + "---\nslots: 1", "f:5:1: a second document"},

@@ -17,7 +17,7 @@ Request request_of(const Info& info, const JobSpec& job = {}) {
 // As "+2 -1 +1-1".
 std::string changes_of(const Info& info, int ranks, int max_ranks = 8, const JobSpec& job = {}) {
   std::string text;
-  for (const auto& [change, gain, before, after] : request_of(info, job).options({ranks, max_ranks, {}})) {
+  for (const auto& [change, worth, before, after] : request_of(info, job).options({ranks, max_ranks, {}})) {
     text += text.empty() ? "" : " ";
     if (change.add != 0) text += "+" + std::to_string(change.add);
     if (change.remove != 0) text += "-" + std::to_string(change.remove);
@@ -73,7 +73,7 @@ TEST_CASE("a generator's model rates the result, and the input's the present") {
                                       {"output_space_generator",
                                        "functools.partial(output_space_generator_grow, num_delta_add=1, "
                                        "model=LinearPSetModel, model_params={'a' : 4})"}});
-  CHECK(request.options({1, 8, {}}).at(0).gain == 3 * (8 - 2));
+  CHECK(request.options({1, 8, {}}).at(0).worth.gain == doctest::Approx(3 * (8 - 2)));
 }
 
 TEST_CASE("each way of asking is read") {
@@ -89,14 +89,15 @@ TEST_CASE("each way of asking is read") {
               "def f(a, b=1):  # why\n  '''Text.'''\n  return partial(output_space_generator_shrink)\n"}},
             2) == "-1");
   const auto options = request_of({{"mpi_num_procs_pref", "3"}}).options({6, 8, {}});
-  CHECK(std::ranges::max(options, {}, &Option::gain).change.remove == 3);
+  CHECK(std::ranges::max(options, {}, &Option::worth).change.remove == 3);
   CHECK(parse_triples("a:False:bool").items.at(0).number == 0);
 }
 
 TEST_CASE("bad values name the key and the fault") {
   const std::string cases[][3] = {
       {"model", "DefaultReplaceModel(", "expected a number, a quoted text or a name at column 21"},
-      {"model", "AmdahlPsetModel()", "no plugin offers the operation model 'AmdahlPsetModel'"},
+      {"model", "AmdahlPsetModel()", "AmdahlPsetModel is a scaling model, but this must be an operation model"},
+      {"model", "Other()", "no plugin offers an operation model named 'Other'"},
       {"model", "print('x').y", "expected the end at column 11"},
       {"model", "3", "expected a name"},
       {"model", std::string(5000, ' '), "it is longer than 4096 bytes"},

@@ -98,6 +98,18 @@ TEST_CASE("a command holds the size until the job is given back") {
   CHECK(cluster.settle() == Sizes{8});
 }
 
+TEST_CASE("no gain keeps a job from starting, or a command from being obeyed") {
+  Cluster cluster({malleable(2, "LinearPSetModel(a=1e12)"), malleable(2, "")}, 8);
+  cluster.scheduler.arrived(0);
+  CHECK(cluster.settle() == Sizes{8, 0});
+  cluster.scheduler.arrived(1);
+  CHECK(cluster.settle() == Sizes{6, 2});
+  cluster.scheduler.commanded(1, Step{5});
+  CHECK(cluster.settle() == Sizes{3, 5});
+  CHECK(cluster.settle({{"mpi_num_procs_max", "2"}}) == Sizes{2, 5});
+  CHECK(cluster.has_logged("3 -> 2: the program's bounds ask for it"));
+}
+
 TEST_CASE("a demand repeats until the spares run out") {
   Cluster cluster({{.ranks = 1, .max_ranks = 8, .spares = 5}}, 8);
   cluster.scheduler.arrived(0);
@@ -132,14 +144,14 @@ TEST_CASE("a failed change is not tried again") {
 TEST_CASE("the allocation is as good as any") {
   std::mt19937 random(2);
   for (int round = 0; round < 300; ++round) {
-    std::vector<std::vector<Bid>> bids(3, {{2, 0}});
+    std::vector<std::vector<Bid>> bids(3, {{2, {}}});
     for (std::vector<Bid>& job : bids) {
       while (job.size() < 4)
-        job.push_back({static_cast<int>(random() % 7), static_cast<double>(random() % 9) - 3});
+        job.push_back({static_cast<int>(random() % 7), {0, static_cast<double>(random() % 9) - 3}});
     }
     const auto worth = [&](int a, int b, int c) {
       const Bid &x = bids[0][a], &y = bids[1][b], &z = bids[2][c];
-      return x.slots + y.slots + z.slots <= 8 ? x.gain + y.gain + z.gain : -100;
+      return x.slots + y.slots + z.slots <= 8 ? (x.worth + y.worth + z.worth).gain : -100;
     };
     double best = 0;
     for (int all = 0; all < 64; ++all) best = std::max(best, worth(all % 4, all / 4 % 4, all / 16));

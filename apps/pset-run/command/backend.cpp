@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -24,7 +25,7 @@ using scheduler::Backend;
 constexpr std::string_view trial_passed = "the trial spawn works";
 constexpr std::string_view trial_failed = "the trial spawn fails";
 
-std::string trial_program() { return install_prefix() + "/bin/pset-run"; }
+std::string colltool_program() { return install_prefix() + "/bin/colltool"; }
 
 fs::path real_path(const std::string& path) {
   std::error_code ignored;
@@ -99,7 +100,7 @@ std::string trial_verdict(const cli::LaunchOptions& launch, const std::string& p
   const std::string launcher = launcher_words(launch, 1, program, {})[0];
   const std::string library = mpi_library_of(program, launcher);
   const uint64_t setup = hash_combine(digest_of_mpi_variables() + (over_ofi ? 1 : 0), launch.launcher_args);
-  const fs::path cache = cache_file({launcher, library.empty() ? trial_program() : library}, setup);
+  const fs::path cache = cache_file({launcher, library.empty() ? colltool_program() : library}, setup);
   std::string verdict;
   std::getline(std::ifstream(cache), verdict);
   if (verdict == trial_passed || verdict == trial_failed) return verdict;
@@ -107,7 +108,7 @@ std::string trial_verdict(const cli::LaunchOptions& launch, const std::string& p
   ChildSpec trial{.environment = spawn_environment(over_ofi)};
   trial.environment[trial_variable] = library;
   trial.words = launcher_words(launch, 1, program, trial.environment);
-  trial.words.push_back(trial_program());
+  trial.words.insert(trial.words.end(), {colltool_program(), "pset-run"});
   const std::optional<std::string> output = output_of(trial, std::chrono::seconds(30));
   if (!output) return "the trial spawn took too long";
   // Only a rank's own word is kept: any other failure may lie in this run's options.
@@ -127,8 +128,13 @@ std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, co
   std::vector<std::string> words = cli::launcher_command(launch, program, false);
   if (cli::is_open_mpi_launcher(words[0])) {
     for (const auto& [name, value] : environment) words.insert(words.end(), {"-x", name});
-    if (std::getenv("LD_PRELOAD") != nullptr) words.insert(words.end(), {"-x", "LD_PRELOAD"});
   }
+  return words;
+}
+
+std::vector<std::string> preloaded(const std::vector<std::string>& command) {
+  std::vector<std::string> words = {colltool_program(), "run", "--"};
+  words.insert(words.end(), command.begin(), command.end());
   return words;
 }
 
@@ -151,8 +157,9 @@ int run_trial_rank(const std::string& library) try {
   MPI_Comm between = MPI_COMM_NULL, merged = MPI_COMM_NULL;
   host.Comm_get_parent(&between);
   const bool is_child = between != MPI_COMM_NULL;
+  std::array<char*, 2> arguments = {const_cast<char*>("pset-run"), nullptr};
   const bool works =
-      (is_child || host.Comm_spawn(trial_program().c_str(), MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0,
+      (is_child || host.Comm_spawn(colltool_program().c_str(), arguments.data(), 1, MPI_INFO_NULL, 0,
                                    MPI_COMM_WORLD, &between, MPI_ERRCODES_IGNORE) == MPI_SUCCESS) &&
       host.Intercomm_merge(between, is_child ? 1 : 0, &merged) == MPI_SUCCESS &&
       host.Comm_disconnect(&between) == MPI_SUCCESS && host.Barrier(merged) == MPI_SUCCESS &&

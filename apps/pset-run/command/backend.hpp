@@ -24,7 +24,11 @@ BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions
 std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, const std::string& program,
                                         const Environment& environment);
 
-// Where this variable names an MPI library ("" for this build's), pset-run is a rank of the trial.
+// The words that run this command with the preload. Each process loads it for itself, so that the
+// launcher and its daemons stay as they are.
+std::vector<std::string> preloaded(const std::vector<std::string>& command);
+
+// Where this variable names an MPI library ("" for this build's), `colltool pset-run` is a rank of the trial.
 inline constexpr const char* trial_variable = "_COLLTOOL_PSET_TRIAL";
 int run_trial_rank(const std::string& library);
 

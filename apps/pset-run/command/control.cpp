@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/notice.hpp"
-#include "base/settings.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "scheduler/sockets.hpp"
@@ -76,8 +75,8 @@ std::vector<FoundJob> find_jobs(const std::string& wanted) {
 }  // namespace
 
 std::string socket_prefix() {
-  return fmt::format("colltool-pset-{}-{:016x}-", geteuid(),
-                     hash_combine(0, process_settings().text("pset_scope")));
+  const char* scope = std::getenv("_COLLTOOL_PSET_SCOPE");  // Keeps the tests away from the user's own jobs.
+  return fmt::format("colltool-pset-{}-{:016x}-", geteuid(), hash_combine(0, scope != nullptr ? scope : ""));
 }
 
 std::vector<Message> answer_owner(scheduler::Scheduler& scheduler, const Message& command) {

@@ -85,6 +85,8 @@ void JobRun::meet_deadline() {
                      teardown_limit().count()),
          true);
   }
+  if (launcher_status_ && !peers_.empty() && !has_failed_ && stopping_signal_ == 0)
+    log_("error: a process of the job, or a fork of one, has outlived the launcher", true);
   has_failed_ = true;
   if (ending_ != Ending::terminated) {
     kill(launcher_, SIGTERM);

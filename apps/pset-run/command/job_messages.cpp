@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "pset-run/command/backend.hpp"
 #include "pset-run/command/job_run.hpp"
 
 namespace colltool::pset_run {
@@ -41,8 +42,9 @@ void JobRun::admit(Peer& peer, int index) {
                      std::to_string(spec.ranks),
                      std::to_string(spec.steps.size()),
                      spec.name,
-                     std::filesystem::current_path(ignored)};
-  welcome.insert(welcome.end(), spec.command.begin(), spec.command.end());
+                     std::filesystem::current_path(ignored),
+                     spec.command[0]};
+  for (std::string& word : preloaded(spec.command)) welcome.push_back(std::move(word));
   peer.channel.post(welcome);
   if (const auto kept = kept_for_late_.extract(index)) peer.channel.post(kept.mapped());
   if (index != 0) return;
@@ -56,10 +58,11 @@ void JobRun::handle(Peer& peer, const Message& message) {
     peer.stage = verb == "ended" ? Peer::Stage::ended : Peer::Stage::finalizing;
     watch_teardown();
   } else if (verb == "take") {
-    const Message call = scheduler::with_ranks({"join"}, scheduler::ranks_from(message, 1));
+    const std::vector<int> members = scheduler::ranks_from(message, 1);
     const int first = job().spec.ranks + job().spares_used;
     scheduler_.taken(index_);
-    tell_spares(first, job().offer->add, call);
+    for (int position = 0; position < job().offer->add; ++position)
+      tell_spares(first + position, 1, scheduler::with_ranks({"join", std::to_string(position)}, members));
   } else if (verb == "done") {
     scheduler_.finished_change(index_, integer_at(message, 1, 1, most_processes),
                                scheduler::word_at(message, 2));

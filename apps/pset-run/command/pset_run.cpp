@@ -40,6 +40,16 @@ int usable_processors() {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
+// The installed examples are in no PATH, and are found by name all the same.
+std::string program_or_example(const std::string& name) try {
+  return cli::find_program(name);
+} catch (const Error&) {
+  std::string example = install_prefix() + "/lib/colltool/examples/" + name;
+  std::error_code ignored;
+  if (name.find('/') != std::string::npos || !std::filesystem::is_regular_file(example, ignored)) throw;
+  return example;
+}
+
 scheduler::Step step_argument(const std::string& text) try {
   return scheduler::parse_step(text);
 } catch (const Error& error) {
@@ -67,7 +77,7 @@ JobSpec job_from(const Arguments& given) {
     throw UsageError("--slots, --policy and --check go with --jobs");
   JobSpec job{
       .name = given.name, .command = given.program, .ranks = given.launch.ranks, .model = given.model};
-  job.command[0] = cli::find_program(job.command[0]);
+  job.command[0] = program_or_example(job.command[0]);
   if (job.name.empty()) job.name = std::filesystem::path(job.command[0]).filename();
   job.max_ranks = job.ranks;
   follow_steps(given.resize, job);
@@ -89,18 +99,11 @@ JobSpec job_from(const Arguments& given) {
   return job;
 }
 
-// A path is seen from the job file. A bare name is in PATH, or one of colltool's own programs.
+// A path is seen from the job file.
 std::string program_of_job(const std::string& name, const std::string& job_file) {
   namespace fs = std::filesystem;
-  if (name.find('/') != std::string::npos)
-    return cli::find_program(fs::absolute(fs::path(job_file).parent_path() / name).lexically_normal());
-  try {
-    return cli::find_program(name);
-  } catch (const Error&) {
-    std::string own = install_prefix() + "/bin/" + name;
-    if (name.empty() || access(own.c_str(), X_OK) != 0) throw;
-    return own;
-  }
+  if (name.find('/') == std::string::npos) return program_or_example(name);
+  return cli::find_program(fs::absolute(fs::path(job_file).parent_path() / name));
 }
 
 scheduler::JobFile jobs_from(const Arguments& given) {
@@ -114,7 +117,7 @@ scheduler::JobFile jobs_from(const Arguments& given) {
     try {
       job.command[0] = program_of_job(job.command[0], given.job_file);
     } catch (const Error& error) {
-      throw Error(fmt::format("{}:{}: {}", printable(given.job_file), file.lines[at], error.what()));
+      throw Error(fmt::format("{}: {}", file.places[at], error.what()));
     }
     if (given.policy == "first-fit") job.min_ranks = job.max_ranks = job.ranks, job.spares = 0;
   }
@@ -174,8 +177,8 @@ int run_workload(const Arguments& given) {
   if (given.only_checks) return print_jobs(workload), 0;
   if (given.policy == "first-fit") workload.policy = scheduler::Policy::first_fit;
   if (!given.listen.empty()) workload.network_address = given.listen;
+  cli::preload_file();  // One error now, rather than one from each rank.
   choose_backends(given, workload);
-  cli::enable_preload();
   return Server(std::move(workload)).run();
 }
 
@@ -241,7 +244,10 @@ void declare(cli::Command& command) {
   command.examples({"pset-run -n 2 --resize 4,1,2 -- colltool-heat", "pset-run -n 2 --max 16 -- ./solver",
                     "pset-run resize solver 8", "pset-run --jobs mix.yaml --policy first-fit"});
   declare_owner_commands(command);
-  command.action([given] { return run_workload(*given); });
+  command.action([given] {
+    const char* library = std::getenv(trial_variable);
+    return library != nullptr ? run_trial_rank(library) : run_workload(*given);
+  });
 }
 
 }  // namespace colltool::pset_run

@@ -83,7 +83,7 @@ void Server::start(int job) {
   try {
     launcher.words =
         launcher_words(workload_.launch, spec.processes_at_launch(), spec.command[0], launcher.environment);
-    launcher.words.insert(launcher.words.end(), spec.command.begin(), spec.command.end());
+    for (std::string& word : preloaded(spec.command)) launcher.words.push_back(std::move(word));
     runs_.try_emplace(
         job, scheduler_, job, start_child(launcher), token,
         [this, job](const std::string& text, bool is_error) { write_log(job, text, is_error); });

@@ -4,6 +4,20 @@
 #include <thread>
 
 namespace colltool::pset {
+namespace {
+
+template <typename Number, typename Numbers>
+Numbers highest_of_each(const Numbers& own, MPI_Datatype type, MPI_Comm comm) {
+  constexpr size_t number_bytes = sizeof(Number);
+  Numbers highest{};
+  MPI_Request request = MPI_REQUEST_NULL;
+  mpi::check(mpi::host.Iallreduce(&own, &highest, sizeof own / number_bytes, type, MPI_MAX, comm, &request),
+             "MPI_Iallreduce");
+  wait_patiently(request);
+  return highest;
+}
+
+}  // namespace
 
 void wait_patiently(MPI_Request& request) {
   constexpr uint64_t spins = 64, yields = 4000;
@@ -27,12 +41,10 @@ void broadcast(std::span<int> values, MPI_Comm comm) {
   wait_patiently(request);
 }
 
-int highest_of_all(int value, MPI_Comm comm) {
-  int highest = 0;
-  MPI_Request request = MPI_REQUEST_NULL;
-  mpi::check(mpi::host.Iallreduce(&value, &highest, 1, MPI_INT, MPI_MAX, comm, &request), "MPI_Iallreduce");
-  wait_patiently(request);
-  return highest;
+int highest_of_all(int value, MPI_Comm comm) { return highest_of_each<int>(value, MPI_INT, comm); }
+
+Meeting highest_of_all(const Meeting& own, MPI_Comm comm) {
+  return highest_of_each<int64_t>(own, MPI_INT64_T, comm);
 }
 
 }  // namespace colltool::pset

@@ -1,5 +1,7 @@
 #include "pset/blocks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 
@@ -57,7 +59,26 @@ int redistribute(const Session& session, const void* old_block, void* new_block,
     notice("dyn_pset_redistribute: a block that has elements is NULL");
     fault = MPI_ERR_BUFFER;
   }
-  if (fault = highest_of_all(fault, state.mpicomm); fault != MPI_SUCCESS) return fault;
+  MPI_Count bytes = 0;
+  mpi::check(mpi::host.Type_size_x(type, &bytes), "MPI_Type_size_x");
+  const Meeting all = highest_of_all(Meeting{.is_redistributing = 1,
+                                             .fault = fault,
+                                             .total = total,
+                                             .negated_total = total < 0 ? 0 : -total,
+                                             .element_bytes = bytes,
+                                             .negated_element_bytes = -bytes},
+                                     state.mpicomm);
+  if (all.has_returned != 0) return MPI_ERR_OTHER;
+  if (all.fault != MPI_SUCCESS) return static_cast<int>(all.fault);
+  if (all.total != -all.negated_total || all.element_bytes != -all.negated_element_bytes) {
+    if (state.mpirank == 0) {
+      notice(fmt::format(
+          "dyn_pset_redistribute: the ranks give totals from {} to {} and elements of {} to {} bytes; "
+          "all must give the same, also those that join",
+          -all.negated_total, all.total, -all.negated_element_bytes, all.element_bytes));
+    }
+    return MPI_ERR_ARG;
+  }
 
   const Overlaps sent(had, total, after, state.mpisize), received(gets, total, before, state.mpisize);
   char unused[2] = {};  // MPICH refuses two equal buffers, even null ones.

@@ -19,7 +19,7 @@ namespace {
 bool owns_mpi = false;
 
 void start_mpi_if_needed() {
-  mpi::bind_host();
+  mpi::load_host();  // The linker may drop MPI from a program that calls only this interface.
   int is_started = 0, has_ended = 0;
   mpi::host.Initialized(&is_started);
   mpi::host.Finalized(&has_ended);

@@ -43,8 +43,8 @@ Link* Link::open(int index) {
   link.first_ranks = scheduler::integer_at(welcome, 2, 1, scheduler::most_processes);
   link.scripted_calls = scheduler::integer_at(welcome, 3, 0, INT32_MAX);
   link.job = scheduler::word_at(welcome, 4);
-  link.folder = scheduler::word_at(welcome, 5);
-  link.command.assign(welcome.begin() + 6, welcome.end());
+  link.invocation = {scheduler::word_at(welcome, 5), scheduler::word_at(welcome, 6)};
+  link.invocation.command.assign(welcome.begin() + 7, welcome.end());
 
   // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, whoever calls it.
   const auto hook = [](MPI_Comm, int, void*, void*) {
@@ -66,8 +66,8 @@ Link* Link::open(int index) {
 }
 
 void Link::send(const Message& message) {
-  if (is_traced(Verbosity::messages) && message[0] != "hello")
-    trace(Verbosity::messages, "sends " + join(message, " "));
+  if (is_traced(Verbosity::steps) && message[0] != "hello")
+    trace(Verbosity::steps, "sends " + join(message, " "));
   channel_.send(message);
 }
 
@@ -79,7 +79,7 @@ std::optional<Message> Link::receive(int timeout_ms) {
     std::fflush(nullptr);
     _exit(1);
   }
-  if (message && is_traced(Verbosity::messages)) trace(Verbosity::messages, "gets " + join(*message, " "));
+  if (message && is_traced(Verbosity::steps)) trace(Verbosity::steps, "gets " + join(*message, " "));
   return message;
 }
 

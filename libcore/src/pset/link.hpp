@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "pset/communicators.hpp"
 #include "scheduler/channel.hpp"
 #include "scheduler/job.hpp"
 
@@ -34,8 +35,7 @@ class Link {
   int first_ranks = 0;
   int scripted_calls = 0;  // so many adapt calls take their sizes from --resize
   std::string job;
-  std::string folder;
-  std::vector<std::string> command;
+  Invocation invocation;
 
  private:
   explicit Link(Descriptor socket) : channel_(std::move(socket)) {}

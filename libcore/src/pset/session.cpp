@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "pset/agreement.hpp"
 #include "pset/communicators.hpp"
+#include "pset/pool.hpp"
 #include "pset/trace.hpp"
 
 namespace colltool::pset {
@@ -25,6 +26,7 @@ bool Session::start(Message info) {
   mpi::host.Comm_get_parent(&parents);
   link_ = Link::open(parents != MPI_COMM_NULL ? -1 : world_rank);
   const int ranks = link_ != nullptr ? link_->first_ranks : world_size;
+  if (ranks < world_size && parents == MPI_COMM_NULL) prepare_for_growth();
   const bool has_info = !info.empty();
   negotiator_.set_info(std::move(info));
 
@@ -38,7 +40,7 @@ bool Session::start(Message info) {
     throw Error(
         fmt::format("the launcher started {} ranks, not {}; is it this MPI's own?", world_size, ranks));
   members_ = rank_range(0, ranks);
-  use(subset_of(MPI_COMM_WORLD, members_));
+  adopt(subset_of(MPI_COMM_WORLD, members_));
   serve_collectives(state.mpicomm);
   if (link_ == nullptr) return true;
   scripted_calls_left_ = link_->scripted_calls;
@@ -56,7 +58,8 @@ bool Session::start_spare() {
     Link::finalize_mpi();
     _exit(0);
   }
-  members_ = scheduler::ranks_from(call, 1);
+  members_ = scheduler::ranks_from(call, 2);
+  report_for_work(members_.at(0), scheduler::integer_at(call, 1, 0, scheduler::most_processes));
   return hand_over_to(subset_of(MPI_COMM_WORLD, members_), 0);
 }
 
@@ -87,13 +90,8 @@ int Session::adapt(bool waits, bool& reconfigured) {
   if (decision.changes_anything()) {
     const int old_size = state.mpisize, old_changes = changes_++;
     failure_.clear();
-    assign_group(state.group_add, state.mpicomm, {});
-    assign_group(state.group_sub, state.mpicomm, decision.leavers);
-    if (!decision.leavers.empty()) outcome = shrink(decision.leavers);
-    reconfigured = state.mpisize != old_size;
-    if (outcome == Outcome::done && !has_left() && decision.add != 0)
-      outcome = grow(decision.add, decision.first_spare);
-    reconfigured = reconfigured || outcome == Outcome::done;
+    outcome = reconfigure(decision);
+    reconfigured = outcome == Outcome::done || state.mpisize != old_size;
     if (!reconfigured) changes_ = old_changes;
     link_->is_leader = state.mpirank == 0;
     if (link_->is_leader) link_->send({"done", std::to_string(state.mpisize), failure_});
@@ -129,8 +127,14 @@ void Session::use(MPI_Comm comm) {
   mpi::host.Comm_size(comm, &state.mpisize);
 }
 
+void Session::adopt(MPI_Comm comm) {
+  copy_error_handler(state.mpicomm != MPI_COMM_NULL ? state.mpicomm : MPI_COMM_WORLD, comm);
+  use(comm);
+  trace(Verbosity::steps, "has the communicator");
+}
+
 void Session::retire(MPI_Comm comm) const {
-  if (collects_garbage && comm != MPI_COMM_NULL) mpi::check(mpi::host.Comm_free(&comm), "MPI_Comm_free");
+  if (collects_garbage && comm != MPI_COMM_NULL) free_communicator(comm);
 }
 
 }  // namespace colltool::pset

@@ -53,12 +53,16 @@ class Session {
 
   bool start_spare();
   Decision share(Decision decision) const;
-  Outcome shrink(const std::vector<int>& leavers);
+  Outcome reconfigure(const Decision& decision);
+  // False if a callback failed. The new communicator has no context yet.
+  bool shrink(const std::vector<int>& leavers);
   Outcome grow(int add, int first_spare);
   // The part of growing that old and new processes do together, on the new communicator.
   bool hand_over_to(MPI_Comm grown, int old_size);
   bool run_callback(Callback callback, const char* name);
   void use(MPI_Comm comm);
+  // Uses a new communicator, which takes on the error handler of the one before.
+  void adopt(MPI_Comm comm);
   void retire(MPI_Comm comm) const;
 
   Callbacks callbacks_;

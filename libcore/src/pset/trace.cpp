@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 
@@ -32,7 +33,8 @@ bool is_traced(Verbosity verbosity) { return trace_level >= static_cast<int>(ver
 void trace(Verbosity verbosity, std::string_view line) {
   if (!is_traced(verbosity)) return;
   std::FILE* stream = trace_file != nullptr ? trace_file : stderr;
-  std::fprintf(stream, "dyn_psets[%d]: %s\n", getpid(), printable(line).c_str());
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  std::fprintf(stream, "%.6f dyn_psets[%d]: %s\n", now.count(), getpid(), printable(line).c_str());
   std::fflush(stream);
 }
 

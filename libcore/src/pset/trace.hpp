@@ -4,7 +4,7 @@
 
 namespace colltool::pset {
 
-enum class Verbosity { changes = 1, messages = 2 };
+enum class Verbosity { changes = 1, steps = 2 };
 
 // Null stands for standard error.
 void set_trace(const char* file, int level);

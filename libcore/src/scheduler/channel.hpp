@@ -8,11 +8,11 @@
 //              take MEMBER...           pool: wake the spares for this communicator
 //              done SIZE FAILURE        the end of a change; the sender is rank 0 from now on
 //              close                    no more changes
-//   scheduler  welcome BACKEND RANKS STEPS JOB FOLDER PROGRAM ARGUMENT...
+//   scheduler  welcome BACKEND RANKS STEPS JOB FOLDER PROGRAM WORD...    the words start a process
 //              offer UPDATES ADD FIRST_SPARE LEAVER..., none, invalid
-//              join MEMBER..., cancel, dismiss      to a spare
+//              join POSITION MEMBER..., cancel, dismiss      to a spare; it is the POSITIONth to join
 //              release                              pool: all may enter MPI_Finalize
-//   owner      status, resize JOB SIZE LEAVER...    answered by `job ...` lines, then `ok` or `refused WHY`
+//   owner      status, resize JOB SIZE    answered by `job ...` lines, then `ok` or `refused WHY`
 #pragma once
 
 #include <optional>

@@ -9,9 +9,6 @@
 namespace colltool::scheduler {
 namespace {
 
-// Keeps a job as it is among changes of equal worth, and makes the smaller of two such changes win.
-constexpr double cost_of_moving_a_process = 1e-5;
-
 int size_after(const Job& job, Change change) { return job.ranks + change.add - change.remove; }
 
 // The waiting jobs, in the order of their arrival.
@@ -58,7 +55,7 @@ std::vector<Option> Scheduler::feasible_options(Job& job) {
   if (job.stage != Job::Stage::running || job.offer) return options;
   if (job.command) {
     const Change change = change_of(*job.command, job.ranks);
-    if (change != Change{} && obstacle(job, change).empty()) return {{}, {change, gain_of_obeying}};
+    if (change != Change{} && obstacle(job, change).empty()) return {{}, {change, {duty_to_obey}}};
     job.command.reset();
   }
   for (const Option& option : options_of(job)) {
@@ -95,10 +92,8 @@ void Scheduler::decide_by_gain() {
     if (job.ranks == 0) continue;
     bidders.push_back(index);
     bids.emplace_back();
-    for (const auto& [change, gain, before, after] : options.emplace_back(feasible_options(job))) {
-      bids.back().push_back({job.target() + change.add - change.remove,
-                             gain - cost_of_moving_a_process * (change.add + change.remove)});
-    }
+    for (const Option& option : options.emplace_back(feasible_options(job)))
+      bids.back().push_back({job.target() + option.change.add - option.change.remove, option.worth});
   }
   // Jobs start in the order of first fit, counting the slots that running jobs could give up.
   int reclaimable = slots_;
@@ -109,7 +104,7 @@ void Scheduler::decide_by_gain() {
     if (ranks > reclaimable) continue;
     reclaimable -= ranks;
     bidders.push_back(index);
-    bids.push_back({{0, 0}, {ranks, gain_of_starting}});
+    bids.push_back({{0, {}}, {ranks, {duty_to_start}}});
   }
 
   const std::vector<int> chosen = allocate(bids, slots_);
@@ -142,7 +137,7 @@ void Scheduler::grant(int index, const Option& option) {
   const Job& job = jobs_[index];
   if (job.command) return dictate(index, *job.command, "on command");
   std::string reason = job.request->reason_for(option);
-  if (option.gain < 0) reason = "another job gains more from the slots; " + reason;
+  if (option.worth < Worth{}) reason = "another job gains more from the slots; " + reason;
   make_offer(index,
              {.add = option.change.add,
               .leavers = leavers_of({job.ranks - option.change.remove}, job.ranks),
@@ -175,11 +170,11 @@ void Scheduler::explain_refusal(int index) {
   } else if (job.stage == Job::Stage::running && job.is_pending && !job.offer && !job.is_held &&
              job.request->is_active()) {
     const std::vector<Option>& options = options_of(job);
-    const auto best = std::ranges::max_element(options, {}, &Option::gain);
+    const auto best = std::ranges::max_element(options, {}, &Option::worth);
     std::string why;
     if (best == options.end()) {
       why = "its request allows no other size";
-    } else if (best->gain <= cost_of_moving_a_process * (best->change.add + best->change.remove)) {
+    } else if (best->worth <= Worth{}) {
       why = job.ranks == job.spec.max_ranks ? obstacle(job, {1, 0}) : "no other size gains anything";
     } else {
       why = obstacle(job, best->change);

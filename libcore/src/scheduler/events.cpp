@@ -1,6 +1,8 @@
 // The scheduler's book-keeping.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/error.hpp"
 #include "scheduler/scheduler.hpp"
 
@@ -40,9 +42,13 @@ void Scheduler::requested(int index, const Info& info, bool withdraws_offer) {
 }
 
 void Scheduler::timed(int index, double seconds, int count) {
-  Job::Times& times = touch(index).measured[jobs_[index].ranks];
+  Job& job = jobs_[index];
+  Job::Times& times = job.measured[job.ranks];
   times.seconds += seconds;
   times.count += count;
+  // Times come ten times a second and most models ignore them, whereas deciding for many jobs is slow.
+  const std::optional<std::vector<Option>> earlier = std::exchange(job.options, std::nullopt);
+  is_settled_ = is_settled_ && earlier == options_of(job);
 }
 
 bool Scheduler::asked(int index) {

@@ -157,10 +157,16 @@ void refuse_slips(const std::string& text) {
   }
 }
 
-JobFile read_document(const YAML::Node& root, const registry::Registry& registry, int slots) {
+std::string place_in(const std::string& path, const YAML::Mark& mark) {
+  return fmt::format("{}:{}:{}", printable(path), std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1);
+}
+
+JobFile read_document(const YAML::Node& root, const std::string& path, const registry::Registry& registry,
+                      int slots) {
+  // First, since a later version may have other keys.
+  if (root.IsMap() && root["version"] && parse_real(root["version"].Scalar()) != 1)
+    refuse(root["version"], "this colltool reads only version 1 of job files");
   const Fields fields(root, "a job file", {"version", "slots", "jobs"});
-  if (fields.has("version") && parse_real(fields.text("version")) != 1)
-    refuse(fields.at("version"), "this colltool reads only version 1 of job files");
   JobFile file;
   file.slots = slots != 0 ? slots : fields.integer("slots", 0, 1, most_slots);
   if (file.slots == 0) refuse(root, "the key 'slots' is missing; add it, or give --slots");
@@ -170,7 +176,7 @@ JobFile read_document(const YAML::Node& root, const registry::Registry& registry
   std::set<std::string> names;
   for (const YAML::Node& node : list) {
     const JobSpec& job = file.jobs.emplace_back(read_job(node, registry, file.slots, file.jobs.size() + 1));
-    file.lines.push_back(node.Mark().line + 1);
+    file.places.push_back(place_in(path, node["command"].Mark()));
     if (!names.insert(job.name).second)
       refuse(node, fmt::format("another job is already named '{}'", job.name));
   }
@@ -190,10 +196,9 @@ JobFile parse_job_file(std::string_view bytes, const std::string& path, const re
     if (first == documents.end()) throw YAML::Exception({}, "the file is empty; see pset-jobs(5)");
     if (const auto second = std::find_if(first + 1, documents.end(), is_filled); second != documents.end())
       refuse(*second, "a second document starts here; remove the '---' before it");
-    return read_document(*first, registry, slots);
+    return read_document(*first, path, registry, slots);
   } catch (const YAML::Exception& error) {
-    throw Error(fmt::format("{}:{}:{}: {}", printable(path), std::max(error.mark.line, 0) + 1,
-                            std::max(error.mark.column, 0) + 1,
+    throw Error(fmt::format("{}: {}", place_in(path, error.mark),
                             error.msg == "bad file" ? "the nesting is too deep" : printable(error.msg)));
   }
 }

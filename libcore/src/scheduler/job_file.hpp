@@ -16,7 +16,7 @@ inline constexpr size_t longest_job_file_bytes = size_t{1} << 20;
 struct JobFile {
   int slots = 0;
   std::vector<JobSpec> jobs;
-  std::vector<int> lines;  // where each job starts
+  std::vector<std::string> places;  // of each job's command, as "PATH:LINE:COLUMN"
 };
 
 // Reads the format of pset-jobs(5). `slots`, unless 0, overrides the file's. Throws Error, as

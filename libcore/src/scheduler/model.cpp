@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -24,14 +25,23 @@ std::string choices_hint(std::string_view word, const std::vector<std::string>& 
 
 const registry::PsetModel& find_model(const registry::Registry& registry, ModelKind kind,
                                       const std::string& name) {
+  const auto noun = [](ModelKind each) {
+    return std::array{"a scaling model", "an operation model", "a generator"}[static_cast<size_t>(each)];
+  };
   std::vector<std::string> names;
+  const registry::PsetModel* namesake = nullptr;
   for (const registry::PsetModel& record : registry.pset_models()) {
-    if (!is_of_kind(record, kind)) continue;
-    if (to_lower(record.name) == to_lower(name)) return record;
-    names.emplace_back(record.name);
+    const bool is_named = to_lower(record.name) == to_lower(name);
+    if (is_named && is_of_kind(record, kind)) return record;
+    if (is_named) namesake = &record;
+    if (is_of_kind(record, kind)) names.emplace_back(record.name);
   }
-  const char* const kinds[] = {"scaling model", "operation model", "generator"};
-  throw Error(fmt::format("no plugin offers the {} '{}'{}", kinds[static_cast<int>(kind)], printable(name),
+  for (ModelKind other : {ModelKind::scaling, ModelKind::operation, ModelKind::generator}) {
+    if (namesake == nullptr || !is_of_kind(*namesake, other)) continue;
+    throw Error(fmt::format("{} is {}, but this must be {}; see dyn_psets(3)", namesake->name, noun(other),
+                            noun(kind)));
+  }
+  throw Error(fmt::format("no plugin offers {} named '{}'{}", noun(kind), printable(name),
                           choices_hint(name, names)));
 }
 
@@ -74,8 +84,11 @@ Model::Model(const registry::Registry& registry, ModelKind kind, const Expressio
   const Expression call = without_partial(expression);
   if (call.text.empty()) throw Error("expected a name, or a call such as NAME(key=value)");
   record_ = &find_model(registry, kind, call.text);
-  for (auto* entry = record_->parameters; entry != nullptr && *entry != nullptr; ++entry)
+  for (auto* entry = record_->parameters; entry != nullptr && *entry != nullptr; ++entry) {
+    if ((*entry)->size < sizeof **entry || (*entry)->name == nullptr)
+      throw Error(fmt::format("{}: a parameter of {} lacks its `size` or `name`", record_->file, name()));
     values_.push_back({(*entry)->default_value, nullptr});
+  }
   for (const Expression& item : call.items) set(item);
 }
 
@@ -96,7 +109,9 @@ void Model::set(const Expression& value) {
   for (size_t index = 0; index < values_.size(); ++index) {
     const colltool_pset_parameter& parameter = *record_->parameters[index];
     if (names.emplace_back(parameter.name) != value.key) continue;
-    values_[index] = checked_value(parameter, value);
+    const char*& word = (values_[index] = checked_value(parameter, value)).word;
+    if (word != nullptr && std::string_view(word) == "*")
+      word = texts_.emplace_back(std::make_shared<const std::string>(value.text))->c_str();
     return;
   }
   throw Error(fmt::format("{} has no parameter '{}'{}", name(), printable(value.key),

@@ -2,6 +2,7 @@
 
 #include <colltool/plugin/pset.h>
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -49,6 +50,7 @@ class Model {
 
   const registry::PsetModel* record_;
   std::vector<colltool_pset_value> values_;
+  std::vector<std::shared_ptr<const std::string>> texts_;  // Values point into them, also those of copies.
 };
 
 // A generator, and what its keywords `model` and `model_params` say about the job after a change.

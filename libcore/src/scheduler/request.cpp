@@ -13,6 +13,9 @@
 namespace colltool::scheduler {
 namespace {
 
+// Keeps a job as it is among changes of equal worth, and makes the smaller of two such changes win.
+constexpr double cost_of_moving_a_process = 1e-5;
+
 // Calls `read` with the key's value, if there is one.
 bool with_key(const Info& info, const std::string& key, const std::function<void(const std::string&)>& read) {
   const auto entry = info.find(key);
@@ -161,17 +164,19 @@ std::vector<Option> Request::options(const Situation& situation) const {
     const int next = now + change.add - change.remove;
     if (change == Change{} || distance_from_bounds(next) != 0) continue;
     const double after = speedup(next_scaling_, situation, next);
-    double gain = priority_ * operation_.gain(situation, change, before, after);
-    if (!std::isfinite(gain)) continue;
-    if (has_demand()) gain = next <= now ? gain_of_leaving_on_request : std::max(gain, 1.0);
-    if (distance_from_bounds(now) != 0) gain += gain_of_leaving_on_request;
-    options.push_back({change, gain, before, after});
+    Worth worth{.gain = priority_ * operation_.gain(situation, change, before, after)};
+    if (!std::isfinite(worth.gain)) continue;
+    if (has_demand()) worth.gain = std::max(worth.gain, 1.0);
+    if ((has_demand() && next <= now) || distance_from_bounds(now) != 0) worth.duty = duty_to_the_program;
+    worth.gain -= cost_of_moving_a_process * (change.add + change.remove);
+    options.push_back({change, worth, before, after});
   }
   return options;
 }
 
 std::string Request::reason_for(const Option& option) const {
   if (has_demand()) return "the program asks for it";
+  if (option.worth.duty != 0) return "the program's bounds ask for it";
   if (preferred_ranks_ != 0) return fmt::format("the program prefers size {}", preferred_ranks_);
   return fmt::format("speedup {:.4g} -> {:.4g} by {}", option.speedup_before, option.speedup_after,
                      next_scaling_.name());

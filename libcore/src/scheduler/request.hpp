@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "scheduler/allocation.hpp"
 #include "scheduler/job.hpp"
 #include "scheduler/model.hpp"
 
@@ -16,15 +17,12 @@ using Info = std::map<std::string, std::string>;
 // A change that a job could make, and its worth.
 struct Option {
   Change change;
-  double gain = 0;
+  Worth worth;
   double speedup_before = 0;
   double speedup_after = 0;
-};
 
-// Worths that outweigh any model's, in rising order.
-inline constexpr double gain_of_leaving_on_request = 1e5;
-inline constexpr double gain_of_starting = 1e6;
-inline constexpr double gain_of_obeying = 1e8;
+  bool operator==(const Option&) const = default;
+};
 
 class Request {
  public:

@@ -17,9 +17,11 @@ typedef struct colltool_pset_parameter {
   const char* const* words; /* NULL, or the texts allowed besides numbers, ending with NULL; "*" is any */
 } colltool_pset_parameter;
 
+/* This and the sample come in arrays, so their layouts are final. Further facts would come as further
+ * arrays at the end of the query. */
 typedef struct colltool_pset_value {
   double number;    /* the default, where a word was given */
-  const char* word; /* NULL unless a word was given; spelt as declared */
+  const char* word; /* NULL unless a word was given; spelt as declared, or for "*" as given */
 } colltool_pset_value;
 
 /* The mean time of one iteration at one size. */
