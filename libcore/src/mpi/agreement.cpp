@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "base/hash.hpp"
 #include "base/notice.hpp"
@@ -20,8 +21,23 @@ struct Configuration {
   uint64_t settings;
   uint64_t plugins;
   uint64_t nonce;
+  uint64_t policy;  // the digest of rank 0's rules, and elsewhere of those that the rank last got
   uint64_t policy_bytes;
 };
+
+struct KnownPolicy {
+  uint64_t digest = 0;
+  std::shared_ptr<const dispatch::Policy> policy;
+};
+
+// The rules that this process last got, after `newer` if that is given. A malleable job makes a context
+// at every resize, and need not send and decode the same rules each time.
+KnownPolicy known_policy(const KnownPolicy* newer = nullptr) {
+  static std::mutex mutex;
+  static KnownPolicy& known = *new KnownPolicy;  // Outlives exit handlers.
+  const std::scoped_lock lock(mutex);
+  return newer != nullptr ? known = *newer : known;
+}
 
 enum Trait : uint64_t {
   has_arena = 1,
@@ -179,21 +195,27 @@ Agreement agree(MPI_Comm comm) {
   agreement.own_processors = topology::recorded_binding();
 
   std::string policy;
+  KnownPolicy known = known_policy();
+  static const uint64_t plugins = registry.digest();
+  Configuration own{hash_combine(0, settings_that_must_agree()), plugins, shm::random_word(), known.digest};
   if (placement.rank == 0) {
     for (const std::string& warning : settings.warnings()) notice("warning: " + warning);
     for (const std::string& problem : registry.problems()) notice("warning: " + problem);
-    // Read once, since a malleable job makes a context at every resize.
     static const std::string& gathered = *new std::string(dispatch::gather_policy(settings, registry));
+    static const uint64_t digest = hash_combine(0, gathered) | 1;
     policy = gathered;
+    own.policy = digest;
+    own.policy_bytes = policy.size();
   }
-  const Configuration own{hash_combine(0, settings_that_must_agree()), registry.digest(), shm::random_word(),
-                          policy.size()};
   std::vector<Configuration> all(ranks);
   check(host.Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, comm), "MPI_Allgather");
   agreement.id = all[0].nonce;
-  policy.resize(all[0].policy_bytes);
-  check(host.Bcast(policy.data(), static_cast<int>(policy.size()), MPI_CHAR, 0, comm), "MPI_Bcast");
-  agreement.policy = dispatch::decode_policy(policy);
+  if (std::ranges::any_of(all, [&](const Configuration& theirs) { return theirs.policy != all[0].policy; })) {
+    policy.resize(all[0].policy_bytes);
+    check(host.Bcast(policy.data(), static_cast<int>(policy.size()), MPI_CHAR, 0, comm), "MPI_Bcast");
+  }
+  if (known.digest != all[0].policy) known_policy(&(known = {all[0].policy, dispatch::decode_policy(policy)}));
+  agreement.policy = known.policy;
 
   compare_configurations(all, placement.rank, comm, agreement);
   if (agreement.refusal.empty()) {

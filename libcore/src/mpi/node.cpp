@@ -67,7 +67,7 @@ void count_processors(Node& node, const std::vector<NodeCard>& cards) {
   std::vector<std::vector<int>> allowed(cards.size());
   std::bitset<most_processors> any;
   for (const NodeCard& card : cards) any |= card.processors;
-  for (size_t processor = 0; processor < most_processors; ++processor) {
+  for (size_t processor = 0, count = any.count(); node.processors.size() < count; ++processor) {
     if (!any[processor]) continue;
     node.processors.push_back(static_cast<int>(processor));
     for (size_t rank = 0; rank < cards.size(); ++rank) {
