@@ -22,7 +22,9 @@ These are always native:
   not been attached (see *colltool*(3));
 - neighbourhood collectives, and MPI's own persistent collectives;
 - programs that use only MPI Sessions;
-- calls with invalid arguments, so that MPI reports them;
+- calls with invalid arguments, so that MPI reports them. A call with one address for
+  both buffers is served, from a copy of its input, if it is a gather or scatter or
+  if the MPI lets it pass;
 - predefined operations on types for which colltool has no kernel, such as Fortran's
   LOGICAL;
 - everything, when the MPI has GPU support switched on, or ranks disagree on their

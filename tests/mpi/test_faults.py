@@ -99,5 +99,11 @@ class LikeTheHost(MpiCase):
     def test_invalid_arguments(self):
         self.compare("comm=dup invalid_arguments form=nonblocking invalid_arguments")
 
+    def test_one_buffer_for_both_sides(self):
+        for checking in (1, 0):
+            result = self.served(3, "aliased_buffers", env={"MPIR_CVAR_ERROR_CHECKING": checking})
+            self.assert_served(result, "shm", ["allgather", "gather"])
+        self.assert_served(result, "shm", ["alltoall", "scan", "reduce_scatter"])
+
     def test_yielding_point_to_point(self):
         self.compare("comm=dup point_to_point", env=settings(oversubscribed="yes"))

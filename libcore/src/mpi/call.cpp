@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "mpi/errors.hpp"
+#include "mpi/native.hpp"
+#include "mpi/runtime.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -22,6 +26,24 @@ SideForm recv_form(Collective c) {
   return is_irregular(c) ? SideForm::placed_blocks : SideForm::block_for_each_rank;
 }
 
+// One address for both buffers is an error, but a common one. With other types or with displacements, the
+// two need not overlap.
+bool is_aliased(const Arguments& a, Roles roles) {
+  return roles.sends && roles.receives && a.send.buffer == a.recv.buffer && a.send.buffer != nullptr &&
+         a.send.type == a.recv.type && (is_reduction(a.collective) || !is_irregular(a.collective));
+}
+
+// Only a call that is sure to fail may go to the host MPI, since the other ranks may be served. MPIs differ
+// here, and so do builds of one, so the call is tried on this rank alone.
+bool host_refuses(Arguments a) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  a.comm = runtime.quiet_self;
+  a.root = 0;
+  ConvertedArrays arrays;
+  return call_native(a, Form::blocking, arrays, nullptr) != MPI_SUCCESS;
+}
+
 }  // namespace
 
 bool Call::describe_sides(const Arguments& a, const colltool_shape& shape, Roles roles) {
@@ -31,16 +53,15 @@ bool Call::describe_sides(const Arguments& a, const colltool_shape& shape, Roles
   const bool copies_output = roles.in_place && is_reduce_scatter(c);
   sends_ = roles.sends || copies_input || copies_output;
   receives_ = roles.receives && !(c == COLLTOOL_EXSCAN && shape.rank == 0 && !roles.in_place);
-  if (sends_ && !send_.describe(roles.sends ? a.send : a.recv, send_form(c), shape.ranks, copies_input))
+  const bool aliased = is_aliased(a, roles);
+  if (sends_ &&
+      !send_.describe(roles.sends ? a.send : a.recv, send_form(c), shape.ranks, copies_input || aliased))
     return false;
   Side recv = a.recv;
   if (c == COLLTOOL_REDUCE_SCATTER) recv.count = a.recv.counts[shape.rank];
   if (receives_ && !recv_.describe(recv, recv_form(c), shape.ranks, copies_output)) return false;
-  // MPI refuses one address for both buffers where they are sure to overlap.
-  const bool overlaps = roles.sends && receives_ && a.send.buffer == a.recv.buffer &&
-                        a.send.buffer != nullptr && !is_irregular(c) && a.send.type == a.recv.type &&
-                        recv_.total_bytes() != 0 && (is_reduction(c) || is_alltoall(c) || shape.rank == 0);
-  return !overlaps;
+  // In a gather or scatter, some ranks' buffers may coincide and others' not, so all are served.
+  return !(aliased && (is_reduction(c) || is_alltoall(c)) && send_.total_bytes() != 0 && host_refuses(a));
 }
 
 const char* Call::describe_operation(const Arguments& a, colltool_operands& operands) {

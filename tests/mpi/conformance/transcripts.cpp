@@ -89,6 +89,33 @@ const Case invalid_arguments("invalid_arguments", [] {
   }
 });
 
+// Not every MPI refuses these, and then no rank may wait for ever or get a wrong result.
+const Case aliased_buffers("aliased_buffers", [] {
+  const Transcript errors_return;
+  const auto each_is = [](const std::vector<int>& values, auto expected) {
+    for (int at = 0; at < ranks; ++at) require(values[at] == expected(at), "the result of an aliased call");
+  };
+  std::vector<int> blocks(ranks, -1);
+  blocks[rank] = rank;
+  require(MPI_Allgather(&blocks[rank], 1, MPI_INT, blocks.data(), 1, MPI_INT, comm) == MPI_SUCCESS,
+          "allgather");
+  each_is(blocks, [](int at) { return at; });
+  blocks[0] = 10 + rank;
+  require(MPI_Gather(blocks.data(), 1, MPI_INT, blocks.data(), 1, MPI_INT, 0, comm) == MPI_SUCCESS, "gather");
+  if (rank == 0) each_is(blocks, [](int at) { return 10 + at; });
+
+  blocks.assign(ranks, rank);
+  if (MPI_Alltoall(blocks.data(), 1, MPI_INT, blocks.data(), 1, MPI_INT, comm) == MPI_SUCCESS)
+    each_is(blocks, [](int at) { return at; });
+  blocks.assign(ranks, 1);
+  if (MPI_Scan(blocks.data(), blocks.data(), ranks, MPI_INT, MPI_SUM, comm) == MPI_SUCCESS)
+    each_is(blocks, [](int) { return rank + 1; });
+  blocks.assign(ranks, 1);
+  const std::vector<int> ones = blocks;
+  if (MPI_Reduce_scatter(blocks.data(), blocks.data(), ones.data(), MPI_INT, MPI_SUM, comm) == MPI_SUCCESS)
+    require(blocks[0] == ranks, "the result of an aliased reduce-scatter");
+});
+
 // Rank 1 sends, and rank 0 receives in every way that the preload may replace.
 const Case point_to_point("point_to_point", [] {
   int data[4] = {}, flag = 0, index = 0;
