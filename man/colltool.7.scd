@@ -113,9 +113,6 @@ _collective_*\_dynamic\_*_level_*\_module*
 *oversubscribed*
 	*auto* (the default), *yes* or *no*: whether waiting ranks yield at once.
 
-*tag_limit*
-	Use at most this many message tags; 0, the default, means all. *hier* needs 256.
-
 *progress*
 	The driver of nonblocking calls: *auto* (the default), *thread*, *grequest* or
 	*manual*; see *colltool*(3). With *manual*, MPI's own nonblocking calls stay native.

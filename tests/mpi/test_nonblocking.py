@@ -103,7 +103,7 @@ class Drivers(MpiCase):
         self.for_each_driver(4, words + " calls=300 outstanding", "hier", first, env=nodes, rules=rules)
 
     def test_tiny_tag_space(self):
-        self.for_each_driver(2, "threads=multiple tag_wrap", "p2p", rules=ALL_P2P, env=settings(tag_limit=16))
+        self.for_each_driver(2, "threads=multiple tag_wrap", "p2p", rules=ALL_P2P, env={"_COLLTOOL_TAGS": 16})
 
     def test_many_outstanding_and_four_threads(self):
         words = "threads=multiple operations=predefined outstanding four_threads"

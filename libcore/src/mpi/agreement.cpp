@@ -189,9 +189,8 @@ Agreement agree(MPI_Comm comm) {
   host.Comm_rank(comm, &placement.rank);
   placement.node_of.resize(ranks);
   placement.arena_rank_of.assign(ranks, -1);
-  const int64_t tag_limit = settings.number("tag_limit");
-  placement.tags =
-      static_cast<int>(tag_limit != 0 ? std::min<int64_t>(tag_limit, runtime.tag_count) : runtime.tag_count);
+  const char* few_tags = std::getenv("_COLLTOOL_TAGS");  // Lets a test use them up.
+  placement.tags = few_tags != nullptr ? std::atoi(few_tags) : runtime.tag_count;
   agreement.own_processors = topology::recorded_binding();
 
   std::string policy;
@@ -214,7 +213,8 @@ Agreement agree(MPI_Comm comm) {
     policy.resize(all[0].policy_bytes);
     check(host.Bcast(policy.data(), static_cast<int>(policy.size()), MPI_CHAR, 0, comm), "MPI_Bcast");
   }
-  if (known.digest != all[0].policy) known_policy(&(known = {all[0].policy, dispatch::decode_policy(policy)}));
+  if (known.digest != all[0].policy)
+    known_policy(&(known = {all[0].policy, dispatch::decode_policy(policy)}));
   agreement.policy = known.policy;
 
   compare_configurations(all, placement.rank, comm, agreement);

@@ -21,7 +21,6 @@ std::vector<Setting> runtime_settings() {
       {"shm_backing", word, "auto", "Where shared memory comes from.", {"auto", "memfd", "posix", "none"}},
       {"single_copy", flag, "1", "Use cross-memory attach where the system permits it."},
       {"oversubscribed", word, "auto", "Whether waiting ranks should yield at once.", {"auto", "yes", "no"}},
-      {"tag_limit", integer, "0", "Use at most this many message tags; 0 means all that the MPI has."},
       {"progress",
        word,
        "auto",
