@@ -67,6 +67,7 @@ class Drivers(MpiCase):
 
     def test_forms_that_are_left_to_the_host(self):
         words = f"{HOST_HANDLES} " + sweeps("api_nonblocking", "traded", "persistent")
+        words += " types_freed_before_start"
         self.assertEqual(components(self.served(2, words, WITH_API, env=settings(disable="all"))), {"native"})
 
     def test_a_driver_that_cannot_work_is_refused(self):

@@ -45,26 +45,45 @@ bool describe_for(Request& request, const Arguments& a, Communicator* communicat
   return outcome.native_reason == nullptr;
 }
 
+// The program may free its datatypes before a later start. MPI ignores some, and those may be garbage.
+void hold_persistent_types(Request::Persistence& persistence) {
+  Arguments& a = persistence.arguments;
+  int rank = 0, is_inter = 0, peers = 0;
+  host.Comm_rank(a.comm, &rank);
+  host.Comm_test_inter(a.comm, &is_inter);
+  (is_inter != 0 ? host.Comm_remote_size : host.Comm_size)(a.comm, &peers);
+  Roles roles = roles_of(a.collective, a, a.root == (is_inter != 0 ? MPI_ROOT : rank));
+  if (is_inter != 0 && has_root(a.collective)) {
+    if (a.root == MPI_PROC_NULL) return;
+    if (a.root == MPI_ROOT) (is_scatter(a.collective) ? roles.receives : roles.sends) = false;
+  }
+  const auto held = [&](MPI_Datatype type) {
+    if (type == MPI_DATATYPE_NULL || predefined.find(type) != nullptr) return type;
+    return persistence.held_types.emplace_back(type).duplicate();
+  };
+  for (Side* side : {&a.send, &a.recv}) {
+    if (!is_reduction(a.collective) && !(side == &a.send ? roles.sends : roles.receives)) continue;
+    if (a.collective != COLLTOOL_ALLTOALLW) {
+      side->type = held(side->type);
+    } else if (side->types != nullptr) {
+      auto& list = persistence.held_type_lists.emplace_back(side->types, side->types + peers);
+      std::ranges::transform(list, list.begin(), held);
+      side->types = list.data();
+    }
+  }
+}
+
 int make_native_persistent(Request& request) {
   Request::Persistence& persistence = *request.persistence;
-  Arguments& a = persistence.arguments;
+  const Arguments& a = persistence.arguments;
   // MPICH 4.0's persistent forms of these three deliver stale data.
   const bool is_trusted = a.collective != COLLTOOL_GATHER && a.collective != COLLTOOL_SCATTER &&
                           a.collective != COLLTOOL_ALLGATHER;
   if (host_has_mpi_4() && is_trusted)
     return call_native(a, Form::persistent, request.native_arrays, &request.native);
-  if (request.uses_call && a.collective != COLLTOOL_ALLTOALLW) {
-    int rank = 0;
-    host.Comm_rank(a.comm, &rank);
-    const Roles roles = roles_of(a.collective, a, rank == a.root);
-    for (Side* side : {&a.send, &a.recv}) {
-      const bool is_used = is_reduction(a.collective) || (side == &a.send ? roles.sends : roles.receives);
-      if (is_used && side->type != MPI_DATATYPE_NULL && predefined.find(side->type) == nullptr) {
-        side->type = persistence.held_types.emplace_back(side->type).duplicate();
-      }
-    }
-  }
-  return host.Comm_dup(a.comm, &persistence.duplicate);
+  const int code = host.Comm_dup(a.comm, &persistence.duplicate);
+  if (code == MPI_SUCCESS) hold_persistent_types(persistence);
+  return code;
 }
 
 void require_result(const colltool_request* result) {

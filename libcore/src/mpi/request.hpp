@@ -57,6 +57,7 @@ struct colltool_request_object {
     // Where the host has no persistent collectives, each start is a nonblocking one on this duplicate.
     MPI_Comm duplicate = MPI_COMM_NULL;
     std::list<colltool::mpi::TypeHold> held_types;
+    std::list<std::vector<MPI_Datatype>> held_type_lists;
   };
   std::unique_ptr<Persistence> persistence;
 

@@ -101,5 +101,21 @@ const Case freed_early("freed_early", [] {
   }
 });
 
+const Case types_freed_before_start("types_freed_before_start", [] {
+  for (Collective collective : {Collective::gather, Collective::allgather, Collective::alltoallw}) {
+    Call call({.collective = collective,
+               .comm = comm,
+               .count = 5,
+               .send_layout = Layout::strided,
+               .recv_layout = Layout::strided},
+              Form::persistent);
+    call.free_types();
+    const Call usurper({.collective = Collective::bcast, .comm = comm, .recv_layout = Layout::backwards},
+                       Form::api_blocking);
+    call.start();
+    call.finish();
+  }
+});
+
 }  // namespace
 }  // namespace conformance
