@@ -8,8 +8,8 @@
 
 #include <array>
 #include <cerrno>
-#include <climits>
 #include <cstring>
+#include <filesystem>
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
@@ -60,10 +60,18 @@ bool write_all(int descriptor, std::string_view content) {
   return true;
 }
 
-// Through any symbolic link, which is to stay a link.
+// Through any symbolic link, which is to stay a link even if its target is yet to be made.
 std::string final_target(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
+  constexpr int most_links = 40;
+  std::filesystem::path target = path;
+  for (int links = 0; links < most_links; ++links) {
+    std::error_code is_no_link;
+    const std::filesystem::path next = std::filesystem::read_symlink(target, is_no_link);
+    if (is_no_link) return target;
+    target = target.parent_path() / next;
+  }
+  errno = ELOOP;
+  fail_on_file("write", path);
 }
 
 }  // namespace
@@ -109,6 +117,7 @@ void write_file(const std::string& path, std::string_view content) {
     if (!stream || !write_all(stream.get(), content)) fail_on_file("write", path);
     return;
   }
+  check_writable(path);
   const std::string target = final_target(path);
   const std::string draft = fmt::format("{}.{}.part", target, getpid());
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
@@ -124,10 +133,11 @@ void write_file(const std::string& path, std::string_view content) {
 
 void check_writable(const std::string& path) {
   struct stat old {};
-  if (stat(path.c_str(), &old) == 0 && !S_ISREG(old.st_mode)) {
+  if (stat(path.c_str(), &old) == 0) {
     errno = EISDIR;
+    // Renaming would replace even a file that its owner has protected.
     if (S_ISDIR(old.st_mode) || access(path.c_str(), W_OK) != 0) fail_on_file("write", path);
-    return;
+    if (!S_ISREG(old.st_mode)) return;
   }
   const std::string target = final_target(path);
   const size_t slash = target.rfind('/');
