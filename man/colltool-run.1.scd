@@ -31,7 +31,8 @@ must run under colltool. *colltool*(7) says which calls are served.
 	Give a setting; see *colltool*(7).
 
 *--report*, *--report*=_FILE_
-	In MPI_Finalize, print the report to standard error, or write it as JSON.
+	In MPI_Finalize, print the report to standard error, or write it as JSON. Each group of
+	spawned processes has a report of its own, with *.spawned-*_ID_ before the file's extension.
 
 *--check*
 	Compare each collective's kind, root, operation, datatype and sizes across the

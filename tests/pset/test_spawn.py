@@ -42,6 +42,12 @@ class Spawn(Case):
     def test_collectives_are_served_after_a_resize(self):
         self.check_served(self.build("tests/pset/probe.c"))
 
+    def test_spawned_processes_write_a_report_of_their_own(self):
+        heat = self.build("apps/examples/heat/heat.c")
+        self.check_heat(1, [2], heat, env={"COLLTOOL_REPORT_FILE": self.folder / "report.json"})
+        names = sorted(file.name for file in self.folder.glob("report*"))
+        self.assertRegex(" ".join(names), r"^report\.json report\.spawned-\w+\.json$")
+
     def test_failed_grow_leaves_the_job_running(self):
         probe = self.build("tests/pset/probe.c")
         process = self.start("-n", 1, "--max", 2, "--", probe, f"until={self.stop}")

@@ -1,7 +1,10 @@
 #include "mpi/report.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <cstdio>
+#include <filesystem>
 #include <mutex>
 
 #include "base/files.hpp"
@@ -9,6 +12,7 @@
 #include "mpi/call.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/report_format.hpp"
+#include "shm/segment.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -17,6 +21,7 @@ struct Ledger {
   std::mutex mutex;
   std::chrono::steady_clock::time_point start;
   Report report;
+  bool is_spawned = false;
   ReportKey key;  // reused, for the memory of its strings
 };
 
@@ -49,6 +54,15 @@ void explain(const Outcome& outcome, std::string& reason) {
   } else if (decision.algorithm == nullptr) {
     reason.append("chosen by ").append(decision.origin[0] != '\0' ? decision.origin : "default");
   }
+}
+
+// Each group of spawned processes has a world, and so a report, of its own.
+std::string report_path() {
+  std::filesystem::path path = process_settings().text("report_file");
+  std::error_code ignored;
+  if (path.empty() || !ledger().is_spawned || std::filesystem::is_other(path, ignored)) return path;
+  const std::string extension = path.extension();
+  return path.replace_extension(fmt::format("spawned-{:012x}{}", shm::random_word() >> 16, extension));
 }
 
 }  // namespace
@@ -84,7 +98,12 @@ void ReportedCall::record() noexcept try {
   code_of_exception();
 }
 
-void begin_report() { ledger().start = std::chrono::steady_clock::now(); }
+void begin_report() {
+  MPI_Comm parents = MPI_COMM_NULL;
+  host.Comm_get_parent(&parents);
+  ledger().is_spawned = parents != MPI_COMM_NULL;
+  ledger().start = std::chrono::steady_clock::now();
+}
 
 void publish_report(const Transport& transport) {
   const MPI_Comm comm = transport.comm();
@@ -115,8 +134,7 @@ void publish_report(const Transport& transport) {
 
   bool prints = process_settings().flag("report");
   try {
-    if (const std::string& file = process_settings().text("report_file"); !file.empty())
-      write_file(file, report.json());
+    if (const std::string file = report_path(); !file.empty()) write_file(file, report.json());
   } catch (const Error& error) {
     notice(std::string("error: ") + error.what() + "; here is the report instead");
     prints = true;
