@@ -23,6 +23,8 @@ colltool_wait(&request);
 *colltool_init*(void)
 	Collective over MPI_COMM_WORLD, after MPI_Init. It does nothing under *colltool run*
 	or a second time. Without it, calls go to the host MPI. MPI_Finalize cleans up.
+	Without *colltool run*, an attribute's delete callback must not call colltool on the
+	communicator that is being freed: only the preload sees MPI_Comm_free begin.
 
 *colltool_comm_attach*(comm)
 	Collective. Gives an intracommunicator a context of its own, which its duplicates

@@ -20,7 +20,8 @@ const colltool_plugin* colltool_plugin_v1() {
       .summary = "Each rank sends to the next",
       .plan = planner<pass_along>,
       .parameters = {bytes_parameter("segment", "Bytes in each message", 64 << 10, 1, 1 << 30)}};
-  static const Component relay("relay", "An example", {{COLLTOOL_BCAST, {pass}}});
+  // Never destroyed: collectives may run in exit handlers.
+  static const Component& relay = *new Component("relay", "An example", {{COLLTOOL_BCAST, {pass}}});
   static const colltool_component* const components[] = {relay.get(), nullptr};
   static const colltool_plugin plugin = {.size = sizeof(colltool_plugin),
                                          .abi = COLLTOOL_PLUGIN_ABI,
