@@ -47,7 +47,8 @@ static void time_resizes(dyn_pset_state_t* state, int calls) {
            1e6 * times[grew][0], 1e6 * times[grew][counts[grew] / 2], 1e6 * times[grew][counts[grew] - 1],
            counts[grew]);
   }
-  if (state->mpirank == 0) printf("grows that left both ranks on one processor: %d\n", grows_on_one_processor);
+  if (state->mpirank == 0)
+    printf("grows that left both ranks on one processor: %d\n", grows_on_one_processor);
 }
 
 static void time_idle_calls(dyn_pset_state_t* state, const char* name,

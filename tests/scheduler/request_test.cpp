@@ -96,7 +96,8 @@ TEST_CASE("each way of asking is read") {
 TEST_CASE("bad values name the key and the fault") {
   const std::string cases[][3] = {
       {"model", "DefaultReplaceModel(", "expected a number, a quoted text or a name at column 21"},
-      {"model", "AmdahlPsetModel()", "AmdahlPsetModel is a scaling model, but this must be an operation model"},
+      {"model", "AmdahlPsetModel()",
+       "AmdahlPsetModel is a scaling model, but this must be an operation model"},
       {"model", "Other()", "no plugin offers an operation model named 'Other'"},
       {"model", "print('x').y", "expected the end at column 11"},
       {"model", "3", "expected a name"},

@@ -53,8 +53,9 @@ void await_joiners(MPI_Comm job, const std::vector<int>& joiners) {
   std::vector<MPI_Request> requests(rank == 0 ? 2 * joiners.size() : 0);
   for (size_t at = 0; at < requests.size(); at += 2) {
     const int joiner = joiners[at / 2];
-    mpi::check(mpi::host.Isend(&busy, sizeof busy, MPI_BYTE, joiner, meeting_tag, MPI_COMM_WORLD, &requests[at]),
-               "MPI_Isend");
+    mpi::check(
+        mpi::host.Isend(&busy, sizeof busy, MPI_BYTE, joiner, meeting_tag, MPI_COMM_WORLD, &requests[at]),
+        "MPI_Isend");
     mpi::check(mpi::host.Irecv(nullptr, 0, MPI_BYTE, joiner, meeting_tag, MPI_COMM_WORLD, &requests[at + 1]),
                "MPI_Irecv");
   }
@@ -70,7 +71,8 @@ void report_for_work(int leader, int position) {
              "MPI_Irecv");
   wait_patiently(request);
   step_aside(busy, position);
-  mpi::check(mpi::host.Isend(nullptr, 0, MPI_BYTE, leader, meeting_tag, MPI_COMM_WORLD, &request), "MPI_Isend");
+  mpi::check(mpi::host.Isend(nullptr, 0, MPI_BYTE, leader, meeting_tag, MPI_COMM_WORLD, &request),
+             "MPI_Isend");
   wait_patiently(request);
 }
 
