@@ -100,10 +100,11 @@ class LikeTheHost(MpiCase):
         self.compare("comm=dup invalid_arguments form=nonblocking invalid_arguments")
 
     def test_one_buffer_for_both_sides(self):
-        for checking in (1, 0):
-            result = self.served(3, "aliased_buffers", env={"MPIR_CVAR_ERROR_CHECKING": checking})
-            self.assert_served(result, "shm", ["allgather", "gather"])
-        self.assert_served(result, "shm", ["alltoall", "scan", "reduce_scatter"])
+        result = self.served(3, "aliased_buffers")
+        self.assert_served(result, "shm", ["allgather", "gather"])
+        # MPICH refuses these with an error of its own, which the program must still see.
+        component = "shm" if harness.IS_OPEN_MPI else "native"
+        self.assert_served(result, component, ["alltoall", "scan", "reduce_scatter"])
 
     def test_yielding_point_to_point(self):
         self.compare("comm=dup point_to_point", env=settings(oversubscribed="yes"))

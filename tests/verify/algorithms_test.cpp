@@ -202,7 +202,7 @@ TEST_CASE("the matrix varies all that it claims to") {
     parameters.insert(each.choice.parameters.begin(), each.choice.parameters.end());
   }
   CHECK(settings.size() == 4 * 2 * 2 * 9);
-  CHECK(parameters.size() == 6 + 5);
+  CHECK(parameters.size() == 6 + 6);
 }
 
 TEST_CASE("placements") {

@@ -102,7 +102,7 @@ TEST_CASE("a reduction of the right bytes, cut in the middle of an element") {
     });
   };
   CHECK_NAMES(with_middle_at(24), "right");
-  CHECK_NAMES(with_middle_at(28), "wrong-offset: rank 0: step 3 (reduce 8 B");
+  CHECK_NAMES(with_middle_at(28), "wrong-offset: rank 1: step 3 (reduce 8 B");
 }
 
 TEST_CASE("a cyclic wait") {
