@@ -1,14 +1,12 @@
 import json
-import os
 import re
 import shlex
 import unittest
 
-from harness import BUILD, Case, program
+from harness import BUILD, SLOW, Case, program
 
 THIRD_PARTY = {"COLLTOOL_PLUGIN_PATH": program("faulty-planner")}
 OPTIMISED = "CMAKE_BUILD_TYPE:STRING=Release" in (BUILD / "CMakeCache.txt").read_text()
-SLOW = os.environ.get("TEST_SLOW") == "1"
 RING = ["plan", "--coll", "allreduce", "--algorithm", "ring", "--ranks", 4, "--bytes", "1K"]
 
 

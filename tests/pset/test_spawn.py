@@ -1,24 +1,21 @@
 """The spawn back end. TEST_MPICH5 names the prefix of an MPICH 5, such as a conda-forge environment."""
 
-import os
 import shutil
-import unittest
 from pathlib import Path
 
 import harness
 from pset_case import Case, events, is_alive, lives
+from toolchain import outside_prefix
 
-PREFIX = Path(os.environ.get("TEST_MPICH5", "/nonexistent"))
 
-
-@unittest.skipUnless(os.environ.get("TEST_SLOW") == "1" and PREFIX.is_dir(), "needs TEST_SLOW=1 and TEST_MPICH5")
 class Spawn(Case):
     options = ()  # The launcher and the back end follow from the program.
 
     def build(self, source):
+        prefix = outside_prefix("TEST_MPICH5", "mpich=5")
         program = self.folder / Path(source).stem
-        folders = [PREFIX / "lib", harness.BUILD / "lib"]
-        includes = [f"-I{PREFIX}/include", f"-I{harness.SOURCE}/libcore/include"]
+        folders = [prefix / "lib", harness.BUILD / "lib"]
+        includes = [f"-I{prefix}/include", f"-I{harness.SOURCE}/libcore/include"]
         paths = [word for folder in folders for word in (f"-L{folder}", f"-Wl,-rpath,{folder}")]
         self.expect(["cc", harness.SOURCE / source, *includes, *paths, "-lcolltool", "-lmpi", "-o", program])
         return program

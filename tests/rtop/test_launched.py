@@ -1,6 +1,3 @@
-import os
-import unittest
-
 import harness
 
 CG = harness.BUILD / "examples" / "cg"
@@ -27,7 +24,7 @@ class Launched(harness.Case):
 
     def test_algorithm_changes_no_exact_result(self):
         algorithms = ["recursive_doubling", "ring"]
-        if os.environ.get("TEST_SLOW"):
+        if harness.SLOW:
             algorithms += ["rabenseifner", "knomial", "linear"]
         for algorithm in algorithms:
             with self.subTest(algorithm):
@@ -54,7 +51,3 @@ class Launched(harness.Case):
 
     def test_example_refuses_a_bad_size(self):
         self.assertIn("from 1 to 10000", self.expect([CG, "--size", "12x"], status=2).stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -6,17 +6,15 @@ Debian's 4.1 (libopenmpi3) is used if it is installed. TEST_SLOW=1 runs 300 file
 
 import glob
 import json
-import os
 import random
 import re
 import sys
 import unittest
 
 import harness
+from toolchain import outside_prefix
 
-SLOW = os.environ.get("TEST_SLOW") == "1"
 DEBIAN = next(iter(glob.glob("/usr/lib/*/libmpi.so.40.30.*")), None)
-OMPI5 = os.environ.get("TEST_OMPI5")
 
 COLLECTIVES = """allgather allgatherv allreduce alltoall alltoallv alltoallw barrier bcast exscan gather gatherv reduce
     reduce_scatter reduce_scatter_block scan scatter scatterv""".split()
@@ -127,7 +125,7 @@ class Differential(harness.Case):
         ]
 
     def compare(self, target, library):
-        count = 300 if SLOW else 24
+        count = 300 if harness.SLOW else 24
         accepted = 0
         for seed in range(count):
             text = sample(seed)
@@ -143,6 +141,5 @@ class Differential(harness.Case):
     def test_4_1(self):
         self.compare("ompi-4.1", DEBIAN)
 
-    @unittest.skipUnless(SLOW and OMPI5, "needs TEST_SLOW=1 and TEST_OMPI5")
     def test_5_0(self):
-        self.compare("ompi-5.0", f"{OMPI5}/lib/libmpi.so.40")
+        self.compare("ompi-5.0", str(outside_prefix("TEST_OMPI5", "openmpi=5") / "lib/libmpi.so.40"))

@@ -13,6 +13,7 @@ BUILD = Path(os.environ.get("TEST_BUILD", SOURCE / "build"))
 MPIEXEC = os.environ.get("TEST_MPIEXEC", "mpiexec.mpich")
 COLLTOOL = BUILD / "bin" / "colltool"
 IS_OPEN_MPI = os.environ.get("TEST_OPEN_MPI") == "1"
+SLOW = os.environ.get("TEST_SLOW") == "1"
 # Open MPI otherwise refuses more ranks than cores, and pins those that fit.
 LAUNCH_LIKE_MPICH = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
@@ -23,7 +24,7 @@ LAUNCH_LIKE_MPICH = {
 }
 
 needs_mpich = unittest.skipIf(IS_OPEN_MPI, "needs a build for the MPICH family")
-slow = unittest.skipUnless(os.environ.get("TEST_SLOW") == "1", "set TEST_SLOW=1")
+slow = unittest.skipUnless(SLOW, "set TEST_SLOW=1")
 
 
 def program(name):

@@ -22,7 +22,7 @@ needs_plain_build = unittest.skipIf(cached("COLLTOOL_SANITIZE"), "a sanitized li
 
 def outside_prefix(variable, what):
     """The installation that the variable names. Without one, or without TEST_SLOW=1, the test is skipped."""
-    if os.environ.get("TEST_SLOW") != "1" or not os.environ.get(variable):
+    if not harness.SLOW or not os.environ.get(variable):
         raise unittest.SkipTest(f"set TEST_SLOW=1, and {variable} to a conda-forge environment with {what}")
     return Path(os.environ[variable])
 
