@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/installation.hpp"
+#include "base/json_text.hpp"
 #include "base/notice.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
@@ -112,7 +113,7 @@ void print_variables_as_json(const std::vector<Variable>& variables) {
                                 {"set", nlohmann::ordered_json::object()}};
   for (const Variable& variable : variables)
     all[variable.is_list ? "prepend" : "set"][variable.name] = variable.value;
-  fmt::print("{}\n", all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
+  fmt::print("{}\n", json_text(all));
 }
 
 void print_environment(const EnvOptions& options) {

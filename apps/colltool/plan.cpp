@@ -298,8 +298,7 @@ void declare_plan(Command& command) {
        "-Tsvg >bcast.svg",
        "colltool plan --verify-all"});
   command.action([o] {
-    const registry::Registry& registry = registry::process_registry();
-    for (const std::string& problem : registry.problems()) notice("warning: " + problem);
+    const registry::Registry& registry = registry::load_plugins();
     return o->verify_all ? plan_matrix(*o, registry) : plan_one(*o, registry);
   });
 }

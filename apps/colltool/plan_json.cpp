@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.hpp"
 #include "plan.hpp"
 #include "plan/describe.hpp"
 
@@ -11,9 +12,7 @@ namespace {
 
 using PlanJson = nlohmann::ordered_json;
 
-void print_plan_document(const PlanJson& document) {
-  fmt::print("{}\n", document.dump(2, ' ', false, PlanJson::error_handler_t::replace));
-}
+void print_plan_document(const PlanJson& document) { fmt::print("{}\n", json_text(document)); }
 
 PlanJson step_as_json(const plan::Plan& plan, const plan::Step& step, const std::vector<uint32_t>& waits) {
   PlanJson entry = {{"kind", plan::kind_name(step.kind)},

@@ -19,10 +19,6 @@ std::string number_list(const std::vector<Number>& numbers, std::string_view sep
   return join(words, separator);
 }
 
-std::string plan_plural(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string plan_title(const PlanReport& report) {
   const registry::Algorithm& algorithm = *report.chosen.algorithm;
   const verify::Problem& problem = report.problem;
@@ -34,7 +30,7 @@ std::string plan_title(const PlanReport& report) {
     text += fmt::format(" {}={}", declared.name,
                         declared.is_bytes != 0 ? format_size(value) : std::to_string(value));
   }
-  text += fmt::format(": {} on {}", plan_plural(problem.ranks, "rank"), plan_plural(report.nodes, "node"));
+  text += fmt::format(": {} on {}", counted(problem.ranks, "rank"), counted(report.nodes, "node"));
   if (problem.collective != COLLTOOL_BARRIER) text += fmt::format(", {} B", problem.bytes);
   if (has_root(problem.collective)) text += fmt::format(", root {}", problem.root);
   return printable(text + (problem.in_place ? ", in place" : "") +
@@ -42,7 +38,7 @@ std::string plan_title(const PlanReport& report) {
 }
 
 void print_rank_steps(int rank, const plan::Plan& plan) {
-  std::string heading = fmt::format("rank {}: {}", rank, plan_plural(plan.steps.size(), "step"));
+  std::string heading = fmt::format("rank {}: {}", rank, counted(plan.steps.size(), "step"));
   if (plan.segments > 1)
     heading += fmt::format(", run for {} segments of {} B, {} at a time", plan.segments, plan.segment_bytes,
                            plan.window);
@@ -198,7 +194,7 @@ void print_matrix_text(const std::vector<verify::Outcome>& outcomes) {
                std::to_string(outcome.cases), verdict});
   }
   fmt::print("{}{}\n{}: {} verified, {} failed, {} not covered\n", table.text(), failures,
-             plan_plural(cases, "case"), verdicts["verified"], verdicts["failed"], verdicts["not covered"]);
+             counted(cases, "case"), verdicts["verified"], verdicts["failed"], verdicts["not covered"]);
 }
 
 }  // namespace colltool::cli

@@ -3,7 +3,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "base/notice.hpp"
+#include "base/json_text.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "registry/registry.hpp"
@@ -106,7 +106,7 @@ void print_plugins_as_json(const registry::Registry& registry) {
                                       {"split_strategies", offers_as_json(registry.split_strategies())},
                                       {"pset_models", offers_as_json(registry.pset_models())},
                                       {"problems", registry.problems()}};
-  fmt::print("{}\n", all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
+  fmt::print("{}\n", json_text(all));
 }
 
 const Subcommand plugins_command("plugins", "List the plugins found, and all that they offer",
@@ -116,10 +116,8 @@ const Subcommand plugins_command("plugins", "List the plugins found, and all tha
                                    command.examples(
                                        {"COLLTOOL_PLUGIN_PATH=$HOME/my-plugins colltool plugins"});
                                    command.action([as_json] {
-                                     const registry::Registry& registry = registry::process_registry();
+                                     const registry::Registry& registry = registry::load_plugins();
                                      *as_json ? print_plugins_as_json(registry) : print_plugins(registry);
-                                     for (const std::string& problem : registry.problems())
-                                       notice("warning: " + problem);
                                      return 0;
                                    });
                                  });

@@ -16,10 +16,6 @@ struct RulesCheck : RulesOptions {
   std::vector<std::string> files;
   bool strict = false;
 
-  static std::string counted(size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  }
-
   // A YAML rule for several collectives or levels counts once. What closes the gaps of a JSON entry
   // has no choice in the file, and does not count.
   static size_t written_rules(const rules::RuleFile& file) {
@@ -32,7 +28,7 @@ struct RulesCheck : RulesOptions {
   }
 
   int run() const {
-    const registry::Registry& registry = load_plugins();
+    const registry::Registry& registry = registry::load_plugins();
     rules::ReadOptions options = for_reading();
     options.compare_releases = true;
     auto reports = nlohmann::ordered_json::array();

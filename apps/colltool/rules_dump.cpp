@@ -49,7 +49,7 @@ class RulesDump : RulesOptions {
     check_usage();
     const std::optional<ExplainedCall> call = explain_ ? std::optional(explained_call()) : std::nullopt;
     const Settings settings = settings_in_effect();
-    const registry::Registry& plugins = load_plugins();
+    const registry::Registry& plugins = registry::load_plugins();
     if (path_.empty()) return show_effective(settings, call);
 
     const auto to = rules::find_name<rules::Format>(rules::format_names, to_);

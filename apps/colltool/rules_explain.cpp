@@ -81,8 +81,8 @@ void print_explanation(const ExplainedCall& call, const rules::RuleFile* file,
   if (as_json) return print_explanation_as_json(call, format, rule, chain);
 
   const dispatch::TeamFacts& team = call.team;
-  fmt::print("{} at level {}, on {} node{} with up to {} on each\n", name_of(call.collective),
-             name_of(team.level), team.nodes, team.nodes == 1 ? "" : "s", team.most_ranks_on_a_node);
+  fmt::print("{} at level {}, on {} with up to {} on each\n", name_of(call.collective), name_of(team.level),
+             counted(team.nodes, "node"), team.most_ranks_on_a_node);
   fmt::print("Configuration size: {} ({})\n", team.ranks, ranks_meaning(team.level));
   const std::string_view meaning = size_meaning(rules::Format::yaml, call.collective);
   fmt::print("Message size:       {} bytes ({})\n", call.bytes, meaning);

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/notice.hpp"
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 
@@ -41,12 +41,6 @@ void RulesOptions::declare(Command& command, const std::string& target_help) {
 rules::ReadOptions RulesOptions::for_reading() const {
   return {rules::find_name<rules::Format>(rules::format_names, format),
           *rules::find_name<rules::Target>(rules::target_names, target)};
-}
-
-const registry::Registry& load_plugins() {
-  const registry::Registry& registry = registry::process_registry();
-  for (const std::string& problem : registry.problems()) notice("warning: " + problem);
-  return registry;
 }
 
 void print_diagnostics(const rules::Reading& reading, const rules::Findings& findings) {
@@ -97,8 +91,6 @@ nlohmann::ordered_json line_as_json(uint32_t line) {
   return line == 0 ? nlohmann::ordered_json() : nlohmann::ordered_json(line);
 }
 
-void print_rules_json(const nlohmann::ordered_json& document) {
-  fmt::print("{}\n", document.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
-}
+void print_rules_json(const nlohmann::ordered_json& document) { fmt::print("{}\n", json_text(document)); }
 
 }  // namespace colltool::cli

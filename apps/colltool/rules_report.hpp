@@ -18,9 +18,6 @@ struct RulesOptions {
   rules::ReadOptions for_reading() const;
 };
 
-// The process's registry, after warning of plugins that failed to load: rules may name their components.
-const registry::Registry& load_plugins();
-
 // As a compiler does, on standard error: the place, the message, the source line and the remedy.
 void print_diagnostics(const rules::Reading& reading, const rules::Findings& findings);
 

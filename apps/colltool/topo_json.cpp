@@ -2,15 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "topo_report.hpp"
 
 namespace colltool::cli {
 namespace {
 
-std::string json_string(const std::string& text) {
-  return nlohmann::ordered_json(text).dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-}
+std::string json_string(const std::string& text) { return json_text(nlohmann::ordered_json(text)); }
 
 // One entry a line, which a general JSON writer makes neither as readable nor as quickly for large jobs.
 std::string json_lines(const std::vector<std::string>& entries) {

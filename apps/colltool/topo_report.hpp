@@ -21,7 +21,6 @@ struct SplitReport {
 };
 
 // "1 rank", "2 ranks"
-std::string counted(size_t count, const std::string& noun);
 // "CPU 3", "CPUs 4-7"
 std::string cpus_label(const topology::Cpus& cpus);
 

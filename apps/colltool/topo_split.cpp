@@ -1,13 +1,12 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <memory>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/host_name.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "cli/launcher.hpp"
@@ -49,10 +48,8 @@ topology::Machine machine_to_show(const TopoOptions& options) {
 }
 
 std::string this_host() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
   const std::string& given = process_settings().text("node_name");
-  return given.empty() ? name.data() : given;
+  return given.empty() ? own_host_name() : given;
 }
 
 // The hosts of a preview, and where they lie in the network.
@@ -157,7 +154,7 @@ std::vector<topology::Offer> offers_of(const topology::Machine& machine,
 
 void warn_of_plugins_and_settings() {
   for (const std::string& warning : process_settings().warnings()) notice("warning: " + warning);
-  for (const std::string& problem : registry::process_registry().problems()) notice("warning: " + problem);
+  registry::load_plugins();
 }
 
 // A fault in a description that the command line does not name must not hide the other hints.

@@ -84,10 +84,6 @@ class SplitTree {
 
 }  // namespace
 
-std::string counted(size_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string cpus_label(const topology::Cpus& cpus) {
   return (cpus.size() == 1 ? "CPU " : "CPUs ") + topology::format_cpus(cpus);
 }

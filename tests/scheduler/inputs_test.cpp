@@ -1,5 +1,6 @@
 #include <sys/socket.h>
 
+#include "base/host_name.hpp"
 #include "failure.hpp"
 #include "scheduler/channel.hpp"
 #include "scheduler/hosts.hpp"

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
+#include "base/json_text.hpp"
 #include "base/notice.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
@@ -111,7 +112,7 @@ void print_status(const std::string& job, bool as_json) {
     }
   }
   const nlohmann::ordered_json all = {{"version", 1}, {"jobs", list}};
-  fmt::print("{}", as_json ? all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n"
+  fmt::print("{}", as_json        ? json_text(all) + "\n"
                    : list.empty() ? "No jobs are running on this host.\n"
                                   : table.text());
 }

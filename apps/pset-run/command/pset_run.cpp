@@ -10,7 +10,6 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/installation.hpp"
-#include "base/notice.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "cli/preload.hpp"
@@ -164,7 +163,7 @@ void print_jobs(const Workload& workload) {
 int run_workload(const Arguments& given) {
   if (cli::is_launched()) throw UsageError("pset-run starts the launcher itself; do not run it under one");
   given.settings.apply();
-  for (const std::string& problem : registry::process_registry().problems()) notice("warning: " + problem);
+  registry::load_plugins();
   Workload workload{.launch = given.launch, .log_file = given.log_file, .is_quiet = given.is_quiet};
   if (given.job_file.empty()) {
     workload.jobs = {job_from(given)};

@@ -10,10 +10,10 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/host_name.hpp"
 #include "base/text.hpp"
 #include "pset-run/command/backend.hpp"
 #include "pset-run/command/control.hpp"
-#include "scheduler/hosts.hpp"
 #include "scheduler/sockets.hpp"
 
 namespace colltool::pset_run {
@@ -57,7 +57,7 @@ Server::Server(Workload workload)
   if (const std::optional<std::string>& address = workload_.network_address) {
     network_listener_ = scheduler::listen_on_network(*address);
     const bool is_any = address->empty() || *address == "0.0.0.0" || *address == "::";
-    const std::string host = is_any ? scheduler::own_host_name() : *address,
+    const std::string host = is_any ? own_host_name() : *address,
                       port = scheduler::port_of(network_listener_);
     contact_[scheduler::address_variable] = host + " " + port;
     write_log(-1, fmt::format("listens on {} at port {}", host, port), false);

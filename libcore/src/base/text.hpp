@@ -14,6 +14,8 @@ std::string_view trim(std::string_view text);
 // The trimmed pieces between separators; none for an empty text.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+// "1 rank", "2 ranks".
+std::string counted(uint64_t count, std::string_view noun);
 
 // A whole decimal number and nothing else.
 std::optional<int64_t> parse_integer(std::string_view text);

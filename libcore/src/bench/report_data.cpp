@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/installation.hpp"
+#include "base/json_text.hpp"
 #include "base/table.hpp"
 #include "bench/report.hpp"
 
@@ -106,7 +107,7 @@ std::string as_json(const Results& results) {
                     {"latency", rows_json(results.latency)},
                     {"speedups", means},
                     {"overlap", rows_json(results.overlap)}};
-  return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(all) + "\n";
 }
 
 std::string as_csv(const Results& results) {

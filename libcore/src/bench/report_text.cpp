@@ -44,8 +44,8 @@ Sheet machine_sheet(const Results& results) {
        {"Software", fmt::format("colltool {} over {}{}", version(), m.mpi,
                                 m.thread_multiple ? ", with MPI_THREAD_MULTIPLE" : "")},
        {"Ranks",
-        fmt::format("{} on {} node{}, on CPUs {}{}{}", m.ranks, m.nodes, m.nodes == 1 ? "" : "s",
-                    join(m.bindings, " | "), std::ssize(m.bindings) < m.ranks ? " | ..." : "",
+        fmt::format("{} on {}, on CPUs {}{}{}", m.ranks, counted(m.nodes, "node"), join(m.bindings, " | "),
+                    std::ssize(m.bindings) < m.ranks ? " | ..." : "",
                     m.oversubscribed ? "; they outnumber the cores, which slows some MPIs a lot" : "")},
        {"Date", m.date}}};
   if (!m.settings.empty()) sheet.rows.push_back({"Settings", join(m.settings, " ")});
@@ -98,10 +98,9 @@ Sheet overlap_sheet(const Results& results) {
 std::vector<std::string> speedup_sentences(const Results& results) {
   std::vector<std::string> sentences;
   for (const MeanSpeedup& mean : results.mean_speedups()) {
-    sentences.push_back(
-        fmt::format("{}: {:.2f}x the speed of the host MPI (geometric mean of {} case{}; worst {:.2f}x, {})",
-                    mean.name, mean.geometric_mean, mean.cases, mean.cases == 1 ? "" : "s",
-                    mean.worst->speedup(), mean.worst->test.label()));
+    sentences.push_back(fmt::format(
+        "{}: {:.2f}x the speed of the host MPI (geometric mean of {}; worst {:.2f}x, {})", mean.name,
+        mean.geometric_mean, counted(mean.cases, "case"), mean.worst->speedup(), mean.worst->test.label()));
   }
   return sentences;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 
@@ -29,10 +30,6 @@ std::vector<const ReportRow*> costliest_first(const Report& report) {
   return rows;
 }
 
-std::string dump_text(const nlohmann::json& value, int indent) {
-  return value.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
 }  // namespace
 
 void Report::merge(const Report& other) {
@@ -53,7 +50,7 @@ void Report::merge(const Report& other) {
   }
 }
 
-std::string Report::serialize() const { return dump_text(*this, -1); }
+std::string Report::serialize() const { return json_text(nlohmann::json(*this), -1); }
 
 Report Report::deserialize(const std::string& text) { return nlohmann::json::parse(text).get<Report>(); }
 
@@ -84,8 +81,8 @@ std::string Report::table() const {
                key.reason.empty() ? "" : fmt::format("[{}]", note - notes.begin() + 1)});
   }
   std::string text = fmt::format(
-      "colltool served {} of {} collective calls. Collectives took {} of the run ({:.3f} s on {} rank{}).\n",
-      served, calls, share(seconds), process_seconds / ranks, ranks, ranks == 1 ? "" : "s");
+      "colltool served {} of {} collective calls. Collectives took {} of the run ({:.3f} s on {}).\n", served,
+      calls, share(seconds), process_seconds / ranks, counted(ranks, "rank"));
   if (!rows.empty()) text += table.text();
   for (size_t index = 0; index < notes.size(); ++index)
     text += fmt::format("[{}] {}\n", index + 1, printable(notes[index]));
@@ -110,8 +107,10 @@ std::string Report::json() const {
                      {"max_seconds", tally.max_seconds},
                      {"share", tally.seconds / process_seconds}});
   }
-  return dump_text({{"version", 1}, {"ranks", ranks}, {"seconds", process_seconds / ranks}, {"calls", calls}},
-                   2) +
+  return json_text(
+             nlohmann::json{
+                 {"version", 1}, {"ranks", ranks}, {"seconds", process_seconds / ranks}, {"calls", calls}},
+             2) +
          "\n";
 }
 

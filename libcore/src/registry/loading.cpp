@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/installation.hpp"
+#include "base/notice.hpp"
 #include "base/text.hpp"
 #include "registry/registry.hpp"
 
@@ -75,6 +76,12 @@ std::vector<std::string> search_path(const Settings& settings) {
 const Registry& process_registry() {
   static const Registry& registry =
       *new Registry(search_path(process_settings()));  // Outlives exit handlers.
+  return registry;
+}
+
+const Registry& load_plugins() {
+  const Registry& registry = process_registry();
+  for (const std::string& problem : registry.problems()) notice("warning: " + problem);
   return registry;
 }
 

@@ -85,5 +85,7 @@ std::vector<std::string> search_path(const Settings& settings);
 
 // The plugins on this process's search path, loaded at the first call.
 const Registry& process_registry();
+// The same, after warning of each plugin that failed to load: the user may be about to name it.
+const Registry& load_plugins();
 
 }  // namespace colltool::registry

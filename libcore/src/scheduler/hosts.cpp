@@ -1,13 +1,11 @@
 #include "scheduler/hosts.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/host_name.hpp"
 #include "base/text.hpp"
 
 namespace colltool::scheduler {
@@ -50,12 +48,6 @@ bool allocation_has_other_host() {
 }
 
 }  // namespace
-
-std::string own_host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
 
 bool spans_hosts(const std::vector<std::string>& launcher_words) {
   const std::set<std::string> list_options = {"host", "hosts", "hostlist", "H", "w", "nodelist"};

@@ -5,8 +5,6 @@
 
 namespace colltool::scheduler {
 
-std::string own_host_name();
-
 // Whether these arguments of a launcher, or a batch system's environment, name any other host.
 bool spans_hosts(const std::vector<std::string>& launcher_words);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "bench/report.hpp"
@@ -46,8 +47,8 @@ std::string Outcome::text() const {
   if (sizes_skipped > 0)
     text += fmt::format("Time ran out for {} more, which keep their choice; give a longer --time.\n",
                         sizes_skipped);
-  return text + fmt::format("{} has {} rule{}; give it to `colltool run --rules`.\n", printable(file), rules,
-                            rules == 1 ? "" : "s");
+  return text + fmt::format("{} has {}; give it to `colltool run --rules`.\n", printable(file),
+                            counted(rules, "rule"));
 }
 
 std::string Outcome::json() const {
@@ -74,7 +75,7 @@ std::string Outcome::json() const {
                     {"over_defaults", mean_gain(checks, &Check::gain_over_defaults)},
                     {"over_native", mean_gain(checks, &Check::gain_over_native)},
                     {"cases", cases}};
-  return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(all) + "\n";
 }
 
 }  // namespace colltool::tune
