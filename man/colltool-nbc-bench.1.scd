@@ -36,8 +36,8 @@ A _LIST_ is separated by commas.
 
 *-c*, *--coll* _LIST_
 	Calls such as *bcast*, *ibcast* and *bcast_init*, or the groups *all*,
-	*blocking*, *nonblocking* and *persistent*. Persistent calls need a host MPI
-	of version 4.
+	*blocking*, *nonblocking* and *persistent*. A host MPI before version 4 has
+	no persistent calls, so their rows have no host time.
 
 *-s*, *--sizes* _LIST_
 	Bytes of the message, or of each rank's block, such as *8,4K,1M*. *8..1M*

@@ -139,10 +139,10 @@ void Stage::force(Collective collective, const std::optional<rules::Choice>& cho
 
 bool Stage::set_driver(colltool_driver driver) {
   if (driver_ == driver) return true;
-  double failed = colltool_comm_set_driver(comm_, driver) == MPI_SUCCESS ? 0 : 1;
-  take_largest(&failed, 1);
-  driver_ = failed == 0 ? std::optional(driver) : std::nullopt;
-  return failed == 0;
+  if (!mpi::allows_driver(comm_, driver)) return false;
+  mpi::check(colltool_comm_set_driver(comm_, driver), "colltool_comm_set_driver");
+  driver_ = driver;
+  return true;
 }
 
 int run_on_all_ranks(bool thread_multiple, const std::function<int(Stage&)>& body) {

@@ -123,8 +123,6 @@ Results Suite::run(Stage& stage, const Progress& progress) const {
   double total_weight = 0;
   const Case* largest = &jobs.front().test;
   for (const Job& job : jobs) {
-    if (!host_has(job.test.call.form))
-      throw SharedError("the host MPI lacks MPI 4's persistent collectives; choose blocking,nonblocking");
     total_weight += job.weight();
     if (job.test.largest_buffer_bytes(stage.ranks()) > largest->largest_buffer_bytes(stage.ranks()))
       largest = &job.test;

@@ -39,9 +39,13 @@ void Trial::warm_up() {
 Served Trial::enter(const Contender& contender) {
   operation_.reset();
   Route route = Route::host;
+  if (contender.is_host && !host_has(case_.call.form))
+    return {.refusal = "the host MPI has no persistent collectives"};
   if (!contender.is_host) {
     if (contender.driver && !stage_.set_driver(*contender.driver)) {
-      return {.refusal = "this driver is not available here; across nodes it needs --thread-multiple"};
+      return {.refusal = contender.driver == COLLTOOL_DRIVER_GREQUEST
+                             ? "the host MPI has no extended generalized requests"
+                             : "across nodes this driver needs --thread-multiple"};
     }
     stage_.force(case_.call.collective, contender.choice);
     route =

@@ -76,6 +76,10 @@ int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction,
 
 dispatch::TeamFacts facts_of(MPI_Comm comm) { return Communicator::served(comm).team().membership()->facts; }
 
+bool allows_driver(MPI_Comm comm, colltool_driver driver) {
+  return driver_problem(Communicator::served(comm), driver) == nullptr;
+}
+
 void force_choice(MPI_Comm comm, Collective collective, const rules::Choice* choice) {
   dispatch::Team& team = Communicator::served(comm).team();
   team.queue().drain();

@@ -28,6 +28,9 @@ int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction,
 // What selection knows about the communicator.
 dispatch::TeamFacts facts_of(MPI_Comm comm);
 
+// Whether colltool_comm_set_driver would accept it; the same on all ranks.
+bool allows_driver(MPI_Comm comm, colltool_driver driver);
+
 // Puts `choice` before all rules for this communicator and collective; null restores the rules.
 void force_choice(MPI_Comm comm, Collective collective, const rules::Choice* choice);
 
