@@ -1,5 +1,7 @@
 """What goes wrong around a job, and programs that make mistakes."""
 
+import re
+
 import harness
 from mpi_case import NONBLOCKING, PLAIN, MpiCase, components, notices, settings
 
@@ -12,7 +14,11 @@ SINGLE_COPY = [
 
 
 def transcript(result):
-    return [line for line in result.stdout.splitlines() if ": class " in line]
+    lines = [line for line in result.stdout.splitlines() if ": class " in line]
+    if not harness.IS_OPEN_MPI:
+        return lines
+    # colltool tries such a call alone first, and Open MPI reports each try to the world's handler.
+    return [re.sub("( other)+$", " other", line) if "one buffer twice" in line else line for line in lines]
 
 
 class Surroundings(MpiCase):
@@ -97,7 +103,11 @@ class LikeTheHost(MpiCase):
             self.assertEqual(transcript(launch(2, words, **options)), expected)
 
     def test_invalid_arguments(self):
-        self.compare("comm=dup invalid_arguments form=nonblocking invalid_arguments")
+        self.compare("comm=dup invalid_arguments")
+
+    @harness.needs_mpich
+    def test_invalid_arguments_of_nonblocking_calls(self):
+        self.compare("comm=dup form=nonblocking invalid_arguments")
 
     def test_one_buffer_for_both_sides(self):
         result = self.served(3, "aliased_buffers")

@@ -7,6 +7,10 @@ ALL_P2P = ["collective: all, component: p2p"]
 SWEEP = "bytes=24 rounds=3 drawn bytes=2000 drawn bytes=70000 drawn"
 # MPICH 4.0's own MPI_Ireduce_scatter_block is wrong for an operation that does not commute.
 HOST_HANDLES = "types=forward operations=predefined"
+# Open MPI 4.1's own MPI_Ialltoallv hangs or is wrong in place.
+HOST_HANDLES += " in_place=no" if harness.IS_OPEN_MPI else ""
+# It also crashes if a communicator is freed while one of its own calls is pending.
+FREED_EARLY = "" if harness.IS_OPEN_MPI else "freed_early"
 # Each promises progress while the program blocks in the host MPI.
 BACKGROUND = {
     "preload": (PLAIN, "form=nonblocking"),
@@ -28,9 +32,10 @@ def sweeps(*forms, then=""):
 
 class Preload(MpiCase):
     def test_every_collective(self):
+        cases = HOST_HANDLES if NONBLOCKING == "native" else "operations=predefined"
         for ranks in (1, 2, 3, 5):
             with self.subTest(ranks=ranks):
-                words = "form=nonblocking operations=predefined roots most=65536 sizes barrier_holds mixed_requests"
+                words = f"form=nonblocking {cases} roots most=65536 sizes barrier_holds mixed_requests"
                 self.assert_served(self.served(ranks, words), NONBLOCKING, name="i{}")
 
     def test_as_the_first_collective(self):
@@ -38,11 +43,11 @@ class Preload(MpiCase):
         self.assert_served(self.served(3, "form=nonblocking " + words), NONBLOCKING, name="i{}")
 
     def test_without_a_report(self):
-        words = f"form=nonblocking {HOST_HANDLES} roots most=4096 sizes mixed_requests freed_early blocked_in_host"
+        words = f"form=nonblocking {HOST_HANDLES} roots most=4096 sizes mixed_requests {FREED_EARLY} blocked_in_host"
         self.unreported(2, words + " outstanding")
 
     def test_the_host_passes_too(self):
-        words = f"form=nonblocking {HOST_HANDLES} drawn mixed_requests freed_early blocked_in_host"
+        words = f"form=nonblocking {HOST_HANDLES} drawn mixed_requests {FREED_EARLY} blocked_in_host"
         self.host(2, words + " calls=100 tag_wrap")
 
 
@@ -87,13 +92,15 @@ class Drivers(MpiCase):
         self.for_each_driver(3, "threads=multiple blocked_in_host", "p2p", rules=ALL_P2P)
 
     def test_order_of_operands_and_early_frees(self):
-        """The preload leaves users' operations to the host, which alone can keep them alive."""
         words = "threads=multiple operand_order freed_early"
         api = ("auto", "thread", "grequest")
         self.for_each_driver(3, words, "shm", api)
         self.for_each_driver(5, words, "p2p", api, rules=ALL_P2P, env=harness.fake_nodes(2, blocks=False))
+
+    @harness.needs_mpich
+    def test_the_preload_leaves_only_users_operations_to_the_host(self):
         result = self.served(3, "form=nonblocking only=reduce,allreduce,reduce_scatter operand_order freed_early")
-        self.assert_served(result, NONBLOCKING, ["ibcast", "ialltoallw"])
+        self.assert_served(result, "shm", ["ibcast", "ialltoallw"])
 
     def test_levels_in_the_background(self):
         words = "threads=multiple only=barrier,bcast,reduce,allreduce operations=predefined rounds=3 drawn"

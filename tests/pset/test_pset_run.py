@@ -46,9 +46,10 @@ class Wrapping(Case):
         return result
 
     def test_input_options_and_status_pass_through(self):
-        words = ("-n", 1, "--max", 1, "--launcher-args=-prepend-rank", "--", PROBE, "read=1", "status=5")
+        label_lines = "--tag-output" if harness.IS_OPEN_MPI else "-prepend-rank"
+        words = ("-n", 1, "--max", 1, f"--launcher-args={label_lines}", "--", PROBE, "read=1", "status=5")
         result = self.pset_run(*self.options, *words, stdin="a line\n", status=5)
-        self.assertRegex(result.stdout, r"\[0\] \d+ read a line")
+        self.assertRegex(result.stdout, r"0\]\S* ?\d+ read a line")
 
     def test_examples_are_found_by_name(self):
         self.assertIn("checksum", self.pset_run(*self.options, "-n", 1, "--max", 1, "colltool-heat", 4, 1).stdout)

@@ -12,7 +12,12 @@ Form chosen_form() {
   return static_cast<Form>(found - names);
 }
 
-Call::Call(const Spec& given, Form given_form) : Trial(given), form(given_form) {
+static Spec as_options_allow(Spec spec) {
+  if (option("in_place") == "no") spec.in_place = false;
+  return spec;
+}
+
+Call::Call(const Spec& given, Form given_form) : Trial(as_options_allow(given)), form(given_form) {
   owns_operation_ = is_reduction(spec.collective) && function() != nullptr;
   if (owns_operation_ && form >= Form::api_blocking) {
     create_api_operation(*this);

@@ -57,7 +57,8 @@ const Case invalid_arguments("invalid_arguments", [] {
       transcript.note(std::string(collective_names[static_cast<int>(c)]) + " with " + what, call.try_start());
     };
     run(valid);
-    attempt("no communicator", [](Call& call) { call.spec.comm = MPI_COMM_NULL; });
+    if (!is_open_mpi || has_root(c))  // Some of its other calls crash.
+      attempt("no communicator", [](Call& call) { call.spec.comm = MPI_COMM_NULL; });
     if (c == Collective::barrier) continue;
     // MPICH 4.0 crashes on a reduction's negative count.
     if (!is_reduction(c))
@@ -75,7 +76,8 @@ const Case invalid_arguments("invalid_arguments", [] {
       attempt("an unsuited operation", [](Call& call) { call.op = MPI_MAXLOC; });
     }
     if (c == Collective::bcast || c == Collective::allreduce || c == Collective::alltoall) {
-      attempt("null buffers", [](Call& call) { call.send.buffer = call.recv.buffer = nullptr; });
+      if (!is_open_mpi)  // which does not look, and crashes
+        attempt("null buffers", [](Call& call) { call.send.buffer = call.recv.buffer = nullptr; });
       attempt("an uncommitted type", [](Call& call) {
         MPI_Type_contiguous(1, MPI_UINT32_T, &call.send.type);
         call.recv.type = call.send.type;

@@ -9,12 +9,6 @@
 namespace conformance {
 namespace {
 
-#ifdef OPEN_MPI  // It has no extended generalized requests.
-constexpr bool can_trade_requests = false;
-#else
-constexpr bool can_trade_requests = true;
-#endif
-
 int dispatch(Call& call) {
   Side &send = call.send, &recv = call.recv;
   const MPI_Op op = call.op;
@@ -53,7 +47,7 @@ const Case start_orders("start_orders", [] {
     const auto count = static_cast<int>(requests.size());
     require(colltool_startall(count, requests.data()) == MPI_SUCCESS, "colltool_startall failed");
     std::reverse(requests.begin(), requests.end());
-    if (round == 1 && can_trade_requests) {
+    if (round == 1 && !is_open_mpi) {
       std::vector<MPI_Request> traded(count);
       for (int index = 0; index < count; ++index) colltool_request_to_mpi(&requests[index], &traded[index]);
       std::vector<MPI_Status> statuses(count);
