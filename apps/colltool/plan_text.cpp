@@ -193,7 +193,7 @@ void print_matrix_text(const std::vector<verify::Outcome>& outcomes) {
     table.add({algorithm.component->name, std::string(name_of(algorithm.collective)), algorithm.name,
                std::to_string(outcome.cases), verdict});
   }
-  fmt::print("{}{}\n{}: {} verified, {} failed, {} not covered\n", table.text(), failures,
+  fmt::print("{}{}\n{}. Algorithms: {} verified, {} failed, {} not covered\n", table.text(), failures,
              counted(cases, "case"), verdicts["verified"], verdicts["failed"], verdicts["not covered"]);
 }
 
