@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times rules-check on generated files: check_speed.py COLLTOOL [RULES...]"""
 
 import json
