@@ -8,7 +8,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 add_library(colltool_test_main STATIC support/main.cpp)
 target_link_libraries(colltool_test_main PUBLIC doctest::doctest)
 target_include_directories(colltool_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(colltool_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+target_compile_definitions(colltool_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS
                            COLLTOOL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_library(fake_nodes MODULE support/fake_nodes.c)

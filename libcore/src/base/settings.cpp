@@ -25,8 +25,8 @@ std::optional<std::string> canonical_value(const Setting& setting, std::string_v
   const std::string word = to_lower(trim(value));
   switch (setting.kind) {
     case Setting::Kind::flag:
-      if (is_among({"1", "true", "yes", "on"}, word)) return "1";
-      if (is_among({"0", "false", "no", "off"}, word)) return "0";
+      if (word == "1" || word == "true" || word == "yes" || word == "on") return "1";
+      if (word == "0" || word == "false" || word == "no" || word == "off") return "0";
       break;
     case Setting::Kind::integer:
       if (const auto number = parse_integer(word); number && *number >= 0) return std::to_string(*number);
