@@ -142,7 +142,7 @@ The pool has these limits:
   *dyn_pset_init* hangs. A receive with MPI_ANY_TAG on it may take the
   library's own messages.
 - Code before *dyn_pset_init* runs at launch, on the spares too. A spare that is
-  never needed exits within that call.
+  never needed exits within that call, without running the program's exit handlers.
 - A program that never calls *dyn_pset_init* runs on all the processes.
 
 # CONTROL CHANNEL

@@ -35,6 +35,8 @@ static void say(const char* format, ...) {
   dprintf(STDOUT_FILENO, "%d %s\n", getpid(), line);
 }
 
+static void say_farewell(void) { say("farewell"); }
+
 /* From the words PREFIX:KEY=VALUE. */
 static MPI_Info info_of(const char* prefix) {
   MPI_Info info = MPI_INFO_NULL;
@@ -158,6 +160,7 @@ int main(int argc, char** argv) {
   words = argv + 1;
   const int owns_mpi = option("own") != NULL;
   if (owns_mpi) MPI_Init(&argc, &argv);
+  if (option("farewell")) atexit(say_farewell);
   if (is("crash", "hang")) {
     int key = 0;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, hang, &key, NULL);

@@ -64,6 +64,11 @@ class Case(harness.Case):
     def probe(self, options, *words, **more):
         return self.pset_run(*self.options, *options.split(), "--", PROBE, *words, **more)
 
+    def check_spares_leave_quietly(self, probe):
+        words = ("--backend", "pool", "-n", 1, "--spares", 1, "--", probe, "own=1", "linger=1", "farewell=1")
+        output = self.pset_run(*words).stdout
+        self.assertEqual(list(lives(output).values()), [["started 0/1", "end mpi://WORLD", "farewell"]])
+
     def start(self, *words):
         """Starts pset-run in the background; output() has what it printed so far."""
         with (self.folder / "output").open("ab") as output:

@@ -51,6 +51,9 @@ class Changes(Case):
         self.assertCountEqual(lives(result.stdout).values(), [["started 0/1", "end mpi://WORLD"], ["cancelled", "end "]])
         self.assertIn("1 -> 2 cancelled", result.stderr)
 
+    def test_unused_spares_leave_the_rest_running(self):
+        self.check_spares_leave_quietly(PROBE)
+
     def test_only_col_update_withdraws_a_grant(self):
         words = ("own=1", "calls=1", "init:mpi_num_procs_add=1", "info:mpi_num_procs_max=1")
         self.assertEqual(events(self.probe("-n 1 --max 2", *words).stdout, "joined"), ["joined 1/2"])

@@ -36,6 +36,9 @@ class Spawn(Case):
         self.assertEqual(len(lives(self.output())), 4)
         self.finish(process)
 
+    def test_unused_spares_of_a_pool_leave_the_rest_running(self):
+        self.check_spares_leave_quietly(self.build("tests/pset/probe.c"))
+
     def test_collectives_are_served_after_a_resize(self):
         self.check_served(self.build("tests/pset/probe.c"))
 

@@ -9,6 +9,7 @@
 #include "pset/agreement.hpp"
 #include "pset/communicators.hpp"
 #include "pset/pool.hpp"
+#include "pset/quiet_exit.hpp"
 #include "pset/trace.hpp"
 
 namespace colltool::pset {
@@ -56,7 +57,7 @@ bool Session::start_spare() {
   if (call[0] == "dismiss") {
     // Returning NULL here would break the many programs that do not expect it.
     Link::finalize_mpi();
-    _exit(0);
+    exit_quietly();
   }
   members_ = scheduler::ranks_from(call, 2);
   report_for_work(members_.at(0), scheduler::integer_at(call, 1, 0, scheduler::most_processes));
