@@ -24,9 +24,10 @@ class OneNode(MpiCase):
     def test_the_host_agrees_with_the_reference(self):
         """Few cases with many ranks, since a host MPI that never yields crawls there."""
         # MPICH 4.0 crashes on a reduce in place above 2 KiB, unless the root is 0, and gets a
-        # reduce-scatter of matrices wrong.
-        others = ",".join(c for c in COLLECTIVES if not c.startswith("reduce"))
+        # reduce-scatter of matrices wrong. MPICH 5.0's allreduce needs the same layout on all ranks.
+        others = ",".join(c for c in COLLECTIVES if "reduce" not in c)
         words = f"types=forward only={others} roots most=65536 sizes operand_order descriptions"
+        words += " types=plain only=allreduce roots sizes types=forward"
         words += " operations=predefined only=reduce_scatter,reduce_scatter_block roots sizes"
         words += " only=reduce bytes=1600 roots most=1024 sizes most=31 pair_types"
         self.host(1, words)

@@ -65,10 +65,11 @@ const Case invalid_arguments("invalid_arguments", [] {
       attempt("negative counts", [](Call& call) {
         for (Side* side : {&call.send, &call.recv}) side->count = -1, side->narrow_counts.assign(ranks, -1);
       });
-    attempt("no type", [](Call& call) {
-      for (Side* side : {&call.send, &call.recv})
-        side->type = MPI_DATATYPE_NULL, side->types.assign(ranks, side->type);
-    });
+    if (!is_reduction(c) || MPI_VERSION < 5)  // MPICH 5.0 crashes.
+      attempt("no type", [](Call& call) {
+        for (Side* side : {&call.send, &call.recv})
+          side->type = MPI_DATATYPE_NULL, side->types.assign(ranks, side->type);
+      });
     if (has_root(c)) attempt("a root too high", [](Call& call) { call.spec.root = ranks; });
     if (has_root(c)) attempt("a negative root", [](Call& call) { call.spec.root = -9; });
     if (is_reduction(c)) {
@@ -93,7 +94,7 @@ const Case invalid_arguments("invalid_arguments", [] {
 
 // Not every MPI refuses these, and then no rank may wait for ever or get a wrong result.
 const Case aliased_buffers("aliased_buffers", [] {
-  const Transcript errors_return;
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   const auto each_is = [](const std::vector<int>& values, auto expected) {
     for (int at = 0; at < ranks; ++at) require(values[at] == expected(at), "the result of an aliased call");
   };
@@ -116,6 +117,7 @@ const Case aliased_buffers("aliased_buffers", [] {
   const std::vector<int> ones = blocks;
   if (MPI_Reduce_scatter(blocks.data(), blocks.data(), ones.data(), MPI_INT, MPI_SUM, comm) == MPI_SUCCESS)
     require(blocks[0] == ranks, "the result of an aliased reduce-scatter");
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
 });
 
 // Rank 1 sends, and rank 0 receives in every way that the preload may replace.

@@ -2,6 +2,9 @@
 // message when ranks share processors; there they become a start and a test that yields.
 #include <sched.h>
 
+#include <climits>
+#include <optional>
+
 #include "api/preload/entries.hpp"
 #include "mpi/proxy.hpp"
 
@@ -12,11 +15,15 @@ using namespace mpi;
 
 bool ranks_share_processors() { return runtime.is_oversubscribed; }
 
+// MPICH 5.0 returns MPI_SUCCESS from a call that failed, if the program's error handler returns. The failure
+// then shows only in an output that still has this value.
+constexpr int untouched = INT_MIN;
+
 // `attempt` sets its flag when the wait is over.
 template <typename Attempt>
 int yield_until(Attempt attempt) {
   while (true) {
-    int is_over = 0;
+    int is_over = untouched;
     const int code = attempt(&is_over);
     if (code != MPI_SUCCESS || is_over != 0) return code;
     sched_yield();
@@ -78,12 +85,17 @@ int intercept_send(const void* buffer, Count count, MPI_Datatype type, int peer,
   return code != MPI_SUCCESS ? code : wait_yielding(&request, MPI_STATUS_IGNORE);
 }
 
-// Has MPI check a receive's arguments, without receiving.
+// Has MPI check a receive's arguments, without receiving. Gives MPI's code if it refuses them.
 template <auto Receive, typename Count>
-int check_receive(void* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
-  int found = 0;
-  const int code = (host.*Receive)(buffer, count, type, MPI_PROC_NULL, tag, comm, MPI_STATUS_IGNORE);
-  return code != MPI_SUCCESS ? code : host.Iprobe(peer, tag, comm, &found, MPI_STATUS_IGNORE);
+std::optional<int> check_receive(void* buffer, Count count, MPI_Datatype type, int peer, int tag,
+                                 MPI_Comm comm) {
+  MPI_Status status{};
+  status.MPI_TAG = untouched;
+  int code = (host.*Receive)(buffer, count, type, MPI_PROC_NULL, tag, comm, &status);
+  if (code != MPI_SUCCESS || status.MPI_TAG == untouched) return code;
+  int found = untouched;
+  code = host.Iprobe(peer, tag, comm, &found, MPI_STATUS_IGNORE);
+  return code != MPI_SUCCESS || found == untouched ? std::optional(code) : std::nullopt;
 }
 
 // Only in the blocking call does MPICH give a truncation to the communicator's own error handler, or fill in
@@ -104,7 +116,7 @@ int receive_yielding(void* buffer, Count count, MPI_Datatype type, int peer, int
 template <auto Start, auto Receive, typename Count>
 int intercept_recv(void* buffer, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                    MPI_Status* status) {
-  if (const int code = check_receive<Receive>(buffer, count, type, peer, tag, comm)) return code;
+  if (const auto code = check_receive<Receive>(buffer, count, type, peer, tag, comm)) return *code;
   return receive_yielding<Start, Receive>(buffer, count, type, peer, tag, comm, status);
 }
 
@@ -112,7 +124,8 @@ template <auto StartSend, auto Start, auto Receive, typename Count>
 int intercept_sendrecv(const void* from, Count send_count, MPI_Datatype send_type, int destination,
                        int send_tag, void* to, Count recv_count, MPI_Datatype recv_type, int source,
                        int recv_tag, MPI_Comm comm, MPI_Status* status) {
-  if (const int code = check_receive<Receive>(to, recv_count, recv_type, source, recv_tag, comm)) return code;
+  if (const auto code = check_receive<Receive>(to, recv_count, recv_type, source, recv_tag, comm))
+    return *code;
   MPI_Request request = MPI_REQUEST_NULL;
   if (const int code = (host.*StartSend)(from, send_count, send_type, destination, send_tag, comm, &request))
     return code;
