@@ -25,7 +25,9 @@ class OneNode(MpiCase):
         """Few cases with many ranks, since a host MPI that never yields crawls there."""
         # MPICH 4.0 crashes on a reduce in place above 2 KiB, unless the root is 0, and gets a
         # reduce-scatter of matrices wrong. MPICH 5.0's allreduce needs the same layout on all ranks.
-        others = ",".join(c for c in COLLECTIVES if "reduce" not in c)
+        is_mpich_5 = "MPICH Version: 5." in " ".join(self.colltool("--version").stdout.split())
+        left_out = ("reduce", "allreduce") if is_mpich_5 else "reduce"
+        others = ",".join(c for c in COLLECTIVES if not c.startswith(left_out))
         words = f"types=forward only={others} roots most=65536 sizes operand_order descriptions"
         words += " types=plain only=allreduce roots sizes types=forward"
         words += " operations=predefined only=reduce_scatter,reduce_scatter_block roots sizes"

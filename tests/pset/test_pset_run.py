@@ -49,7 +49,8 @@ class Wrapping(Case):
         label_lines = "--tag-output" if harness.IS_OPEN_MPI else "-prepend-rank"
         words = ("-n", 1, "--max", 1, f"--launcher-args={label_lines}", "--", PROBE, "read=1", "status=5")
         result = self.pset_run(*self.options, *words, stdin="a line\n", status=5)
-        self.assertRegex(result.stdout, r"0\]\S* ?\d+ read a line")
+        label = r"\[\d+,0\]<stdout>: ?" if harness.IS_OPEN_MPI else r"\[0\] "
+        self.assertRegex(result.stdout, label + r"\d+ read a line")
 
     def test_examples_are_found_by_name(self):
         self.assertIn("checksum", self.pset_run(*self.options, "-n", 1, "--max", 1, "colltool-heat", 4, 1).stdout)
