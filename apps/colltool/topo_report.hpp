@@ -20,7 +20,6 @@ struct SplitReport {
   std::string headline() const;
 };
 
-// "1 rank", "2 ranks"
 // "CPU 3", "CPUs 4-7"
 std::string cpus_label(const topology::Cpus& cpus);
 

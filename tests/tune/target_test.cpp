@@ -22,7 +22,7 @@ TEST_CASE("a report gives ranges of the most frequent form") {
                             "," + reported("iallreduce", 2, 4096, 8191, 1) + "," +
                             reported("bcast", 1, 8, 8, 9) + "," + reported("bcast", 2, 0, 0, 9) + "," +
                             reported("barrier", 4, 0, 0, 1);
-  const bench::Call iallreduce = {COLLTOOL_ALLREDUCE, bench::Form::nonblocking};
+  const bench::Call iallreduce = {COLLTOOL_ALLREDUCE, Form::nonblocking};
   const std::vector<Target> expected = {
       {iallreduce, 2, {8, 64}}, {iallreduce, 2, {4096, 8191}}, {{COLLTOOL_BARRIER}, 4}};
   CHECK(targets_in_report(report_of(calls), "r") == expected);

@@ -19,6 +19,12 @@ std::optional<Collective> find_collective(std::string_view name) {
   return std::nullopt;
 }
 
+std::string call_name(Collective collective, Form form) {
+  return std::string(form == Form::nonblocking ? "i" : "")
+      .append(name_of(collective))
+      .append(form == Form::persistent ? "_init" : "");
+}
+
 std::vector<std::string> collective_names() { return {names_by_id.begin(), names_by_id.end()}; }
 
 }  // namespace colltool

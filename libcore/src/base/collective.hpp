@@ -24,6 +24,11 @@ std::string_view name_of(Collective collective);
 std::optional<Collective> find_collective(std::string_view name);
 std::vector<std::string> collective_names();
 
+enum class Form { blocking, nonblocking, persistent };
+
+// As in "bcast", "ibcast" or "bcast_init".
+std::string call_name(Collective collective, Form form);
+
 constexpr bool is_reduction(Collective c) {
   return c == COLLTOOL_ALLREDUCE || c == COLLTOOL_REDUCE || c == COLLTOOL_SCAN || c == COLLTOOL_EXSCAN ||
          c == COLLTOOL_REDUCE_SCATTER || c == COLLTOOL_REDUCE_SCATTER_BLOCK;

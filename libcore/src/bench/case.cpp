@@ -40,11 +40,6 @@ uint64_t parse_message_size(const std::string& word) {
 
 }  // namespace
 
-std::string Call::name() const {
-  return fmt::format("{}{}{}", form == Form::nonblocking ? "i" : "", name_of(collective),
-                     form == Form::persistent ? "_init" : "");
-}
-
 std::optional<Call> find_call(std::string_view name) {
   std::string plain = to_lower(trim(name));
   if (plain.starts_with("mpi_")) plain.erase(0, 4);

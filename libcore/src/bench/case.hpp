@@ -9,14 +9,11 @@
 
 namespace colltool::bench {
 
-enum class Form { blocking, nonblocking, persistent };
-
 struct Call {
   Collective collective = COLLTOOL_BARRIER;
   Form form = Form::blocking;
 
-  // "allreduce", "iallreduce" or "allreduce_init".
-  std::string name() const;
+  std::string name() const { return call_name(collective, form); }
   bool operator==(const Call&) const = default;
 };
 

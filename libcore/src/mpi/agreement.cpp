@@ -199,7 +199,7 @@ Agreement agree(MPI_Comm comm) {
   Configuration own{hash_combine(0, settings_that_must_agree()), plugins, shm::random_word(), known.digest};
   if (placement.rank == 0) {
     for (const std::string& warning : settings.warnings()) notice("warning: " + warning);
-    for (const std::string& problem : registry.problems()) notice("warning: " + problem);
+    registry::load_plugins();
     static const std::string& gathered = *new std::string(dispatch::gather_policy(settings, registry));
     static const uint64_t digest = hash_combine(0, gathered) | 1;
     policy = gathered;

@@ -2,21 +2,11 @@
 #pragma once
 
 #include <array>
-#include <string>
 #include <vector>
 
 #include "mpi/arguments.hpp"
 
 namespace colltool::mpi {
-
-enum class Form { blocking, nonblocking, persistent };
-
-// As in "bcast", "ibcast" or "bcast_init".
-inline std::string call_name(Collective collective, Form form) {
-  return std::string(form == Form::nonblocking ? "i" : "")
-      .append(name_of(collective))
-      .append(form == Form::persistent ? "_init" : "");
-}
 
 // Arrays converted to the width that the host's function takes. They must last until the call completes.
 struct ConvertedArrays {

@@ -107,11 +107,9 @@ std::string Report::json() const {
                      {"max_seconds", tally.max_seconds},
                      {"share", tally.seconds / process_seconds}});
   }
-  return json_text(
-             nlohmann::json{
-                 {"version", 1}, {"ranks", ranks}, {"seconds", process_seconds / ranks}, {"calls", calls}},
-             2) +
-         "\n";
+  const nlohmann::json all = {
+      {"version", 1}, {"ranks", ranks}, {"seconds", process_seconds / ranks}, {"calls", calls}};
+  return json_text(all) + "\n";
 }
 
 }  // namespace colltool::mpi

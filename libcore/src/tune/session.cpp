@@ -66,7 +66,7 @@ std::vector<Target> targets_of(const Order& order, Stage& world) {
   if (!order.report.empty()) targets = reported_targets(order, world);
   for (Target& target : targets) {
     if (has_message_size(target.call.collective)) target.bytes = target.bytes & order.bytes;
-    if (!bench::host_has(target.call.form)) target.call.form = bench::Form::nonblocking;
+    if (!bench::host_has(target.call.form)) target.call.form = Form::nonblocking;
   }
   std::erase_if(targets, [&](const Target& target) {
     // A rule for such a collective holds at all sizes, also those that were not asked for.

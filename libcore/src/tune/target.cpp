@@ -69,8 +69,7 @@ std::vector<Target> targets_in_report(std::string_view bytes, const std::string&
   std::vector<Target> targets;
   for (auto& [key, usage] : usages) {
     const auto& counts = usage.calls_by_form;
-    const auto form =
-        static_cast<bench::Form>(std::max_element(counts.begin(), counts.end()) - counts.begin());
+    const auto form = static_cast<Form>(std::max_element(counts.begin(), counts.end()) - counts.begin());
     std::sort(usage.ranges.begin(), usage.ranges.end());
     const size_t first = targets.size();
     for (const Range& range : usage.ranges) {

@@ -41,7 +41,7 @@ int64_t kind_of(Collective collective, Form form) {
 }
 Form form_of_kind(int64_t kind) { return static_cast<Form>(kind / collective_count); }
 std::string name_of_kind(int64_t kind) {
-  return call_name(static_cast<Collective>(kind % collective_count), form_of_kind(kind));
+  return colltool::call_name(static_cast<Collective>(kind % collective_count), form_of_kind(kind));
 }
 
 void append_pairwise_sizes(const colltool_call& call, const colltool_shape& shape, Signature& signature) {
