@@ -1,4 +1,5 @@
 colltool_add_subdirectories(src)
+colltool_add_subdirectories(tools)
 
 # The layers with public functions go in whole; the others only as far as those need them.
 set(public_layers colltool_api colltool_rtop colltool_pset)

@@ -210,9 +210,9 @@ int plan_one(const PlanOptions& options, const registry::Registry& registry) {
       verifier.check(verifier.plan_all(report.chosen), &traffic);
       report.traffic = traffic;
     }
-  } catch (const verify::Fault& fault) {
+  } catch (const plan::Fault& fault) {
     report.fault = fault;
-  } catch (const verify::TooLarge& error) {
+  } catch (const plan::TooLarge& error) {
     throw Error(fmt::format("{}; --no-verify prints the steps alone", error.what()));
   } catch (const Error& error) {
     throw Error(printable(error.what()));

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "verify/fault.hpp"
+#include "plan/check/fault.hpp"
 #include "verify/matrix.hpp"
 
 namespace colltool::cli {
@@ -11,10 +11,10 @@ namespace colltool::cli {
 struct PlanReport {
   verify::Problem problem;
   int nodes = 1;
-  dispatch::Candidate chosen;
+  selection::Candidate chosen;
   std::map<int, plan::Plan> shown{};         // by rank
   std::optional<verify::Traffic> traffic{};  // if the plans were verified and are right
-  std::optional<verify::Fault> fault{};
+  std::optional<plan::Fault> fault{};
 };
 
 void print_plan_text(const PlanReport& report);

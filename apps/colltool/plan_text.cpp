@@ -106,7 +106,7 @@ void print_dot_messages(const PlanReport& report) {
 std::vector<std::vector<uint32_t>> predecessors_in(const plan::Plan& plan) {
   std::vector<std::vector<uint32_t>> waits(plan.steps.size());
   for (uint32_t i = 0; i < plan.steps.size(); ++i)
-    verify::for_successors(plan, i, [&](uint32_t next) { waits[next].push_back(i); });
+    plan::for_successors(plan, i, [&](uint32_t next) { waits[next].push_back(i); });
   return waits;
 }
 
@@ -131,7 +131,7 @@ void print_plan_dot(const PlanReport& report) {
       const plan::Step& step = plan.steps[i];
       fmt::print("    r{0}s{1} [label=\"{1}: {2}\", fillcolor=\"{3}\"];\n", rank, i,
                  plan::describe(plan, step), colours[static_cast<int>(step.kind)]);
-      verify::for_successors(plan, i, [i, own = rank](uint32_t next) {
+      plan::for_successors(plan, i, [i, own = rank](uint32_t next) {
         fmt::print("    r{0}s{1} -> r{0}s{2};\n", own, i, next);
       });
     }

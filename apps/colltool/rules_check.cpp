@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "dispatch/selection/policy.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules_report.hpp"
+#include "selection/policy.hpp"
 #include "subcommand.hpp"
 
 namespace colltool::cli {
@@ -34,7 +34,7 @@ struct RulesCheck : RulesOptions {
     auto reports = nlohmann::ordered_json::array();
     bool all_pass = true;
     for (const std::string& path : files) {
-      const rules::Reading reading = dispatch::read_checked(path, registry, options);
+      const rules::Reading reading = selection::read_checked(path, registry, options);
       const rules::Findings& findings = reading.findings;
       const size_t errors = findings.count(rules::Severity::error);
       const size_t warnings = findings.count(rules::Severity::warning);

@@ -8,12 +8,12 @@
 #include "base/files.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
-#include "dispatch/selection/convert.hpp"
-#include "dispatch/selection/describe.hpp"
-#include "dispatch/selection/names.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules_explain.hpp"
 #include "rules_report.hpp"
+#include "selection/convert.hpp"
+#include "selection/describe.hpp"
+#include "selection/names.hpp"
 #include "subcommand.hpp"
 
 namespace colltool::cli {
@@ -21,8 +21,8 @@ namespace {
 
 class RulesDump : RulesOptions {
   using Json = nlohmann::ordered_json;
-  using Layer = dispatch::Policy::Layer;
-  using Source = dispatch::Policy::Source;
+  using Layer = selection::Policy::Layer;
+  using Source = selection::Policy::Source;
 
  public:
   void declare(Command& command) {
@@ -56,7 +56,7 @@ class RulesDump : RulesOptions {
     rules::ReadOptions options = for_reading();
     const rules::Target target_given = options.target;
     if (to) options.target = rules::Target::colltool;
-    rules::Reading reading = dispatch::read_checked(path_, plugins, options);
+    rules::Reading reading = selection::read_checked(path_, plugins, options);
     print_diagnostics(reading, reading.findings);
     if (!reading.findings.valid()) return 1;
 
@@ -65,16 +65,16 @@ class RulesDump : RulesOptions {
     if (to) {
       write_conversion(reading, *to, target_given);
     } else if (call && is_ours) {
-      std::vector<Layer> layers = dispatch::load_layers(settings, *registry, notice).layers;
+      std::vector<Layer> layers = selection::load_layers(settings, *registry, notice).layers;
       layers.insert(layers.begin(), {Source::user_file, std::move(reading.file)});
-      explain_policy(dispatch::Policy(std::move(layers)), *call, as_json);
+      explain_policy(selection::Policy(std::move(layers)), *call, as_json);
     } else if (call) {
       explain_for_open_mpi(reading.file, options.target, *call, as_json);
     } else if (as_json) {
       print_rules_json(
           {{"version", 1}, {"sources", {source_as_json({Source::user_file, reading.file}, registry)}}});
     } else {
-      fmt::print("{}", dispatch::describe_rules(reading.file, registry));
+      fmt::print("{}", selection::describe_rules(reading.file, registry));
     }
     return 0;
   }
@@ -105,7 +105,7 @@ class RulesDump : RulesOptions {
 
   ExplainedCall explained_call() const {
     ExplainedCall call{parse_id<Collective>(collective_, collective_names(), "collective")};
-    dispatch::TeamFacts& team = call.team;
+    selection::TeamFacts& team = call.team;
     if (!level_.empty())
       team.level = parse_id<rules::Level>(level_, rules::name_list(rules::level_names), "level");
     const auto share = [&](int parts) { return (ranks_ - 1) / parts + 1; };
@@ -147,22 +147,22 @@ class RulesDump : RulesOptions {
 
   int show_effective(const Settings& settings, const std::optional<ExplainedCall>& call) const {
     const registry::Registry& registry = registry::process_registry();
-    dispatch::LoadedLayers loaded = dispatch::load_layers(settings, registry, notice);
+    selection::LoadedLayers loaded = selection::load_layers(settings, registry, notice);
     if (call) {
-      explain_policy(dispatch::Policy(std::move(loaded.layers)), *call, as_json);
+      explain_policy(selection::Policy(std::move(loaded.layers)), *call, as_json);
     } else if (as_json) {
       auto sources = Json::array();
       for (const Layer& layer : loaded.layers) sources.push_back(source_as_json(layer, &registry));
       print_rules_json({{"version", 1}, {"sources", sources}});
     } else {
-      fmt::print("{}", dispatch::describe_layers(loaded.layers, registry));
+      fmt::print("{}", selection::describe_layers(loaded.layers, registry));
     }
     return loaded.user_file_failed ? 1 : 0;
   }
 
   void write_conversion(const rules::Reading& reading, rules::Format to, rules::Target reader) const {
-    const dispatch::Conversion result =
-        dispatch::convert(reading.file, to, reader, registry::process_registry());
+    const selection::Conversion result =
+        selection::convert(reading.file, to, reader, registry::process_registry());
     print_diagnostics(reading, result.losses);
     if (output_.empty() || output_ == "-") {
       fmt::print("{}", result.text);
@@ -199,7 +199,7 @@ class RulesDump : RulesOptions {
                     {"dead", rule.dead}};
       entry.update(choice_as_json(rule.choice));
       if (registry != nullptr)
-        entry["runs"] = choice_as_json(dispatch::translate(rule.choice, when.collective, *registry));
+        entry["runs"] = choice_as_json(selection::translate(rule.choice, when.collective, *registry));
       list.push_back(std::move(entry));
     }
     return {{"kind", kinds[static_cast<size_t>(layer.source)]},

@@ -6,11 +6,11 @@
 
 #include "base/table.hpp"
 #include "base/text.hpp"
-#include "dispatch/selection/describe.hpp"
-#include "dispatch/selection/names.hpp"
 #include "rules/logic.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules_report.hpp"
+#include "selection/describe.hpp"
+#include "selection/names.hpp"
 
 namespace colltool::cli {
 namespace {
@@ -24,12 +24,12 @@ struct Fallback {
   std::string proviso;  // a precondition that only the call itself can meet
 };
 
-Fallback fallback_of(const dispatch::Candidate& candidate) {
+Fallback fallback_of(const selection::Candidate& candidate) {
   Fallback entry{
       {candidate.component}, candidate.origin, candidate.is_default ? 0 : candidate.line, candidate.refusal};
   const registry::Algorithm* algorithm = candidate.algorithm;
   if (algorithm == nullptr) return entry;
-  entry.choice = dispatch::with_all_parameters(*algorithm, candidate.parameters);
+  entry.choice = selection::with_all_parameters(*algorithm, candidate.parameters);
   std::vector<std::string> provisos;
   if ((algorithm->needs & COLLTOOL_NEEDS_COMMUTATIVE) != 0) provisos.emplace_back("the operation commutes");
   if ((algorithm->needs & COLLTOOL_NEEDS_SINGLE_COPY) != 0) provisos.emplace_back("single copy is permitted");
@@ -45,7 +45,7 @@ const rules::Rule* winning_rule(const rules::RuleFile& file, const ExplainedCall
   for (const rules::Rule& written : file.rules) {
     if (written.when.collective != call.collective || written.when.level != call.team.level) continue;
     const rules::Rule rule = is_tuned(file.format) ? with_own_sizes(written) : written;
-    if (!rule.dead && dispatch::matches_team(rule.when, call.team) &&
+    if (!rule.dead && selection::matches_team(rule.when, call.team) &&
         rule.bytes_for(call.team.ranks).contains(call.bytes)) {
       return &written;
     }
@@ -80,7 +80,7 @@ void print_explanation(const ExplainedCall& call, const rules::RuleFile* file,
   const rules::Format format = file != nullptr ? file->format : rules::Format::yaml;
   if (as_json) return print_explanation_as_json(call, format, rule, chain);
 
-  const dispatch::TeamFacts& team = call.team;
+  const selection::TeamFacts& team = call.team;
   fmt::print("{} at level {}, on {} with up to {} on each\n", name_of(call.collective), name_of(team.level),
              counted(team.nodes, "node"), team.most_ranks_on_a_node);
   fmt::print("Configuration size: {} ({})\n", team.ranks, ranks_meaning(team.level));
@@ -94,10 +94,10 @@ void print_explanation(const ExplainedCall& call, const rules::RuleFile* file,
                size_meaning(format, call.collective));
   }
   if (rule != nullptr) {
-    const std::string further = dispatch::further_conditions(*rule);
+    const std::string further = selection::further_conditions(*rule);
     fmt::print("Winning rule:       {}:{}: ranks {}, bytes {}{}: {}\n", printable(file->path),
                rule->place.line, format_range(rule->when.ranks, false), format_range(rule->bytes, true),
-               further.empty() ? "" : ", " + further, dispatch::describe_choice(rule->choice));
+               further.empty() ? "" : ", " + further, selection::describe_choice(rule->choice));
   } else if (file != nullptr) {
     fmt::print("Winning rule:       none in {}\n", printable(file->path));
   }
@@ -107,7 +107,7 @@ void print_explanation(const ExplainedCall& call, const rules::RuleFile* file,
     std::string outcome = settled ? "fallback" : "runs";
     if (!entry.proviso.empty()) outcome += " if " + entry.proviso;
     settled |= entry.refusal.empty();
-    table.add({dispatch::describe_choice(entry.choice), printable(entry.origin),
+    table.add({selection::describe_choice(entry.choice), printable(entry.origin),
                entry.refusal.empty() ? outcome : "skipped: " + printable(entry.refusal)});
   }
   fmt::print("\n{}", table.text());
@@ -115,16 +115,16 @@ void print_explanation(const ExplainedCall& call, const rules::RuleFile* file,
 
 }  // namespace
 
-void explain_policy(const dispatch::Policy& policy, const ExplainedCall& call, bool as_json) {
+void explain_policy(const selection::Policy& policy, const ExplainedCall& call, bool as_json) {
   std::vector<Fallback> chain;
-  for (const dispatch::SizeRange& range :
+  for (const selection::SizeRange& range :
        select(policy, registry::process_registry(), call.team, call.collective)) {
     if (range.min_bytes > call.bytes) break;
     chain.clear();
-    for (const dispatch::Candidate& candidate : range.chain) chain.push_back(fallback_of(candidate));
+    for (const selection::Candidate& candidate : range.chain) chain.push_back(fallback_of(candidate));
   }
-  const dispatch::Policy::Layer& top = policy.layers().front();
-  print_explanation(call, top.source == dispatch::Policy::Source::user_file ? &top.file : nullptr, chain,
+  const selection::Policy::Layer& top = policy.layers().front();
+  print_explanation(call, top.source == selection::Policy::Source::user_file ? &top.file : nullptr, chain,
                     as_json);
 }
 

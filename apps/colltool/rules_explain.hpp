@@ -1,18 +1,18 @@
 #pragma once
 
-#include "dispatch/selection/policy.hpp"
+#include "selection/policy.hpp"
 
 namespace colltool::cli {
 
 // The call that `rules-dump --explain` is asked about.
 struct ExplainedCall {
   Collective collective;
-  dispatch::TeamFacts team;
+  selection::TeamFacts team;
   uint64_t bytes;  // as colltool counts them
 };
 
 // The winning rule, and the chain of fallbacks behind it.
-void explain_policy(const dispatch::Policy& policy, const ExplainedCall& call, bool as_json);
+void explain_policy(const selection::Policy& policy, const ExplainedCall& call, bool as_json);
 
 // The same for a release of Open MPI, where only the file is known.
 void explain_for_open_mpi(const rules::RuleFile& file, rules::Target target, const ExplainedCall& call,

@@ -1,3 +1,3 @@
 add_executable(rules_look_up look_up.cpp)
-target_link_libraries(rules_look_up PRIVATE colltool_dispatch)
+target_link_libraries(rules_look_up PRIVATE colltool_selection)
 add_dependencies(rules_look_up colltool_plugins)

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <random>
 
-#include "dispatch/selection.hpp"
+#include "selection/selection.hpp"
 
 namespace {
 
@@ -24,25 +24,25 @@ double best_of(int rounds, Work work) {
   return best;
 }
 
-[[gnu::noinline]] const dispatch::Candidate* look_up(const std::vector<dispatch::SizeRange>& ranges,
-                                                     const colltool_call& call) {
-  const dispatch::SizeRange* range = ranges.data();
+[[gnu::noinline]] const selection::Candidate* look_up(const std::vector<selection::SizeRange>& ranges,
+                                                      const colltool_call& call) {
+  const selection::SizeRange* range = ranges.data();
   while (range != &ranges.back() && range[1].min_bytes <= call.bytes) ++range;
-  for (const dispatch::Candidate& candidate : range->chain) {
+  for (const selection::Candidate& candidate : range->chain) {
     if (!candidate.refusal.empty()) continue;
-    if (candidate.algorithm == nullptr || !dispatch::call_refusal(*candidate.algorithm, call))
+    if (candidate.algorithm == nullptr || !selection::call_refusal(*candidate.algorithm, call))
       return &candidate;
   }
   return nullptr;
 }
 
-void time_look_ups(const char* title, const std::vector<dispatch::SizeRange>& ranges, bool varied) {
+void time_look_ups(const char* title, const std::vector<selection::SizeRange>& ranges, bool varied) {
   std::mt19937 random(1);
   std::vector<colltool_call> calls(4096, {.commutative = 1, .element_bytes = 8, .bytes = 1 << 24});
   for (colltool_call& call : calls) call.bytes >>= varied ? random() % 22 : 0;
   const double total = best_of(200, [&] {
     for (const colltool_call& call : calls) {
-      const dispatch::Candidate* volatile chosen = look_up(ranges, call);
+      const selection::Candidate* volatile chosen = look_up(ranges, call);
       static_cast<void>(chosen);
     }
   });
@@ -60,13 +60,13 @@ int main(int argc, char** argv) {
   }
   const registry::Registry& registry = registry::process_registry();
   std::string gathered;
-  std::shared_ptr<const dispatch::Policy> policy;
-  std::vector<dispatch::SizeRange> ranges;
-  const dispatch::TeamFacts team{.ranks = 8, .most_ranks_on_a_node = 8};
+  std::shared_ptr<const selection::Policy> policy;
+  std::vector<selection::SizeRange> ranges;
+  const selection::TeamFacts team{.ranks = 8, .most_ranks_on_a_node = 8};
   // Once each, since a job meets them cold.
   fmt::print("gather: {:.0f} us\n",
-             best_of(1, [&] { gathered = dispatch::gather_policy(settings, registry); }) / 1e3);
-  fmt::print("decode: {:.0f} us\n", best_of(1, [&] { policy = dispatch::decode_policy(gathered); }) / 1e3);
+             best_of(1, [&] { gathered = selection::gather_policy(settings, registry); }) / 1e3);
+  fmt::print("decode: {:.0f} us\n", best_of(1, [&] { policy = selection::decode_policy(gathered); }) / 1e3);
   fmt::print("select: {:.0f} us\n",
              best_of(1, [&] { ranges = select(*policy, registry, team, COLLTOOL_ALLREDUCE); }) / 1e3);
   time_look_ups("the last one", ranges, false);

@@ -91,7 +91,7 @@ class Check(harness.Case):
         self.assertIn("limit of 64M", self.colltool("rules-check", huge, status=1).stderr)
 
     def test_the_manual_lists_every_code(self):
-        sources = [*harness.SOURCE.glob("libcore/src/rules/*.cpp"), *harness.SOURCE.glob("libcore/src/dispatch/selection/*.cpp")]
+        sources = [*harness.SOURCE.glob("libcore/src/rules/*.cpp"), *harness.SOURCE.glob("libcore/src/selection/*.cpp")]
         call = r'(?:give_up|reject|\.error|\.warning|\.note|Severity::\w+,)\s*\(?(?:\{1, 1\}|[^,;"]*),\s*"([a-z-]+)",'
         codes = {code for source in sources for code in re.findall(call, source.read_text())}
         self.assertGreater(len(codes), 25)

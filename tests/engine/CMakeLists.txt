@@ -1,2 +1,2 @@
-colltool_unit_test(engine colltool_dispatch)
+colltool_unit_test(engine colltool_team)
 add_dependencies(engine_test colltool_plugins)

@@ -11,7 +11,7 @@ using namespace colltool::testing;
 namespace {
 
 struct PendingTrial {
-  PendingTrial(ThreadRank& self, dispatch::Team& on, const TrialShape& shape)
+  PendingTrial(ThreadRank& self, team::Team& on, const TrialShape& shape)
       : trial(shape, self.rank, self.ranks), team(on) {
     run.operands = trial.operands;
     run.suits_background = true;
@@ -26,7 +26,7 @@ struct PendingTrial {
   }
 
   Trial trial;
-  dispatch::Team& team;
+  team::Team& team;
   engine::Run run;
 };
 
@@ -41,13 +41,13 @@ TrialShape random_shape(uint64_t seed, int ranks) {
           seed};
 }
 
-void force_everywhere(dispatch::Team& team, const char* component) {
+void force_everywhere(team::Team& team, const char* component) {
   const rules::Choice choice{component};
   team.agree_on_tags();
   for (Collective collective : all_collectives) team.force(collective, &choice);
 }
 
-int run_to_end(ThreadRank& self, dispatch::Team& team, const TrialShape& shape) {
+int run_to_end(ThreadRank& self, team::Team& team, const TrialShape& shape) {
   const Trial trial(shape, self.rank, self.ranks);
   engine::Method method;
   CHECK(team.decide(trial.operands.call, {}, method).algorithm != nullptr);
@@ -119,7 +119,7 @@ TEST_CASE("when shared memory runs out, all ranks fall back alike, and freed mem
   job.shm_limit = 1 << 20;
   job.run([&](ThreadRank& self) {
     const Trial trial({COLLTOOL_BCAST, 200}, self.rank, self.ranks);
-    const auto is_served = [&](dispatch::Team& team) {
+    const auto is_served = [&](team::Team& team) {
       engine::Method method;
       return team.decide(trial.operands.call, {}, method).algorithm != nullptr;
     };

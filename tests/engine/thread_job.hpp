@@ -8,16 +8,16 @@
 #include <numeric>
 #include <thread>
 
-#include "dispatch/team.hpp"
 #include "engine/mail_transport.hpp"
+#include "team/team.hpp"
 
 namespace colltool::testing {
 
 class ThreadJob;
 
-class ThreadTeam : public dispatch::Team {
+class ThreadTeam : public team::Team {
  public:
-  ThreadTeam(dispatch::Context& context, ThreadJob& job, uint64_t id);
+  ThreadTeam(team::Context& context, ThreadJob& job, uint64_t id);
 
  private:
   std::vector<int> exchange(int value) override;
@@ -27,7 +27,7 @@ class ThreadTeam : public dispatch::Team {
 struct ThreadRank {
   engine::Engine& engine;
   MailTransport& transport;
-  dispatch::Context& context;
+  team::Context& context;
   ThreadTeam& team;
   int rank;
   int ranks;
@@ -58,20 +58,20 @@ class ThreadJob {
 
   void run(const std::function<void(ThreadRank&)>& body) {
     const registry::Registry& registry = registry::process_registry();
-    const auto policy = dispatch::decode_policy(dispatch::gather_policy(settings, registry));
+    const auto policy = selection::decode_policy(selection::gather_policy(settings, registry));
     const auto ranks = static_cast<int>(node_of.size());
-    std::map<int, std::shared_ptr<shm::Arena>> arenas;
+    std::map<int, std::shared_ptr<node::Arena>> arenas;
     for (int node : node_of) {
-      if (!arenas[node]) arenas[node] = std::make_shared<shm::Arena>(shm::Backing::memfd, ranks, shm_limit);
+      if (!arenas[node]) arenas[node] = std::make_shared<node::Arena>(node::Backing::memfd, ranks, shm_limit);
     }
     const auto live = [&](int rank) {
-      dispatch::Placement placement{rank, node_of, level_keys, {},   std::vector<int>(ranks, getpid()),
-                                    true, true,    true,       true, tags};
+      team::Placement placement{rank, node_of, level_keys, {},   std::vector<int>(ranks, getpid()),
+                                true, true,    true,       true, tags};
       for (int other = 0; other < ranks; ++other)
         placement.arena_rank_of.push_back(node_of[other] == node_of[rank] ? other : -1);
       engine::Engine engine;
       MailTransport transport(office, rank);
-      dispatch::Context context(engine, transport, registry, placement, arenas.at(node_of[rank]), policy);
+      team::Context context(engine, transport, registry, placement, arenas.at(node_of[rank]), policy);
       ThreadTeam team(context, *this, 1);
       ThreadRank self{engine, transport, context, team, rank, ranks};
       body(self);
@@ -86,14 +86,13 @@ class ThreadJob {
   std::barrier<> gate_;
 };
 
-inline ThreadTeam::ThreadTeam(dispatch::Context& context, ThreadJob& job, uint64_t id)
+inline ThreadTeam::ThreadTeam(team::Context& context, ThreadJob& job, uint64_t id)
     : Team(
           context,
           [&] {
             std::vector<int> all(job.node_of.size());
             std::iota(all.begin(), all.end(), 0);
-            return std::make_shared<const dispatch::Membership>(context, all,
-                                                                rules::Level::global_communicator);
+            return std::make_shared<const team::Membership>(context, all, rules::Level::global_communicator);
           }(),
           id),
       job_(job) {}

@@ -1,8 +1,8 @@
 #include <sys/socket.h>
 
+#include "base/control/channel.hpp"
 #include "base/host_name.hpp"
 #include "failure.hpp"
-#include "scheduler/channel.hpp"
 #include "scheduler/hosts.hpp"
 #include "scheduler/job_file.hpp"
 

@@ -1,9 +1,9 @@
 #include "base/error.hpp"
-#include "dispatch/selection/convert.hpp"
 #include "fixture.hpp"
 #include "rules/reading.hpp"
+#include "selection/convert.hpp"
 
-namespace colltool::dispatch::testing {
+namespace colltool::selection::testing {
 namespace {
 
 using rules::Format;
@@ -135,4 +135,4 @@ TEST_CASE_FIXTURE(ConversionFixture, "a conversion with no meaning is refused") 
 }
 
 }  // namespace
-}  // namespace colltool::dispatch::testing
+}  // namespace colltool::selection::testing

@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "base/files.hpp"
-#include "dispatch/selection/policy.hpp"
+#include "selection/policy.hpp"
 
-namespace colltool::dispatch::testing {
+namespace colltool::selection::testing {
 
 // A third party's component "acme", whose allreduce algorithms have every kind of precondition.
 inline const colltool_plugin* acme_plugin() {
@@ -97,4 +97,4 @@ class Fixture {
 inline constexpr TeamFacts one_node = {.ranks = 4, .most_ranks_on_a_node = 4};
 inline constexpr TeamFacts two_nodes = {.ranks = 6, .nodes = 2, .most_ranks_on_a_node = 3};
 
-}  // namespace colltool::dispatch::testing
+}  // namespace colltool::selection::testing

@@ -1,9 +1,9 @@
-#include "dispatch/selection/describe.hpp"
-#include "dispatch/selection/names.hpp"
 #include "fixture.hpp"
 #include "rules/open_mpi.hpp"
+#include "selection/describe.hpp"
+#include "selection/names.hpp"
 
-namespace colltool::dispatch::testing {
+namespace colltool::selection::testing {
 namespace {
 
 bool mentions(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
@@ -152,4 +152,4 @@ TEST_CASE("a missing bundled plugin is named, with the places searched") {
 }
 
 }  // namespace
-}  // namespace colltool::dispatch::testing
+}  // namespace colltool::selection::testing

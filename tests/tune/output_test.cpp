@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "dispatch/selection/policy.hpp"
+#include "selection/policy.hpp"
 
 namespace colltool::tune {
 namespace {
@@ -23,7 +23,7 @@ struct RulesFolder {
   RulesFolder() { std::filesystem::create_directories(folder); }
   ~RulesFolder() { std::filesystem::remove_all(folder); }
 
-  static dispatch::TeamFacts team_of(int ranks) { return {.ranks = ranks, .most_ranks_on_a_node = ranks}; }
+  static selection::TeamFacts team_of(int ranks) { return {.ranks = ranks, .most_ranks_on_a_node = ranks}; }
 
   void store(int ranks, const Range& bytes, const Spans& spans, const std::string& date = "today") const {
     Output output(path, registry);
@@ -32,12 +32,12 @@ struct RulesFolder {
   }
   std::string text() const { return read_file(path, 1 << 20); }
   bool has(const std::string& part) const { return text().find(part) != std::string::npos; }
-  rules::Reading stored() const { return dispatch::read_checked(path, registry); }
+  rules::Reading stored() const { return selection::read_checked(path, registry); }
 
   // "" where the file leaves the decision to the defaults.
   static std::string component_in(const rules::RuleFile& file, int ranks, uint64_t bytes) {
     for (const rules::Rule& rule : file.rules) {
-      if (rule.when.collective == COLLTOOL_BCAST && dispatch::matches_team(rule.when, team_of(ranks)) &&
+      if (rule.when.collective == COLLTOOL_BCAST && selection::matches_team(rule.when, team_of(ranks)) &&
           rule.bytes_for(ranks).contains(bytes))
         return rule.choice.component;
     }

@@ -114,7 +114,7 @@ TEST_CASE("hier never puts a rank in more than 12 groups, whatever the calls") {
                            1,
                            false,
                            {{36}, order, {2, 4, 8, 16, 32}}});
-        const dispatch::Candidate chosen = bench.choose({"hier", algorithm.name});
+        const selection::Candidate chosen = bench.choose({"hier", algorithm.name});
         for (int rank : {0, 1, 2, 16, 32, 36, 71}) {
           for (const plan::Subgroup& group : bench.verifier.plan_for(chosen, rank).groups) {
             CHECK(group.members.size() > 1);

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "verify/fault.hpp"
+#include "plan/check/fault.hpp"
 #include "verify/verifier.hpp"
 
 namespace colltool::test {
@@ -11,8 +11,8 @@ namespace colltool::test {
 struct Bench {
   explicit Bench(const verify::Problem& problem) : verifier(problem, registry::process_registry()) {}
 
-  dispatch::Candidate choose(const rules::Choice& choice) const {
-    dispatch::Candidate chosen = verifier.choose(choice);
+  selection::Candidate choose(const rules::Choice& choice) const {
+    selection::Candidate chosen = verifier.choose(choice);
     REQUIRE(chosen.refusal == std::string());
     return chosen;
   }
@@ -25,7 +25,7 @@ struct Bench {
   std::string verdict(std::vector<plan::Plan> given) const {
     try {
       verifier.check(std::move(given));
-    } catch (const verify::Fault& fault) {
+    } catch (const plan::Fault& fault) {
       return std::string(fault.code) + ": " + fault.what();
     }
     return "right";

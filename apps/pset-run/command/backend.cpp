@@ -20,7 +20,6 @@ namespace colltool::pset_run {
 namespace {
 
 namespace fs = std::filesystem;
-using scheduler::Backend;
 
 constexpr std::string_view trial_passed = "the trial spawn works";
 constexpr std::string_view trial_failed = "the trial spawn fails";

@@ -11,7 +11,7 @@
 namespace colltool::pset_run {
 
 struct BackendChoice {
-  scheduler::Backend backend;
+  Backend backend;
   std::string reason;
   Environment environment;  // what the MPI needs for it
 };

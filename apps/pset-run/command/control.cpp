@@ -4,18 +4,16 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/control/sockets.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/json_text.hpp"
 #include "base/notice.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
-#include "scheduler/sockets.hpp"
 
 namespace colltool::pset_run {
 namespace {
-
-using scheduler::Message;
 
 // The words of a `job` line after the first, and the keys in JSON. From `pid` on they are numbers.
 const std::vector<std::string> status_keys = {"name",   "state", "backend", "pid",    "ranks",
@@ -24,18 +22,17 @@ constexpr size_t first_number = 3;
 
 Message status_line(const scheduler::Job& job) {
   const char* const stages[] = {"future", "waiting", "running", "ending", "ended"};
-  const bool has_pool = job.spec.backend == scheduler::Backend::pool;
-  return scheduler::with_ranks(
-      {"job", job.spec.name, stages[static_cast<int>(job.stage)], name_of(job.spec.backend)},
-      {getpid(), job.ranks, job.command ? job.command->ranks : job.target(), job.spec.min_ranks,
-       job.spec.max_ranks, has_pool ? job.spares_left() : 0, job.changes});
+  const bool has_pool = job.spec.backend == Backend::pool;
+  return with_ranks({"job", job.spec.name, stages[static_cast<int>(job.stage)], name_of(job.spec.backend)},
+                    {getpid(), job.ranks, job.command ? job.command->ranks : job.target(), job.spec.min_ranks,
+                     job.spec.max_ranks, has_pool ? job.spares_left() : 0, job.changes});
 }
 
 // The lines before `ok`; none if that pset-run has just ended.
 std::optional<std::vector<Message>> converse(const std::string& socket, const Message& command) {
-  Descriptor connection = scheduler::connect_locally(socket);
+  Descriptor connection = connect_locally(socket);
   if (!connection) return std::nullopt;
-  scheduler::Channel channel(std::move(connection));
+  Channel channel(std::move(connection));
   channel.post(command);
   std::vector<Message> lines;
   while (std::optional<Message> line = channel.receive(10000)) {
@@ -59,7 +56,7 @@ struct FoundJob {
 std::vector<FoundJob> find_jobs(const std::string& wanted) {
   std::vector<FoundJob> found;
   std::vector<std::string> others;
-  for (const std::string& socket : scheduler::local_sockets(socket_prefix())) {
+  for (const std::string& socket : local_sockets(socket_prefix())) {
     for (const Message& line : converse(socket, {"status"}).value_or(std::vector<Message>{})) {
       if (line.size() <= status_keys.size()) continue;
       const FoundJob job{socket, {line.begin() + 1, line.begin() + 1 + std::ssize(status_keys)}};
@@ -108,7 +105,7 @@ void print_status(const std::string& job, bool as_json) {
     auto& entry = list.emplace_back();
     for (size_t at = 0; at < status_keys.size(); ++at) {
       entry[status_keys[at]] = found.facts[at];
-      if (at >= first_number) entry[status_keys[at]] = scheduler::integer_at(found.facts, at, 0, INT32_MAX);
+      if (at >= first_number) entry[status_keys[at]] = integer_at(found.facts, at, 0, INT32_MAX);
     }
   }
   const nlohmann::ordered_json all = {{"version", 1}, {"jobs", list}};

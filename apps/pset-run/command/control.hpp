@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/channel.hpp"
+#include "base/control/channel.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace colltool::pset_run {
@@ -13,8 +13,7 @@ namespace colltool::pset_run {
 std::string socket_prefix();
 
 // Throws Error with the reason for a refusal.
-std::vector<scheduler::Message> answer_owner(scheduler::Scheduler& scheduler,
-                                             const scheduler::Message& command);
+std::vector<Message> answer_owner(scheduler::Scheduler& scheduler, const Message& command);
 
 // `job` is NAME, PID or PID/NAME; for status, "" stands for all. They throw Error.
 void print_status(const std::string& job, bool as_json);

@@ -33,7 +33,7 @@ void JobRun::watch_teardown() {
   if (!is_closed_ || any_at(Peer::Stage::working)) return;
   end_after(Ending::teardown, teardown_limit());
   if (std::ssize(launched_) < job().spec.processes_at_launch()) return;
-  if (!std::exchange(is_released_, true) && job().spec.backend == scheduler::Backend::pool) {
+  if (!std::exchange(is_released_, true) && job().spec.backend == Backend::pool) {
     for (Peer* peer : peers_) peer->channel.post({"release"});
   }
   // What the program does after MPI_Finalize has no time limit.

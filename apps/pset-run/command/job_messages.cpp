@@ -9,9 +9,6 @@
 
 namespace colltool::pset_run {
 
-using scheduler::integer_at;
-using scheduler::most_processes;
-
 JobRun::JobRun(scheduler::Scheduler& scheduler, int index, pid_t launcher, std::string token, Log log)
     : scheduler_(scheduler),
       index_(index),
@@ -28,7 +25,7 @@ bool JobRun::has_token(const std::string& token) const {
 
 void JobRun::admit(Peer& peer, int index) {
   const scheduler::JobSpec& spec = job().spec;
-  if (index >= spec.processes_at_launch() || (index < 0 && spec.backend == scheduler::Backend::pool))
+  if (index >= spec.processes_at_launch() || (index < 0 && spec.backend == Backend::pool))
     throw Error("it was not launched for this job");
   if (index >= 0 && !launched_.emplace(index, &peer).second) {
     throw Error(fmt::format("rank {} is there already; is the launcher that of the program's MPI?", index));
@@ -58,14 +55,13 @@ void JobRun::handle(Peer& peer, const Message& message) {
     peer.stage = verb == "ended" ? Peer::Stage::ended : Peer::Stage::finalizing;
     watch_teardown();
   } else if (verb == "take") {
-    const std::vector<int> members = scheduler::ranks_from(message, 1);
+    const std::vector<int> members = ranks_from(message, 1);
     const int first = job().spec.ranks + job().spares_used;
     scheduler_.taken(index_);
     for (int position = 0; position < job().offer->add; ++position)
-      tell_spares(first + position, 1, scheduler::with_ranks({"join", std::to_string(position)}, members));
+      tell_spares(first + position, 1, with_ranks({"join", std::to_string(position)}, members));
   } else if (verb == "done") {
-    scheduler_.finished_change(index_, integer_at(message, 1, 1, most_processes),
-                               scheduler::word_at(message, 2));
+    scheduler_.finished_change(index_, integer_at(message, 1, 1, most_processes), word_at(message, 2));
     leader_ = &peer;
   } else if (&peer == leader_) {  // What a former rank 0 sent may arrive after its successor's `done`.
     handle_leader(peer, message);
@@ -79,7 +75,7 @@ void JobRun::handle_leader(Peer& peer, const Message& message) {
   } else if (verb == "request" || verb == "update") {
     submit(peer, message);
   } else if (verb == "times") {
-    const double seconds = scheduler::parse_real(scheduler::word_at(message, 1)).value_or(-1);
+    const double seconds = scheduler::parse_real(word_at(message, 1)).value_or(-1);
     if (seconds < 0) throw Error("a time is no positive number");
     scheduler_.timed(index_, seconds, integer_at(message, 2, 1, INT32_MAX));
   } else if (verb == "close") {
@@ -91,7 +87,7 @@ void JobRun::handle_leader(Peer& peer, const Message& message) {
 
 void JobRun::submit(Peer& peer, const Message& message) {
   scheduler::Info info;
-  for (size_t at = 1; at < message.size(); at += 2) info[message[at]] = scheduler::word_at(message, at + 1);
+  for (size_t at = 1; at < message.size(); at += 2) info[message[at]] = word_at(message, at + 1);
   peer.updates += message[0] == "update" ? 1 : 0;
   try {
     scheduler_.requested(index_, info, message[0] == "update");
@@ -106,10 +102,9 @@ void JobRun::submit(Peer& peer, const Message& message) {
 
 void JobRun::offer(const scheduler::Offer& offer) {
   if (leader_ == nullptr) return;
-  leader_->channel.post(
-      scheduler::with_ranks({"offer", std::to_string(leader_->updates), std::to_string(offer.add),
-                             std::to_string(job().spec.ranks + job().spares_used)},
-                            offer.leavers));
+  leader_->channel.post(with_ranks({"offer", std::to_string(leader_->updates), std::to_string(offer.add),
+                                    std::to_string(job().spec.ranks + job().spares_used)},
+                                   offer.leavers));
 }
 
 void JobRun::tell_spares(int first, int count, const Message& message) {

@@ -5,13 +5,11 @@
 #include <map>
 #include <optional>
 
+#include "base/control/channel.hpp"
 #include "pset-run/command/child.hpp"
-#include "scheduler/channel.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace colltool::pset_run {
-
-using scheduler::Message;
 
 class JobRun;
 
@@ -19,7 +17,7 @@ class JobRun;
 struct Peer {
   enum class Stage { working, finalizing, ended };
 
-  scheduler::Channel channel;
+  Channel channel;
   std::optional<pid_t> pid;  // set if it is this user's, on this host
   Clock::time_point admitted;
   JobRun* job = nullptr;

@@ -61,7 +61,7 @@ void follow_steps(const std::vector<std::string>& words, JobSpec& job) {
   for (const std::string& word : words) {
     try {
       const scheduler::Step& step = job.steps.emplace_back(scheduler::parse_step(word));
-      job.spares = std::min(job.spares + scheduler::change_of(step, ranks).add, scheduler::most_processes);
+      job.spares = std::min(job.spares + scheduler::change_of(step, ranks).add, most_processes);
       job.max_ranks = std::max(job.max_ranks, ranks = step.ranks);
     } catch (const Error& error) {
       throw UsageError(fmt::format("--resize: {}", error.what()));
@@ -87,9 +87,8 @@ JobSpec job_from(const Arguments& given) {
     job.max_ranks = given.spares >= 0 ? job.ranks + given.spares : std::max(job.ranks, usable_processors());
   }
   job.spares = given.spares >= 0 ? given.spares : std::max(job.spares, job.max_ranks - job.ranks);
-  if (job.ranks + job.spares > scheduler::most_processes)
-    throw UsageError(
-        fmt::format("a job may have at most {} processes, spares included", scheduler::most_processes));
+  if (job.ranks + job.spares > most_processes)
+    throw UsageError(fmt::format("a job may have at most {} processes, spares included", most_processes));
   try {
     scheduler::Request(registry::process_registry(), job, {}, std::nullopt);
   } catch (const Error& error) {
@@ -137,8 +136,7 @@ void choose_backends(const Arguments& given, Workload& workload) {
         is_rigid ? choose_backend("pool", given.launch, program, false) : by_program.at(program);
     job.backend = choice.backend;
     workload.environments.push_back(choice.environment);
-    const std::string spares =
-        job.backend == scheduler::Backend::pool ? fmt::format(", spares {}", job.spares) : "";
+    const std::string spares = job.backend == Backend::pool ? fmt::format(", spares {}", job.spares) : "";
     workload.introductions.push_back(is_rigid ? fmt::format("keeps size {}", job.ranks)
                                               : fmt::format("back end {} ({}); ranks {}, max {}{}",
                                                             name_of(job.backend), choice.reason, job.ranks,
@@ -151,8 +149,8 @@ void print_jobs(const Workload& workload) {
   Table table({"name", "arrival", "ranks", "min", "max", "spares", "priority", "model", "command"},
               "lrrrrrr");
   for (const JobSpec& job : workload.jobs) {
-    Message row = scheduler::with_ranks({job.name, fmt::format("{}", job.arrival_seconds)},
-                                        {job.ranks, job.min_ranks, job.max_ranks, job.spares});
+    Message row = with_ranks({job.name, fmt::format("{}", job.arrival_seconds)},
+                             {job.ranks, job.min_ranks, job.max_ranks, job.spares});
     row.insert(row.end(),
                {fmt::format("{}", job.priority), printable(job.model), printable(join(job.command, " "))});
     table.add(std::move(row));
@@ -208,7 +206,7 @@ void declare_owner_commands(cli::Command& parent) {
 }  // namespace
 
 void declare(cli::Command& command) {
-  constexpr int most = scheduler::most_processes;
+  constexpr int most = most_processes;
   auto given = std::make_shared<Arguments>();
   given->launch.declare(command);
   cli::Option for_one_job[] = {

@@ -9,12 +9,12 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/control/sockets.hpp"
 #include "base/error.hpp"
 #include "base/host_name.hpp"
 #include "base/text.hpp"
 #include "pset-run/command/backend.hpp"
 #include "pset-run/command/control.hpp"
-#include "scheduler/sockets.hpp"
 
 namespace colltool::pset_run {
 namespace {
@@ -50,16 +50,14 @@ Server::Server(Workload workload)
           fmt::format("cannot write the log '{}': {}", printable(workload_.log_file), std::strerror(errno)));
   }
   raise_descriptor_limit();
-  const std::string name =
-      fmt::format("{}{}-{}", socket_prefix(), getpid(), scheduler::random_token().substr(0, 16));
-  local_listener_ = scheduler::listen_locally(name);
-  contact_ = {{scheduler::socket_variable, name}, {scheduler::address_variable, ""}};
+  const std::string name = fmt::format("{}{}-{}", socket_prefix(), getpid(), random_token().substr(0, 16));
+  local_listener_ = listen_locally(name);
+  contact_ = {{socket_variable, name}, {address_variable, ""}};
   if (const std::optional<std::string>& address = workload_.network_address) {
-    network_listener_ = scheduler::listen_on_network(*address);
+    network_listener_ = listen_on_network(*address);
     const bool is_any = address->empty() || *address == "0.0.0.0" || *address == "::";
-    const std::string host = is_any ? own_host_name() : *address,
-                      port = scheduler::port_of(network_listener_);
-    contact_[scheduler::address_variable] = host + " " + port;
+    const std::string host = is_any ? own_host_name() : *address, port = port_of(network_listener_);
+    contact_[address_variable] = host + " " + port;
     write_log(-1, fmt::format("listens on {} at port {}", host, port), false);
   }
   signals_ = catch_signals();
@@ -75,10 +73,10 @@ void Server::write_log(int job, const std::string& text, bool is_error) {
 
 void Server::start(int job) {
   const scheduler::JobSpec& spec = workload_.jobs[job];
-  const std::string token = scheduler::random_token();
+  const std::string token = random_token();
   ChildSpec launcher{.environment = contact_, .gets_input = workload_.jobs.size() == 1};
   launcher.environment.merge(workload_.environments[job]);
-  launcher.environment[scheduler::token_variable] = token;
+  launcher.environment[token_variable] = token;
   log(job, workload_.introductions[job]);
   try {
     launcher.words =
@@ -156,12 +154,12 @@ void Server::wait_for_events(int timeout_ms) {
 }
 
 void Server::accept_from(const Descriptor& listener, bool is_local) {
-  Descriptor socket = scheduler::accept_connection(listener);
+  Descriptor socket = accept_connection(listener);
   // Out of descriptors, the listener would stay ready for ever.
   if (!socket && errno != EAGAIN) accepts_from_ = Clock::now() + std::chrono::milliseconds(100);
-  const std::optional<pid_t> pid = is_local ? scheduler::own_peer(socket) : std::nullopt;
+  const std::optional<pid_t> pid = is_local ? own_peer(socket) : std::nullopt;
   if (!socket || (is_local && !pid)) return;
-  Peer& peer = peers_.emplace_back(Peer{scheduler::Channel(std::move(socket)), pid, Clock::now()});
+  Peer& peer = peers_.emplace_back(Peer{Channel(std::move(socket)), pid, Clock::now()});
   if (!is_local) peer.channel.limit_messages_to(longest_greeting_bytes);
 }
 
@@ -191,9 +189,9 @@ void Server::greet(Peer& peer, const Message& message) {
     return;
   }
   for (auto& [job, run] : runs_) {
-    if (!run.has_token(scheduler::word_at(message, 1))) continue;
-    run.admit(peer, scheduler::integer_at(message, 2, -1, scheduler::most_processes));
-    return peer.channel.limit_messages_to(scheduler::longest_message_bytes);
+    if (!run.has_token(word_at(message, 1))) continue;
+    run.admit(peer, integer_at(message, 2, -1, most_processes));
+    return peer.channel.limit_messages_to(longest_message_bytes);
   }
   throw Error("it belongs to no job here");
 }

@@ -1,1 +1,1 @@
-colltool_layer(api colltool_mpi colltool_verify)
+colltool_layer(api colltool_mpi)

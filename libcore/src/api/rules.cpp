@@ -1,9 +1,9 @@
 #include <colltool/api/rules.h>
 
 #include "base/notice.hpp"
-#include "dispatch/selection/describe.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/services.hpp"
+#include "selection/describe.hpp"
 
 namespace colltool {
 namespace {
@@ -17,9 +17,9 @@ bool reload_rules(MPI_Comm comm, const Settings& settings) {
   std::string gathered;
   if (rank == 0) {
     const registry::Registry& registry = registry::process_registry();
-    const dispatch::LoadedLayers loaded = dispatch::load_layers(settings, registry, notice);
+    const selection::LoadedLayers loaded = selection::load_layers(settings, registry, notice);
     failed = loaded.user_file_failed ? 1 : 0;
-    gathered = dispatch::publish_layers(loaded.layers, settings, registry);
+    gathered = selection::publish_layers(loaded.layers, settings, registry);
   }
   mpi::replace_policy(comm, gathered);
   mpi::host.Bcast(&failed, 1, MPI_INT, 0, comm);

@@ -8,7 +8,7 @@
 #include "mpi/errors.hpp"
 #include "mpi/runtime.hpp"
 #include "mpi/services.hpp"
-#include "verify/fault.hpp"
+#include "plan/check/fault.hpp"
 
 struct colltool_schedule_object {
   MPI_Comm comm;
@@ -50,7 +50,7 @@ int schedule_peer(colltool_schedule schedule, int rank) {
 
 // Rank 0 checks the steps of all, and tells them what it found.
 std::string find_schedule_fault(const colltool_schedule_object& schedule) {
-  using verify::ScheduleStep;
+  using plan::ScheduleStep;
   constexpr uint64_t most_steps = INT_MAX / sizeof(ScheduleStep);
   const std::vector<ScheduleStep>& own = schedule.writer.written();
   const uint64_t own_count = own.size();
@@ -78,8 +78,8 @@ std::string find_schedule_fault(const colltool_schedule_object& schedule) {
     for (int rank = 0; rank < schedule.ranks; ++rank)
       by_rank[rank] = {all.data() + offsets[rank] / sizeof(ScheduleStep), counts[rank]};
     try {
-      verify::check_schedules(by_rank);
-    } catch (const verify::Fault& fault) {
+      plan::check_schedules(by_rank);
+    } catch (const plan::Fault& fault) {
       text = fmt::format("{}: {}", fault.code, fault.what());
     } catch (const std::bad_alloc&) {  // The other ranks must still hear from this one.
       text = "unverified: rank 0 has too little memory";

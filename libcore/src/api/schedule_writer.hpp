@@ -6,7 +6,7 @@
 
 #include "mpi/datatypes.hpp"
 #include "plan/assembler.hpp"
-#include "verify/schedule.hpp"
+#include "plan/check/schedule.hpp"
 
 namespace colltool::api {
 
@@ -37,7 +37,7 @@ class ScheduleWriter {
   void copy(const Data& to, const Data& from);
   void barrier();
 
-  const std::vector<verify::ScheduleStep>& written() const { return written_; }
+  const std::vector<plan::ScheduleStep>& written() const { return written_; }
   const Reducers& reducers() const { return reducers_; }
   plan::Plan plan() const;
 
@@ -47,7 +47,7 @@ class ScheduleWriter {
   void store(const Data& data, colltool_place packed);
   int32_t keep(std::shared_ptr<const colltool_reducer> reducer);
 
-  std::vector<verify::ScheduleStep> written_;
+  std::vector<plan::ScheduleStep> written_;
   std::vector<plan::Step> steps_;
   Reducers reducers_;
   uint64_t scratch_used_ = 0;  // in this round

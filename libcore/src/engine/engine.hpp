@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "shm/futex.hpp"
+#include "node/futex.hpp"
 
 namespace colltool::engine {
 
@@ -19,7 +19,7 @@ class Engine {
  public:
   // A queue's entry. Entries are reused but never freed, so pollers may look at them at any time.
   struct Entry {
-    shm::SpinLock lock;  // guards `queue`, its runs and the state of its direct algorithms
+    node::SpinLock lock;  // guards `queue`, its runs and the state of its direct algorithms
     std::atomic<uint32_t> pending{0};
     Queue* queue = nullptr;
     Entry* next = nullptr;

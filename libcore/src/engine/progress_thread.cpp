@@ -26,20 +26,20 @@ ProgressThread::ProgressThread(Engine& engine, Neighbours neighbours, std::funct
 
 ProgressThread::~ProgressThread() {
   is_stopping_.store(true);
-  shm::futex_signal(neighbours_.self->doorbell);
-  shm::futex_signal(neighbours_.self->wake_word);
+  node::futex_signal(neighbours_.self->doorbell);
+  node::futex_signal(neighbours_.self->wake_word);
   thread_.join();
 }
 
 void ProgressThread::serve() {
-  shm::Presence& self = *neighbours_.self;
+  node::Presence& self = *neighbours_.self;
   while (true) {
     advance_all();
     const uint32_t seen = self.doorbell.load();
     self.is_parked.store(1);
     if (is_stopping_.load()) break;
     // A run submitted before the store above may have rung in vain.
-    if (self.unattended.load() == 0) shm::futex_wait(self.doorbell, seen);
+    if (self.unattended.load() == 0) node::futex_wait(self.doorbell, seen);
     self.is_parked.store(0);
   }
   self.is_parked.store(0);
@@ -47,12 +47,12 @@ void ProgressThread::serve() {
 
 void ProgressThread::advance_all() {
   constexpr std::chrono::microseconds nap{500};
-  shm::Presence& self = *neighbours_.self;
+  node::Presence& self = *neighbours_.self;
   Waiter waiter(engine_, neighbours_, nullptr);
   while (self.unattended.load() != 0 && !is_stopping_.load()) {
     if (self.waiters.load() != 0) {  // The program does the work itself, perhaps on this very processor.
       waiter.moved();
-      shm::futex_wait(self.doorbell, self.doorbell.load(), nap);
+      node::futex_wait(self.doorbell, self.doorbell.load(), nap);
     } else if (engine_.poll(/*is_foreground=*/false)) {
       waiter.moved();
     } else {

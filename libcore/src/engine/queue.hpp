@@ -54,8 +54,8 @@ class Queue {
   void drain();
 
   // Keeps other threads from advancing runs.
-  std::unique_lock<shm::SpinLock> pause() {
-    return entry_ != nullptr ? std::unique_lock(entry_->lock) : std::unique_lock<shm::SpinLock>();
+  std::unique_lock<node::SpinLock> pause() {
+    return entry_ != nullptr ? std::unique_lock(entry_->lock) : std::unique_lock<node::SpinLock>();
   }
 
   // For the engine.

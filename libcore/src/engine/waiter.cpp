@@ -34,11 +34,11 @@ void Waiter::back_off() {
 }
 
 void Waiter::sleep(Clock::duration stalled) {
-  shm::Presence& self = *neighbours_.self;
+  node::Presence& self = *neighbours_.self;
   if (is_announced_) {
     const bool polls_for_messages = transport_ != nullptr || neighbours_.spans_nodes;
-    shm::futex_wait(self.wake_word, seen_wake_word_,
-                    std::clamp<Clock::duration>(stalled / 64, 50us, polls_for_messages ? 500us : 10ms));
+    node::futex_wait(self.wake_word, seen_wake_word_,
+                     std::clamp<Clock::duration>(stalled / 64, 50us, polls_for_messages ? 500us : 10ms));
   } else {  // The caller polls once more before the first sleep, for what peers did unaware of it.
     self.sleepers.fetch_add(1);
     neighbours_.node_sleepers->fetch_add(1);

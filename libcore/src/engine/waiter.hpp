@@ -32,7 +32,7 @@ class Waiter {
 
   void pause() {
     if (idle_polls_++ < spin_limit_) {
-      shm::relax_processor();
+      node::relax_processor();
     } else {
       back_off();
     }

@@ -27,7 +27,7 @@ struct Configuration {
 
 struct KnownPolicy {
   uint64_t digest = 0;
-  std::shared_ptr<const dispatch::Policy> policy;
+  std::shared_ptr<const selection::Policy> policy;
 };
 
 // The rules that this process last got, after `newer` if that is given. A malleable job makes a context
@@ -120,7 +120,7 @@ uint64_t traits_of(const Node& node) {
 }
 
 void share_placement(MPI_Comm comm, int ranks, Agreement& agreement) {
-  dispatch::Placement& placement = agreement.placement;
+  team::Placement& placement = agreement.placement;
   Node node = explore_node(comm, agreement.own_processors);
   std::vector<uint64_t> own = {traits_of(node), static_cast<uint64_t>(node.members[0])};
   for (uint64_t key : level_keys()) own.push_back(key);
@@ -183,7 +183,7 @@ Agreement agree(MPI_Comm comm) {
   const Settings& settings = process_settings();
   const registry::Registry& registry = registry::process_registry();
   Agreement agreement;
-  dispatch::Placement& placement = agreement.placement;
+  team::Placement& placement = agreement.placement;
   int ranks = 0;
   host.Comm_size(comm, &ranks);
   host.Comm_rank(comm, &placement.rank);
@@ -196,11 +196,11 @@ Agreement agree(MPI_Comm comm) {
   std::string policy;
   KnownPolicy known = known_policy();
   static const uint64_t plugins = registry.digest();
-  Configuration own{hash_combine(0, settings_that_must_agree()), plugins, shm::random_word(), known.digest};
+  Configuration own{hash_combine(0, settings_that_must_agree()), plugins, node::random_word(), known.digest};
   if (placement.rank == 0) {
     for (const std::string& warning : settings.warnings()) notice("warning: " + warning);
     registry::load_plugins();
-    static const std::string& gathered = *new std::string(dispatch::gather_policy(settings, registry));
+    static const std::string& gathered = *new std::string(selection::gather_policy(settings, registry));
     static const uint64_t digest = hash_combine(0, gathered) | 1;
     policy = gathered;
     own.policy = digest;
@@ -214,7 +214,7 @@ Agreement agree(MPI_Comm comm) {
     check(host.Bcast(policy.data(), static_cast<int>(policy.size()), MPI_CHAR, 0, comm), "MPI_Bcast");
   }
   if (known.digest != all[0].policy)
-    known_policy(&(known = {all[0].policy, dispatch::decode_policy(policy)}));
+    known_policy(&(known = {all[0].policy, selection::decode_policy(policy)}));
   agreement.policy = known.policy;
 
   compare_configurations(all, placement.rank, comm, agreement);

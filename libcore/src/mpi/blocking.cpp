@@ -38,8 +38,8 @@ void open_shortcut(Communicator& communicator, Collective collective, bool is_al
 }
 
 std::optional<int> run_blocking(Communicator& communicator, colltool_operands& operands, Call* call,
-                                dispatch::Decision& decision) {
-  dispatch::Team& team = communicator.team();
+                                team::Decision& decision) {
+  team::Team& team = communicator.team();
   engine::Method& method = communicator.workspace().method;
   team.queue().drain();  // All ranks started those runs before this call, so they can finish.
   decision = team.decide(operands.call, {}, method);

@@ -27,7 +27,7 @@ int serve_blocking_in_full(const Arguments& arguments, NativeCall native) noexce
 
 // Runs a described call on the communicator's team. Nothing if the decision is for the host MPI.
 std::optional<int> run_blocking(Communicator& communicator, colltool_operands& operands, Call* call,
-                                dispatch::Decision& decision);
+                                team::Decision& decision);
 
 // Results of follow_route that are no MPI error code.
 inline constexpr int route_is_native = -1;
@@ -36,8 +36,8 @@ inline constexpr int route_is_unknown = -2;
 // Runs a call whose choice is known to be a direct algorithm, for a collective in `quick_blocking`.
 [[gnu::always_inline]] inline int follow_route(Communicator& communicator, Collective collective,
                                                uint64_t size, const colltool_operands& operands) {
-  dispatch::Team& team = communicator.team();
-  const dispatch::Team::Route* route = team.route(collective, size);
+  team::Team& team = communicator.team();
+  const team::Team::Route* route = team.route(collective, size);
   if (route == nullptr) return route_is_unknown;
   if (route->kernel == nullptr || !team.queue().is_idle())
     return route->is_native ? route_is_native : route_is_unknown;

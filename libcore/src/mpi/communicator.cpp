@@ -8,10 +8,9 @@
 namespace colltool::mpi {
 namespace {
 
-class CommunicatorTeam : public dispatch::Team {
+class CommunicatorTeam : public team::Team {
  public:
-  CommunicatorTeam(const Communicator& owner, std::shared_ptr<const dispatch::Membership> members,
-                   uint64_t id)
+  CommunicatorTeam(const Communicator& owner, std::shared_ptr<const team::Membership> members, uint64_t id)
       : Team(owner.context().dispatch(), std::move(members), id), owner_(owner) {}
 
  private:
@@ -163,7 +162,7 @@ Communicator* Communicator::find_or_set_up(MPI_Comm comm, bool may_communicate) 
   if (runtime.world == nullptr || (size > 1 && !may_communicate)) return nullptr;
   // Every member sees an outsider if any does. Outsiders may not have colltool, so nothing can be agreed.
   if (!runtime.world->ranks_of(comm)) return refused("the communicator reaches outside MPI_COMM_WORLD");
-  uint64_t id = shm::random_word();
+  uint64_t id = node::random_word();
   check(host.Bcast(&id, 1, MPI_UINT64_T, 0, comm), "MPI_Bcast");
   return &hang_on(comm, std::make_shared<Communicator>(find(MPI_COMM_WORLD)->context_, id, nullptr));
 }
@@ -199,9 +198,9 @@ void Communicator::prepare_new(MPI_Comm comm) {
   if (known->context_->wants_early_tags(known->team().membership()->facts)) known->team().agree_on_tags();
 }
 
-dispatch::Team& Communicator::make_team() {
+team::Team& Communicator::make_team() {
   if (!membership_) {
-    membership_ = std::make_shared<const dispatch::Membership>(
+    membership_ = std::make_shared<const team::Membership>(
         context_->dispatch(), context_->ranks_of(comm_).value(), rules::Level::global_communicator);
   }
   team_ = std::make_unique<CommunicatorTeam>(*this, membership_, id_);
@@ -210,7 +209,7 @@ dispatch::Team& Communicator::make_team() {
   return *team_;
 }
 
-std::unique_ptr<dispatch::Team> Communicator::make_independent_team() {
+std::unique_ptr<team::Team> Communicator::make_independent_team() {
   return std::make_unique<CommunicatorTeam>(*this, team().membership(), hash_combine(id_, ++children_));
 }
 

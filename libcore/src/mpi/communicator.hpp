@@ -5,10 +5,10 @@
 #include <list>
 #include <memory>
 
-#include "dispatch/team.hpp"
 #include "mpi/call.hpp"
 #include "mpi/context.hpp"
 #include "mpi/runtime.hpp"
+#include "team/team.hpp"
 
 namespace colltool::mpi {
 
@@ -64,9 +64,9 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   // MPI_COMM_NULL once the program has freed it.
   MPI_Comm handle() const { return comm_; }
   Context& context() const { return *context_; }
-  dispatch::Team& team() { return team_ ? *team_ : make_team(); }
+  team::Team& team() { return team_ ? *team_ : make_team(); }
   // Collective: a team of the same ranks whose runs are independent of this one's.
-  std::unique_ptr<dispatch::Team> make_independent_team();
+  std::unique_ptr<team::Team> make_independent_team();
   // For a wait that keeps all runs and the host MPI moving.
   engine::Waiter make_waiter() {
     return {*runtime.engine, team().membership()->neighbours, &context_->dispatch().transport()};
@@ -103,11 +103,11 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   std::shared_ptr<Communicator> make_child();
   void bind(MPI_Comm comm);
   void unbind();
-  dispatch::Team& make_team();
+  team::Team& make_team();
 
   std::shared_ptr<Context> context_;
-  std::unique_ptr<dispatch::Team> team_;
-  std::shared_ptr<const dispatch::Membership> membership_;
+  std::unique_ptr<team::Team> team_;
+  std::shared_ptr<const team::Membership> membership_;
   std::unique_ptr<Workspace> workspace_;
   std::shared_ptr<Communicator> self_;  // the attribute's reference
   MPI_Comm comm_ = MPI_COMM_NULL;

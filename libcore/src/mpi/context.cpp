@@ -41,7 +41,7 @@ Context::Context(MPI_Comm comm)
       dispatch_(*runtime.engine, transport_, registry::process_registry(), agreement_.placement,
                 agreement_.arena, agreement_.policy),
       spans_nodes_(std::ranges::any_of(agreement_.placement.node_of, [](int node) { return node != 0; })),
-      plans_on_one_node_(dispatch::plans_on_one_node(*agreement_.policy, registry::process_registry())) {}
+      plans_on_one_node_(selection::plans_on_one_node(*agreement_.policy, registry::process_registry())) {}
 
 std::optional<std::vector<int>> Context::ranks_of(MPI_Comm comm) const {
   MPI_Group theirs{}, ours{};
@@ -70,9 +70,9 @@ engine::ProgressThread& Context::progress_thread() {
   return *thread_;
 }
 
-void Context::replace_policy(const std::shared_ptr<const dispatch::Policy>& policy) {
+void Context::replace_policy(const std::shared_ptr<const selection::Policy>& policy) {
   dispatch_.replace_policy(policy);
-  plans_on_one_node_ = dispatch::plans_on_one_node(*policy, registry::process_registry());
+  plans_on_one_node_ = selection::plans_on_one_node(*policy, registry::process_registry());
 }
 
 }  // namespace colltool::mpi

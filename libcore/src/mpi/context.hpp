@@ -4,9 +4,9 @@
 #include <mutex>
 #include <optional>
 
-#include "dispatch/context.hpp"
 #include "engine/progress_thread.hpp"
 #include "mpi/transport.hpp"
+#include "team/context.hpp"
 
 namespace colltool::mpi {
 
@@ -17,9 +17,9 @@ struct Agreement {
   bool are_settings_equal = true;
   bool has_thread_multiple = true;
   bool has_polled_requests = true;  // MPICH's extended generalized requests
-  dispatch::Placement placement;
-  std::shared_ptr<shm::Arena> arena;
-  std::shared_ptr<const dispatch::Policy> policy;
+  team::Placement placement;
+  std::shared_ptr<node::Arena> arena;
+  std::shared_ptr<const selection::Policy> policy;
   std::vector<int> own_processors, node_processors;
   int node_rank = 0;
 };
@@ -39,12 +39,12 @@ class Context {
   MPI_Comm private_comm() const { return transport_.comm(); }
   const Transport& transport() const { return transport_; }
   const Agreement& agreement() const { return agreement_; }
-  dispatch::Context& dispatch() { return dispatch_; }
+  team::Context& dispatch() { return dispatch_; }
 
   // The context ranks of `comm`'s members, or nothing if one of them is outside.
   std::optional<std::vector<int>> ranks_of(MPI_Comm comm) const;
   // Whether a team with these facts should get its tags when made, for the sake of nonblocking calls.
-  bool wants_early_tags(const dispatch::TeamFacts& facts) const {
+  bool wants_early_tags(const selection::TeamFacts& facts) const {
     return facts.nodes > 1 || plans_on_one_node_;
   }
   bool may_want_early_tags() const {
@@ -54,12 +54,12 @@ class Context {
   // Starts the thread at the first call. Throws std::system_error.
   engine::ProgressThread& progress_thread();
 
-  void replace_policy(const std::shared_ptr<const dispatch::Policy>& policy);
+  void replace_policy(const std::shared_ptr<const selection::Policy>& policy);
 
  private:
   Transport transport_;
   Agreement agreement_;
-  dispatch::Context dispatch_;
+  team::Context dispatch_;
   bool spans_nodes_;
   bool plans_on_one_node_;
 

@@ -7,8 +7,8 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
-#include "shm/peer_copy.hpp"
-#include "shm/processors.hpp"
+#include "node/peer_copy.hpp"
+#include "node/processors.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -21,7 +21,7 @@ struct NodeCard {
   uint64_t probe_address;
   uint64_t probe_value;
   double quota;  // 0: none
-  shm::Locator locator;
+  node::Locator locator;
   std::bitset<most_processors> processors;
 };
 
@@ -33,13 +33,13 @@ bool holds_everywhere(bool holds, MPI_Comm comm) {
 
 template <typename... Arguments>
 void try_arena(Node& node, const Arguments&... arguments) try {
-  node.arena = std::make_shared<shm::Arena>(arguments..., process_settings().number("shm_limit"));
+  node.arena = std::make_shared<node::Arena>(arguments..., process_settings().number("shm_limit"));
 } catch (const Error& error) {
   node.why_no_arena = error.what();
 }
 
 // Rank 0 has made the arena, or has failed to.
-void join_arena(Node& node, const shm::Locator& locator, MPI_Comm comm) {
+void join_arena(Node& node, const node::Locator& locator, MPI_Comm comm) {
   if (node.rank != 0 && locator.process != 0) try_arena(node, locator, static_cast<int>(node.members.size()));
   if (!holds_everywhere(node.arena != nullptr, comm)) return node.arena.reset();
   node.why_no_arena.clear();
@@ -51,10 +51,10 @@ void join_arena(Node& node, const shm::Locator& locator, MPI_Comm comm) {
 bool can_copy_with_all(Node& node, const std::vector<NodeCard>& cards) {
   for (const NodeCard& card : cards) {
     uint64_t value = 0;
-    int error = shm::read_process(card.process, &value, card.probe_address, sizeof value);
+    int error = node::read_process(card.process, &value, card.probe_address, sizeof value);
     if (error == 0)
       error = value == card.probe_value
-                  ? shm::write_process(card.process, card.probe_address, &value, sizeof value)
+                  ? node::write_process(card.process, card.probe_address, &value, sizeof value)
                   : ESRCH;
     if (error == 0) continue;
     node.why_no_single_copy = std::strerror(error);
@@ -79,7 +79,7 @@ void count_processors(Node& node, const std::vector<NodeCard>& cards) {
   };
   const std::string& setting = process_settings().text("oversubscribed");
   node.oversubscribed = setting == "auto"
-                            ? shm::must_share_processors(allowed) || std::ranges::any_of(cards, is_rationed)
+                            ? node::must_share_processors(allowed) || std::ranges::any_of(cards, is_rationed)
                             : setting == "yes";
 }
 
@@ -95,13 +95,13 @@ Node explore_node(MPI_Comm comm, const std::vector<int>& own_processors) {
   host.Comm_rank(node_comm, &node.rank);
   host.Comm_size(node_comm, &ranks);
 
-  static const double quota = shm::processor_quota().value_or(0);
-  volatile uint64_t probe = shm::random_word();
+  static const double quota = node::processor_quota().value_or(0);
+  volatile uint64_t probe = node::random_word();
   NodeCard own{0, getpid(), reinterpret_cast<uintptr_t>(&probe), probe, quota};
   host.Comm_rank(comm, &own.rank);
   for (int processor : own_processors) own.processors[processor % most_processors] = true;
   if (node.rank == 0 && backing != "none")
-    try_arena(node, backing == "posix" ? shm::Backing::posix : shm::Backing::memfd, ranks);
+    try_arena(node, backing == "posix" ? node::Backing::posix : node::Backing::memfd, ranks);
   if (node.arena) own.locator = node.arena->segment().locator();
   std::vector<NodeCard> cards(ranks);
   check(host.Allgather(&own, sizeof own, MPI_BYTE, cards.data(), sizeof own, MPI_BYTE, node_comm),
@@ -116,8 +116,8 @@ Node explore_node(MPI_Comm comm, const std::vector<int>& own_processors) {
   node.single_copy = process_settings().flag("single_copy") && (ranks == 1 || can_copy_with_all(node, cards));
   join_arena(node, cards[0].locator, node_comm);
   if (!node.arena && backing == "auto") {
-    if (node.rank == 0) try_arena(node, shm::Backing::posix, ranks);
-    shm::Locator locator = node.arena ? node.arena->segment().locator() : shm::Locator{};
+    if (node.rank == 0) try_arena(node, node::Backing::posix, ranks);
+    node::Locator locator = node.arena ? node.arena->segment().locator() : node::Locator{};
     check(host.Bcast(&locator, sizeof locator, MPI_BYTE, 0, node_comm), "MPI_Bcast");
     join_arena(node, locator, node_comm);
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "mpi/host.hpp"
-#include "shm/arena.hpp"
+#include "node/arena.hpp"
 
 namespace colltool::mpi {
 
@@ -14,7 +14,7 @@ struct Node {
   int rank = 0;
   std::vector<int> members;  // ranks of the whole communicator
   std::vector<int> processes;
-  std::shared_ptr<shm::Arena> arena;
+  std::shared_ptr<node::Arena> arena;
   std::string why_no_arena;        // on a rank that saw the cause
   std::string why_no_single_copy;  // on a rank that saw the cause
   bool single_copy = false;        // as far as this rank could tell

@@ -23,7 +23,7 @@ bool decide_run(Request& request, Communicator& communicator, bool must_progress
   } else if (has_user_operation && needs_background && !thread_may_call_mpi) {
     outcome.native_reason = "a user's operation would need MPI_THREAD_MULTIPLE to run in the background";
   } else {
-    const dispatch::Occasion occasion{request.is_persistent, false, thread_may_call_mpi || !needs_background};
+    const team::Occasion occasion{request.is_persistent, false, thread_may_call_mpi || !needs_background};
     outcome.decision = request.team->decide(call, occasion, request.run.method);
   }
   communicator.last_algorithm = outcome.decision.algorithm;

@@ -33,11 +33,11 @@ class OpenProxies {
 
  private:
   // At the lower thread levels the program makes one MPI call at a time.
-  std::unique_lock<shm::SpinLock> lock() {
-    return runtime.is_thread_multiple ? std::unique_lock(lock_) : std::unique_lock<shm::SpinLock>();
+  std::unique_lock<node::SpinLock> lock() {
+    return runtime.is_thread_multiple ? std::unique_lock(lock_) : std::unique_lock<node::SpinLock>();
   }
 
-  shm::SpinLock lock_;
+  node::SpinLock lock_;
   std::atomic<Request*> newest_{nullptr};
 };
 

@@ -16,7 +16,7 @@ template <Collective C>
       !describe_quickly<C>(a, communicator->shape, operands)) {
     return nullptr;
   }
-  const dispatch::Team::Route* route = communicator->team().route(C, operands.call.bytes);
+  const team::Team::Route* route = communicator->team().route(C, operands.call.bytes);
   if (route == nullptr || route->kernel == nullptr) return nullptr;
   Request::Owner request = Request::make();
   engine::Method& method = request->run.method;

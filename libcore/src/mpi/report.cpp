@@ -12,7 +12,7 @@
 #include "mpi/call.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/report_format.hpp"
-#include "shm/segment.hpp"
+#include "node/segment.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -45,7 +45,7 @@ uint64_t size_of_unexamined(const Arguments& arguments, const colltool_shape& sh
 }
 
 void explain(const Outcome& outcome, std::string& reason) {
-  const dispatch::Decision& decision = outcome.decision;
+  const team::Decision& decision = outcome.decision;
   reason.clear();
   if (outcome.native_reason != nullptr) {
     reason = outcome.native_reason;
@@ -62,7 +62,7 @@ std::string report_path() {
   std::error_code ignored;
   if (path.empty() || !ledger().is_spawned || std::filesystem::is_other(path, ignored)) return path;
   const std::string extension = path.extension();
-  return path.replace_extension(fmt::format("spawned-{:012x}{}", shm::random_word() >> 16, extension));
+  return path.replace_extension(fmt::format("spawned-{:012x}{}", node::random_word() >> 16, extension));
 }
 
 }  // namespace

@@ -4,15 +4,15 @@
 #include <chrono>
 #include <optional>
 
-#include "dispatch/team.hpp"
 #include "mpi/native.hpp"
 #include "mpi/runtime.hpp"
 #include "mpi/transport.hpp"
+#include "team/team.hpp"
 
 namespace colltool::mpi {
 
 struct Outcome {
-  dispatch::Decision decision;
+  team::Decision decision;
   const char* native_reason = nullptr;  // if the rules were not even asked
   std::optional<uint64_t> bytes;
 };

@@ -33,7 +33,7 @@ struct colltool_request_object {
   colltool::mpi::Diagnosis& diagnose(colltool::mpi::Communicator& on);
 
   colltool::engine::Run run;
-  colltool::dispatch::Team* team = nullptr;                   // null: the host MPI has the operation
+  colltool::team::Team* team = nullptr;                       // null: the host MPI has the operation
   std::shared_ptr<colltool::mpi::Communicator> communicator;  // held only while needed
   bool is_persistent = false;
   bool is_active = false;
@@ -50,7 +50,7 @@ struct colltool_request_object {
   // What only persistent requests need.
   struct Persistence {
     ~Persistence();
-    std::unique_ptr<colltool::dispatch::Team> team;
+    std::unique_ptr<colltool::team::Team> team;
     std::vector<std::shared_ptr<const colltool_reducer>> reducers;
     colltool::mpi::Arguments arguments{};
     colltool::mpi::Outcome outcome;

@@ -66,7 +66,7 @@ int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction,
   Communicator* communicator = request == nullptr ? Communicator::cached(comm) : nullptr;
   if (communicator != nullptr && (communicator->quick_blocking >> COLLTOOL_ALLREDUCE & 1) != 0 &&
       count != 0 && reduction.commutative &&
-      reduction.element_bytes <= dispatch::Team::Route::largest_element_bytes) {
+      reduction.element_bytes <= team::Team::Route::largest_element_bytes) {
     if (const int code = follow_route(*communicator, COLLTOOL_ALLREDUCE, operands.call.bytes, operands);
         code >= 0)
       return code;
@@ -74,14 +74,14 @@ int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction,
   return guarded(comm, [&] { return allreduce_raw_in_full(operands, count, reduction, comm, request); });
 }
 
-dispatch::TeamFacts facts_of(MPI_Comm comm) { return Communicator::served(comm).team().membership()->facts; }
+selection::TeamFacts facts_of(MPI_Comm comm) { return Communicator::served(comm).team().membership()->facts; }
 
 bool allows_driver(MPI_Comm comm, colltool_driver driver) {
   return driver_problem(Communicator::served(comm), driver) == nullptr;
 }
 
 void force_choice(MPI_Comm comm, Collective collective, const rules::Choice* choice) {
-  dispatch::Team& team = Communicator::served(comm).team();
+  team::Team& team = Communicator::served(comm).team();
   team.queue().drain();
   team.agree_on_tags();
   team.force(collective, choice);
@@ -94,7 +94,7 @@ void replace_policy(MPI_Comm comm, const std::string& gathered) {
     throw MpiError(MPI_ERR_COMM,
                    "rules change for all ranks at once; give MPI_COMM_WORLD or an attached communicator");
   }
-  communicator.context().replace_policy(dispatch::decode_policy(broadcast_text(gathered, comm)));
+  communicator.context().replace_policy(selection::decode_policy(broadcast_text(gathered, comm)));
   for (Communicator* sharer : Communicator::with_teams_in(communicator.context())) {
     sharer->team().queue().drain();
     sharer->team().forget_rules();
@@ -102,7 +102,7 @@ void replace_policy(MPI_Comm comm, const std::string& gathered) {
   communicator.team().agree_on_tags();
 }
 
-std::shared_ptr<const dispatch::Policy> policy_of(MPI_Comm comm) {
+std::shared_ptr<const selection::Policy> policy_of(MPI_Comm comm) {
   const Communicator* communicator = Communicator::find(comm);
   if (communicator != nullptr && communicator->refusal() == nullptr)
     return communicator->context().dispatch().policy();

@@ -4,9 +4,9 @@
 #include <colltool/api/requests.h>
 #include <colltool/plugin/direct.h>
 
-#include "dispatch/selection.hpp"
 #include "mpi/host.hpp"
 #include "plan/plan.hpp"
+#include "selection/selection.hpp"
 
 namespace colltool::mpi {
 
@@ -26,7 +26,7 @@ int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction,
 // The functions below are collective over `comm`, which colltool must serve, and throw Error.
 
 // What selection knows about the communicator.
-dispatch::TeamFacts facts_of(MPI_Comm comm);
+selection::TeamFacts facts_of(MPI_Comm comm);
 
 // Whether colltool_comm_set_driver would accept it; the same on all ranks.
 bool allows_driver(MPI_Comm comm, colltool_driver driver);
@@ -35,7 +35,7 @@ bool allows_driver(MPI_Comm comm, colltool_driver driver);
 void force_choice(MPI_Comm comm, Collective collective, const rules::Choice* choice);
 
 // Replaces the rules of all communicators that share `comm`'s context. Rank 0's `gathered` counts, and
-// comes from dispatch::gather_policy. No collective may be pending or running on any of them.
+// comes from selection::gather_policy. No collective may be pending or running on any of them.
 void replace_policy(MPI_Comm comm, const std::string& gathered);
 
 // A persistent request that runs a plan with no subgroup steps. Places in its send and recv buffers are
@@ -48,6 +48,6 @@ colltool_request make_plan_request(MPI_Comm comm, plan::Plan plan,
 std::shared_ptr<const colltool_reducer> reducer_for(MPI_Op op, MPI_Datatype type);
 
 // Local: the rules in effect for `comm`.
-std::shared_ptr<const dispatch::Policy> policy_of(MPI_Comm comm);
+std::shared_ptr<const selection::Policy> policy_of(MPI_Comm comm);
 
 }  // namespace colltool::mpi

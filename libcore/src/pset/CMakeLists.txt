@@ -1,1 +1,1 @@
-colltool_layer(pset colltool_api colltool_scheduler)
+colltool_layer(pset colltool_api)

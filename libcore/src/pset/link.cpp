@@ -7,12 +7,12 @@
 #include <cstdio>
 #include <thread>
 
+#include "base/control/sockets.hpp"
 #include "base/error.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "mpi/host.hpp"
 #include "pset/trace.hpp"
-#include "scheduler/sockets.hpp"
 
 namespace colltool::pset {
 namespace {
@@ -20,30 +20,29 @@ namespace {
 Link* process_link = nullptr;
 
 Descriptor reach_scheduler() {
-  const char* name = std::getenv(scheduler::socket_variable);
-  if (Descriptor local = scheduler::connect_locally(name != nullptr ? name : "")) return local;
-  const char* address = std::getenv(scheduler::address_variable);
+  const char* name = std::getenv(socket_variable);
+  if (Descriptor local = connect_locally(name != nullptr ? name : "")) return local;
+  const char* address = std::getenv(address_variable);
   const Message place = split(address != nullptr ? address : "", ' ');
-  if (place.size() == 2) return scheduler::connect_over_network(place[0], place[1]);
+  if (place.size() == 2) return connect_over_network(place[0], place[1]);
   throw Error("cannot reach pset-run; if this rank is on another host or in a container, give it --listen");
 }
 
 }  // namespace
 
 Link* Link::open(int index) {
-  const char* token = std::getenv(scheduler::token_variable);
+  const char* token = std::getenv(token_variable);
   if (token == nullptr) return nullptr;
   if (process_link != nullptr) throw Error("under pset-run, a process may call it only once");
   Link& link = *(process_link = new Link(reach_scheduler()));
   link.send({"hello", token, std::to_string(index)});
   const Message welcome = link.wait();
   if (welcome[0] != "welcome") throw Error("pset-run refuses this process: " + printable(welcome.back()));
-  link.backend =
-      scheduler::word_at(welcome, 1) == "pool" ? scheduler::Backend::pool : scheduler::Backend::spawn;
-  link.first_ranks = scheduler::integer_at(welcome, 2, 1, scheduler::most_processes);
-  link.scripted_calls = scheduler::integer_at(welcome, 3, 0, INT32_MAX);
-  link.job = scheduler::word_at(welcome, 4);
-  link.invocation = {scheduler::word_at(welcome, 5), scheduler::word_at(welcome, 6)};
+  link.backend = word_at(welcome, 1) == "pool" ? Backend::pool : Backend::spawn;
+  link.first_ranks = integer_at(welcome, 2, 1, most_processes);
+  link.scripted_calls = integer_at(welcome, 3, 0, INT32_MAX);
+  link.job = word_at(welcome, 4);
+  link.invocation = {word_at(welcome, 5), word_at(welcome, 6)};
   link.invocation.command.assign(welcome.begin() + 7, welcome.end());
 
   // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, whoever calls it.
@@ -109,7 +108,7 @@ void Link::before_mpi_ends() {
   std::fflush(nullptr);
   send({"finalizing"});
   // Ranks of a pool enter together: an early one would poll meanwhile, and over TCP can hang the rest.
-  while (backend == scheduler::Backend::pool && wait()[0] != "release") continue;
+  while (backend == Backend::pool && wait()[0] != "release") continue;
   if (calls_finalize_) return;
   // The program may work on for long after its own MPI_Finalize, and that is no stuck teardown.
   std::thread([this] {

@@ -4,13 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "base/control/channel.hpp"
 #include "pset/communicators.hpp"
-#include "scheduler/channel.hpp"
-#include "scheduler/job.hpp"
 
 namespace colltool::pset {
-
-using scheduler::Message;
 
 // This process's connection to pset-run. It lasts as long as the process, since pset-run takes its end,
 // before MPI_Finalize, for a crash. If pset-run itself goes, the process ends.
@@ -31,7 +28,7 @@ class Link {
   static void finalize_mpi();
 
   bool is_leader = false;
-  scheduler::Backend backend = scheduler::Backend::pool;
+  Backend backend = Backend::pool;
   int first_ranks = 0;
   int scripted_calls = 0;  // so many adapt calls take their sizes from --resize
   std::string job;
@@ -42,7 +39,7 @@ class Link {
   std::optional<Message> receive(int timeout_ms);
   void before_mpi_ends();
 
-  scheduler::Channel channel_;
+  Channel channel_;
   bool calls_finalize_ = false;
 };
 

@@ -26,7 +26,7 @@ void Negotiator::report_times(Link& link) {
 }
 
 Decision Negotiator::decide(Link& link, bool waits) {
-  using scheduler::integer_at, scheduler::most_processes;
+  using integer_at, most_processes;
   worked_ += Clock::now() - resumed_;
   ++iterations_;
   if (worked_ > std::chrono::milliseconds(100)) report_times(link);
@@ -41,7 +41,7 @@ Decision Negotiator::decide(Link& link, bool waits) {
     report_times(link);
     is_submitted_ = false;
     return {false, integer_at(*message, 2, 0, most_processes), integer_at(*message, 3, 0, most_processes),
-            scheduler::ranks_from(*message, 4)};
+            ranks_from(*message, 4)};
   }
   return {.is_info_bad = std::exchange(is_info_bad_, false)};
 }

@@ -61,7 +61,7 @@ bool Session::shrink(const std::vector<int>& leavers) {
   const MPI_Comm old = state.mpicomm;
   leaves(state.mpirank) ? use(MPI_COMM_NULL) : adopt(subset_of(old, staying));
   retire(old);
-  if (link_->backend == scheduler::Backend::pool) {
+  if (link_->backend == Backend::pool) {
     for (int& rank : staying) rank = members_[rank];
     members_ = staying;
   }
@@ -72,10 +72,10 @@ Session::Outcome Session::grow(int add, int first_spare) {
   const MPI_Comm old = state.mpicomm;
   const int old_size = state.mpisize;
   MPI_Comm grown = MPI_COMM_NULL;
-  if (link_->backend == scheduler::Backend::pool) {
+  if (link_->backend == Backend::pool) {
     const std::vector<int> joiners = rank_range(first_spare, first_spare + add);
     members_.insert(members_.end(), joiners.begin(), joiners.end());
-    if (state.mpirank == 0) link_->send(scheduler::with_ranks({"take"}, members_));
+    if (state.mpirank == 0) link_->send(with_ranks({"take"}, members_));
     await_joiners(old, joiners);
     trace(Verbosity::steps, "has met the spares");
     grown = subset_of(MPI_COMM_WORLD, members_);

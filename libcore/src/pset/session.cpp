@@ -59,8 +59,8 @@ bool Session::start_spare() {
     Link::finalize_mpi();
     exit_quietly();
   }
-  members_ = scheduler::ranks_from(call, 2);
-  report_for_work(members_.at(0), scheduler::integer_at(call, 1, 0, scheduler::most_processes));
+  members_ = ranks_from(call, 2);
+  report_for_work(members_.at(0), integer_at(call, 1, 0, most_processes));
   return hand_over_to(subset_of(MPI_COMM_WORLD, members_), 0);
 }
 

@@ -55,6 +55,9 @@ typedef struct colltool_direct {
   /* `operands` and `parameters` stay valid until the run is done. */
   colltool_progress (*start)(void* state, const colltool_operands* operands, const int64_t* parameters);
   colltool_progress (*advance)(void* state);
+  /* Optional. Takes the place of a run in which this rank has no part, since its call is empty or invalid.
+   * Peers whose calls differ may still start one of the component's algorithms for that collective. */
+  void (*sit_out)(void* state);
 } colltool_direct;
 
 #endif

@@ -28,7 +28,7 @@ class RollCall {
   static void hold(Communicator& communicator, Signature own);
 
  private:
-  const dispatch::Membership& team() const { return *communicator_->team().membership(); }
+  const team::Membership& team() const { return *communicator_->team().membership(); }
   std::string place() const;
 
   void judge(Answers& answers) const;

@@ -1,1 +1,0 @@
-colltool_layer(bench colltool_api colltool_dispatch nlohmann_json::nlohmann_json)

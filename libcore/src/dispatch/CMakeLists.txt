@@ -1,1 +1,0 @@
-colltool_layer(dispatch colltool_engine colltool_reduce colltool_rules colltool_registry)

@@ -1,0 +1,1 @@
+colltool_layer(node colltool_base rt)

@@ -1,0 +1,1 @@
+colltool_layer(selection colltool_rules colltool_registry)

@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "base/text.hpp"
+#include "selection/names.hpp"
+#include "selection/policy.hpp"
+
+namespace colltool::selection {
+namespace {
+
+using registry::Algorithm;
+
+// What the algorithm needs and the team or the message lacks, or "".
+std::string unmet_need(const Algorithm& algorithm, const TeamFacts& team, uint64_t bytes) {
+  const auto needs = [&](uint32_t bit) { return (algorithm.needs & bit) != 0; };
+  if (needs(COLLTOOL_USES_SUBGROUPS) && team.level != rules::Level::global_communicator) {
+    return "a whole communicator, not a level";
+  }
+  if (needs(COLLTOOL_NEEDS_ONE_NODE) && team.nodes > 1) return "all ranks on one node";
+  if (algorithm.direct != nullptr && !team.shared_memory) return "shared memory, which is not available";
+  if (needs(COLLTOOL_NEEDS_SINGLE_COPY) && !team.single_copy) return "single copy, which is not available";
+  if (needs(COLLTOOL_NEEDS_POWER_OF_TWO) && !std::has_single_bit(static_cast<unsigned>(team.ranks))) {
+    return "a power of two ranks";
+  }
+  if (const rules::Range ranks = ranks_of(algorithm.limits); !ranks.contains(team.ranks)) {
+    return format_range(ranks, false) + " ranks";
+  }
+  const rules::Range sizes = bytes_of(algorithm.limits);
+  return sizes.contains(bytes) ? "" : "messages of " + format_range(sizes, true) + " bytes";
+}
+
+// One choice, for the message sizes at which its rule decides.
+struct Wish {
+  rules::Range bytes;
+  rules::Choice choice;  // translated
+  bool one_rank_only = false;
+  std::vector<const Algorithm*> algorithms;
+  Candidate model;
+};
+
+class Selector {
+ public:
+  Selector(const registry::Registry& registry, const TeamFacts& team, Collective collective)
+      : registry_(registry), team_(team), collective_(collective) {}
+
+  void add_layer(const rules::Choice& choice, Candidate model) {
+    layers_.emplace_back().push_back(wish({}, choice, std::move(model)));
+  }
+
+  void add_layer(const Policy::Part& part) {
+    std::vector<const rules::Rule*> matching;
+    for (const rules::Rule* rule : part.rules) {
+      if (matches_team(rule->when, team_)) matching.push_back(rule);
+    }
+    std::vector<Wish>& wishes = layers_.emplace_back();
+    for (const auto& [bytes, rule] : deciding_rules(matching, std::max(team_.ranks, 1))) {
+      if (rule->choice.component.empty()) continue;
+      Candidate model{.origin = origin_of(*part.layer, *rule),
+                      .is_default = part.layer->source == Policy::Source::defaults,
+                      .line = static_cast<int>(rule->place.line)};
+      wishes.push_back(wish(bytes, rule->choice, std::move(model)));
+    }
+  }
+
+  std::vector<SizeRange> ranges() {
+    if (team_.level != rules::Level::global_communicator) stand_in_ = wish({}, {"p2p"}, last_resort());
+    std::sort(starts_.begin(), starts_.end());
+    starts_.erase(std::unique(starts_.begin(), starts_.end()), starts_.end());
+    if (!has_message_size(collective_)) starts_.resize(1);
+    std::vector<SizeRange> result;
+    for (uint64_t start : starts_) {
+      std::vector<Candidate> chain = chain_at(start);
+      if (result.empty() || result.back().chain != chain) result.push_back({start, std::move(chain)});
+    }
+    return result;
+  }
+
+ private:
+  static Candidate last_resort() { return {.origin = "the default rules", .is_default = true}; }
+
+  void split_at(const rules::Range& range) {
+    if (range.empty()) return;
+    starts_.push_back(range.min);
+    if (range.max != rules::unbounded) starts_.push_back(range.max + 1);
+  }
+
+  Wish wish(const rules::Range& bytes, const rules::Choice& written, Candidate model) {
+    Wish result{bytes, translate(written, collective_, registry_)};
+    result.one_rank_only = written.component == "self" && result.choice.component != "self";
+    result.algorithms = algorithms_of(result.choice, collective_, registry_);
+    result.model = std::move(model);
+    result.model.component = result.choice.component;
+    split_at(bytes);
+    for (const Algorithm* algorithm : result.algorithms) {
+      split_at(bytes & bytes_of(algorithm->limits));
+      if (result.algorithms.size() > 1) split_at(bytes & bytes_of(algorithm->suits));
+    }
+    return result;
+  }
+
+  std::string absence(const rules::Choice& choice) const {
+    if (registry_.find_component(choice.component) == nullptr) {
+      return fmt::format("no plugin offers the component {}", choice.component);
+    }
+    if (choice.algorithm.empty()) return fmt::format("{} has no {}", choice.component, name_of(collective_));
+    return fmt::format("{} has no {} algorithm {}", choice.component, name_of(collective_), choice.algorithm);
+  }
+
+  Candidate candidate(const Wish& wish, const Algorithm& algorithm, uint64_t bytes) const {
+    Candidate result = wish.model;
+    result.algorithm = &algorithm;
+    result.parameters = parameter_values(algorithm, wish.choice);
+    std::string need = unmet_need(algorithm, team_, bytes);
+    for (size_t i = 0; i < result.parameters.size(); ++i) {
+      const colltool_parameter& declared = algorithm.parameter_list[i];
+      if (result.parameters[i] >= declared.min_value && result.parameters[i] <= declared.max_value) continue;
+      need = fmt::format("{} from {} to {}", declared.name, declared.min_value, declared.max_value);
+    }
+    if (!need.empty()) {
+      const std::string& named = wish.choice.algorithm;
+      result.refusal =
+          fmt::format("{}{}{} needs {}", result.component, named.empty() ? "" : " ", named, need);
+    }
+    if (wish.one_rank_only && team_.ranks > 1) result.refusal = "self serves only one rank";
+    return result;
+  }
+
+  // The algorithms that suit, then the others that can run; or else one refusal.
+  void append(std::vector<Candidate>& chain, const Wish& wish, uint64_t bytes) const {
+    if (wish.algorithms.empty()) {
+      chain.emplace_back(wish.model).refusal = absence(wish.choice);
+      return;
+    }
+    bool can_run = false;
+    for (bool suitable : {true, false}) {
+      for (const Algorithm* algorithm : wish.algorithms) {
+        const colltool_bounds& suits = algorithm->suits;
+        if (suitable != (bytes_of(suits).contains(bytes) && ranks_of(suits).contains(team_.ranks))) continue;
+        Candidate next = candidate(wish, *algorithm, bytes);
+        if (!next.refusal.empty()) continue;
+        can_run = true;
+        const auto is_same = [&](const Candidate& earlier) {
+          return earlier.algorithm == algorithm && earlier.parameters == next.parameters &&
+                 earlier.refusal.empty();
+        };
+        if (std::none_of(chain.begin(), chain.end(), is_same)) chain.push_back(std::move(next));
+      }
+    }
+    if (!can_run) chain.push_back(candidate(wish, *wish.algorithms.front(), bytes));
+  }
+
+  std::vector<Candidate> chain_at(uint64_t bytes) const {
+    std::vector<Candidate> chain;
+    for (const std::vector<Wish>& wishes : layers_) {
+      const auto wish = std::partition_point(wishes.begin(), wishes.end(),
+                                             [&](const Wish& each) { return each.bytes.max < bytes; });
+      if (wish == wishes.end() || wish->bytes.min > bytes) continue;
+      if (wish->choice.component == "native") {
+        chain.push_back(wish->model);
+        if (!stand_in_) return chain;
+        break;
+      }
+      append(chain, *wish, bytes);
+    }
+    if (stand_in_) append(chain, *stand_in_, bytes);
+    chain.push_back(last_resort());
+    return chain;
+  }
+
+  const registry::Registry& registry_;
+  TeamFacts team_;
+  Collective collective_;
+  std::vector<std::vector<Wish>> layers_;  // each by ascending size
+  std::optional<Wish> stand_in_;
+  std::vector<uint64_t> starts_ = {0};
+};
+
+}  // namespace
+
+bool matches_team(const rules::Condition& when, const TeamFacts& team) {
+  return when.ranks.contains(team.ranks) && when.nodes.contains(team.nodes) &&
+         when.ranks_per_node.contains(team.most_ranks_on_a_node) &&
+         when.oversubscribed.value_or(team.oversubscribed) == team.oversubscribed;
+}
+
+std::vector<SizeRange> select(const Policy& policy, const registry::Registry& registry, const TeamFacts& team,
+                              Collective collective, const rules::Choice* forced) {
+  Selector selector(registry, team, collective);
+  if (forced != nullptr && !forced->component.empty())
+    selector.add_layer(*forced, {.origin = "a forced choice"});
+  for (const Policy::Part& part : policy.parts(collective, team.level)) selector.add_layer(part);
+  return selector.ranges();
+}
+
+bool plans_on_one_node(const Policy& policy, const registry::Registry& registry) {
+  const auto is_planner = [](const Algorithm* algorithm) { return algorithm->plan != nullptr; };
+  for (Collective collective : all_collectives) {
+    for (const Policy::Part& part : policy.parts(collective, rules::Level::global_communicator)) {
+      for (const rules::Rule* rule : part.rules) {
+        if (!rule->when.nodes.contains(1)) continue;
+        const auto algorithms =
+            algorithms_of(translate(rule->choice, collective, registry), collective, registry);
+        if (std::any_of(algorithms.begin(), algorithms.end(), is_planner)) return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace colltool::selection

@@ -1,1 +1,0 @@
-colltool_layer(shm colltool_base rt)

@@ -1,0 +1,1 @@
+colltool_layer(team colltool_engine colltool_reduce colltool_selection colltool_topology)

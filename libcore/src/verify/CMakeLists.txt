@@ -1,1 +1,0 @@
-colltool_layer(verify colltool_plan colltool_dispatch)

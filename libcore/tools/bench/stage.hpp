@@ -1,0 +1,74 @@
+// The ranks that measure together, and how they keep in step. It uses only the host MPI for that, so the
+// conditions are the same for every contender. All functions but the accessors are collective.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "mpi/services.hpp"
+
+namespace colltool::bench {
+
+// An error that all ranks of a stage throw alike.
+struct SharedError : Error {
+  using Error::Error;
+};
+
+// Seconds on this node's steady clock.
+double now();
+void sleep_for(double seconds);
+
+class Stage {
+ public:
+  // A new communicator of the lowest `ranks` of `parent`. On the others, has_this_rank() is false.
+  Stage(MPI_Comm parent, int ranks);
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  ~Stage();
+
+  bool has_this_rank() const { return comm_ != MPI_COMM_NULL; }
+  MPI_Comm comm() const { return comm_; }
+  int rank() const { return rank_; }
+  int ranks() const { return facts_.ranks; }
+  const selection::TeamFacts& facts() const { return facts_; }
+  // Whether line_up() releases the ranks by a common clock, which is tighter than leaving a barrier.
+  bool starts_by_clock() const { return facts_.nodes == 1 && !facts_.oversubscribed; }
+
+  // Lets all ranks go on at the same moment. Gives the stage's age in seconds, equal on all of them.
+  double line_up();
+  // Replaces each value by its maximum over the ranks.
+  void take_largest(std::vector<double>& values);
+  // The text of the lowest rank that has one, or "".
+  std::string first_text(const std::string& own);
+  // Runs `task` on rank 0 and shares its result, or its Error as a SharedError.
+  std::string from_first_rank(const std::function<std::string()>& task);
+  // A barrier at which early ranks sleep.
+  void rest();
+  // Runs `barrier` on all ranks, with one of them late. True on that one if another left before it entered.
+  bool leaks(const std::function<void()>& barrier, int late_rank);
+
+  // These do nothing if the choice or driver is in force already. set_driver says whether it can be.
+  void force(Collective collective, const std::optional<rules::Choice>& choice);
+  bool set_driver(colltool_driver driver);
+
+ private:
+  void take_largest(double* values, int count);
+  void finish(MPI_Request& request, double pause_seconds);
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  selection::TeamFacts facts_;
+  double birth_ = now();
+  double start_margin_ = 0;
+  std::array<std::optional<rules::Choice>, collective_count> forced_;
+  std::optional<colltool_driver> driver_;
+};
+
+// Starts MPI and colltool, runs `body` on a stage of all ranks, and gives the exit status. Rank 0 alone
+// passes a SharedError on; any other error ends the job, since the other ranks cannot know of it.
+int run_on_all_ranks(bool thread_multiple, const std::function<int(Stage&)>& body);
+
+}  // namespace colltool::bench

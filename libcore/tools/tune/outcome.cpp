@@ -1,0 +1,81 @@
+#include "tune/outcome.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/json_text.hpp"
+#include "base/table.hpp"
+#include "base/text.hpp"
+#include "bench/report.hpp"
+#include "selection/describe.hpp"
+
+namespace colltool::tune {
+namespace {
+
+double mean_gain(const std::vector<Check>& checks, double Check::*gain) {
+  std::vector<double> gains;
+  gains.reserve(checks.size());
+  for (const Check& check : checks) {
+    if (std::isfinite(check.*gain)) gains.push_back(check.*gain);
+  }
+  return bench::geometric_mean(gains);
+}
+
+}  // namespace
+
+std::string Outcome::text() const {
+  Table table({"call", "ranks", "bytes", "choice", "us", "over defaults", "over native"}, "lrrlrrr");
+  size_t changed = 0;
+  for (const Check& check : checks) {
+    if (check.is_default) continue;
+    ++changed;
+    table.add({check.call.name(), std::to_string(check.ranks),
+               check.bytes == 0 ? "any" : format_size(check.bytes), selection::describe_choice(check.choice),
+               bench::format_microseconds(check.seconds), fmt::format("{:.2f}x", check.gain_over_defaults),
+               std::isfinite(check.gain_over_native) ? fmt::format("{:.2f}x", check.gain_over_native) : "-"});
+  }
+  std::string text =
+      changed == 0 ? ""
+                   : "Where the rules differ from the defaults, measured afresh:\n" + table.text() + "\n";
+  text += fmt::format(
+      "The defaults stand in {} of {} cases. Over all cases (geometric mean): {:.2f}x the defaults, "
+      "{:.2f}x native.\n",
+      checks.size() - changed, checks.size(), mean_gain(checks, &Check::gain_over_defaults),
+      mean_gain(checks, &Check::gain_over_native));
+  if (sizes_skipped > 0)
+    text += fmt::format("Time ran out for {} more, which keep their choice; give a longer --time.\n",
+                        sizes_skipped);
+  return text + fmt::format("{} has {}; give it to `colltool run --rules`.\n", printable(file),
+                            counted(rules, "rule"));
+}
+
+std::string Outcome::json() const {
+  using Json = nlohmann::ordered_json;
+  Json cases = Json::array();
+  for (const Check& check : checks) {
+    Json parameters = Json::object();
+    for (const auto& [name, value] : check.choice.parameters) parameters[name] = value;
+    cases.push_back({{"collective", check.call.name()},
+                     {"ranks", check.ranks},
+                     {"bytes", check.bytes},
+                     {"component", check.choice.component},
+                     {"algorithm", check.choice.algorithm},
+                     {"parameters", parameters},
+                     {"is_default", check.is_default},
+                     {"us", check.seconds * 1e6},
+                     {"over_defaults", check.gain_over_defaults},
+                     {"over_native", check.gain_over_native}});
+  }
+  const Json all = {{"version", 1},
+                    {"file", file},
+                    {"rules", rules},
+                    {"skipped", sizes_skipped},
+                    {"over_defaults", mean_gain(checks, &Check::gain_over_defaults)},
+                    {"over_native", mean_gain(checks, &Check::gain_over_native)},
+                    {"cases", cases}};
+  return json_text(all) + "\n";
+}
+
+}  // namespace colltool::tune

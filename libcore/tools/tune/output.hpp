@@ -1,0 +1,54 @@
+// The rules file that tune adds to. Its text is edited in place, so comments and layout survive.
+#pragma once
+
+#include "tune/spans.hpp"
+
+namespace colltool::tune {
+
+class Output {
+ public:
+  // Reads the file if it exists. Throws Error if it could not be added to or written.
+  Output(std::string path, const registry::Registry& registry);
+
+  // For teams like this one and within `bytes`, makes `spans` the only choices, and leaves the other sizes to
+  // the defaults. Other rules keep their effect everywhere else.
+  void replace(Collective collective, const selection::TeamFacts& team, const Range& bytes,
+               const Spans& spans);
+  // The rules as they stand now.
+  rules::RuleFile file() const;
+  // As a person would count them: a rule for several collectives is one.
+  size_t rule_count() const;
+
+  // Writes the file in one step, and only if the new text reads back as intended. Throws Error.
+  void save(const std::string& date, const std::string& mpi) const;
+
+ private:
+  struct Line {
+    std::string text;
+    std::vector<rules::Rule> rules;  // those that start here
+
+    // The whole of one rule for one kind of team, as tune writes it. No other line is ever changed.
+    bool is_tuned() const;
+    std::string comment() const;
+  };
+
+  rules::RuleFile read_valid(const std::string& text) const;
+  void take_apart(const std::string& text, const rules::RuleFile& file);
+  Line line_for(const rules::Rule& rule) const;
+  void add_remains(std::vector<Line>& lines, const Line& line, const Range& removed) const;
+  void join_neighbours(const rules::Condition& when);
+  std::string checked_text(const std::string& date, const std::string& mpi) const;
+  [[noreturn]] void refuse(const std::string& place, const std::string& problem) const;
+  [[noreturn]] void refuse_layout() const;
+
+  std::string path_;
+  const registry::Registry& registry_;
+  rules::Origin origin_;
+  std::vector<Line> lines_;
+  size_t list_start_ = 0;  // the line after "rules:"
+  std::string indent_ = "  ";
+  std::string byte_order_mark_;
+  bool has_carriage_returns_ = false;
+};
+
+}  // namespace colltool::tune

@@ -1,0 +1,1 @@
+colltool_layer(verify colltool_plan colltool_selection)

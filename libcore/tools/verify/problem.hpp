@@ -1,0 +1,79 @@
+// A collective call on all its ranks, made up from a few numbers.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/collective.hpp"
+#include "plan/check/fault.hpp"
+#include "plan/check/trace.hpp"
+
+namespace colltool::verify {
+
+using plan::Fault;
+using plan::Program;
+using plan::Programs;
+using plan::StepBudget;
+using plan::TooLarge;
+using plan::Trace;
+
+struct Placement {
+  enum class Order { block, round_robin, shuffled };
+  static inline const std::vector<std::string> order_names = {"block", "round-robin", "shuffled"};
+
+  std::vector<int> node_sizes;  // used in turn until all ranks have a node; none: one node
+  Order order = Order::block;
+  std::vector<int> inner_sizes;  // of the groups within a node, ascending; each divides the next
+};
+
+// As colltool_shape::group_of.
+std::vector<std::vector<int32_t>> place_ranks(const Placement& placement, int ranks);
+
+struct Problem {
+  Collective collective = COLLTOOL_BARRIER;
+  int ranks = 1;
+  uint64_t bytes = 0;  // as colltool_call::bytes; for irregular collectives, the size of a block
+  int root = 0;
+  bool in_place = false;
+  bool commutative = true;
+  uint64_t element_bytes = 1;
+  bool uneven = false;  // blocks have 0 to 3 times `bytes`, and lie in any order and with gaps where they may
+  Placement placement;
+};
+
+bool can_be_in_place(Collective collective);
+
+// One rank's call, with the blocks that it points to.
+class RankCall {
+ public:
+  RankCall(const Problem& problem, int rank);
+  RankCall(RankCall&&) = default;
+
+  const colltool_call& get() const { return call_; }
+
+ private:
+  std::vector<colltool_block> send_blocks_, recv_blocks_;
+  colltool_call call_;
+};
+
+// Where the ranks of a communicator or a subgroup are.
+class Layout {
+ public:
+  explicit Layout(std::vector<std::vector<int32_t>> levels);
+  Layout(Layout&&) = default;
+
+  Layout restricted_to(const std::vector<int32_t>& members) const;
+  colltool_shape shape(int rank) const;
+  int ranks() const { return static_cast<int>(levels_.back().size()); }
+  int node_of(int rank) const { return levels_.back()[rank]; }
+  int nodes() const { return nodes_; }
+  int most_ranks_on_a_node() const { return fullest_; }
+
+ private:
+  std::vector<std::vector<int32_t>> levels_;
+  std::vector<const int32_t*> pointers_;
+  int nodes_ = 0;
+  int fullest_ = 0;
+};
+
+}  // namespace colltool::verify

@@ -1,0 +1,1 @@
+colltool_unit_test(node colltool_node)
