@@ -26,7 +26,6 @@ void Negotiator::report_times(Link& link) {
 }
 
 Decision Negotiator::decide(Link& link, bool waits) {
-  using integer_at, most_processes;
   worked_ += Clock::now() - resumed_;
   ++iterations_;
   if (worked_ > std::chrono::milliseconds(100)) report_times(link);
