@@ -23,7 +23,7 @@ PlanJson step_as_json(const plan::Plan& plan, const plan::Step& step, const std:
   if (step.kind == plan::StepKind::collective) {
     const plan::SubgroupCall& call = plan.subgroup_calls[step.peer];
     entry["collective"] = name_of(call.collective);
-    entry["members"] = plan.groups[call.group].members;
+    entry["members"] = plan.groups[call.group].members.values();
   }
   return entry;
 }

@@ -49,7 +49,7 @@ void print_rank_steps(int rank, const plan::Plan& plan) {
     const plan::Subgroup& group = plan.groups[i];
     fmt::print("  group {} ({}, channel {}): ranks {}\n", i,
                group.level == COLLTOOL_INTRA_NODE ? "intra_node" : "inter_node", group.channel,
-               number_list(group.members, " ", 16));
+               number_list(group.members.values(), " ", 16));
   }
   const auto waits = predecessors_in(plan);
   for (size_t i = 0; i < plan.steps.size(); ++i) {

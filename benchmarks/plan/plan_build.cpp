@@ -48,7 +48,7 @@ int main() {
     if (!is_logarithmic(algorithm)) continue;
     std::pair<double, size_t> worst;
     for (int rank : {0, 1, ranks / 2, ranks - 1})
-      worst = std::max(worst, time_plan(algorithm, layout.shape(rank)));
+      worst = std::max(worst, time_plan(algorithm, layout.shape(rank, algorithm.needs)));
     table.add({std::string(name_of(algorithm.collective)), algorithm.name, std::to_string(worst.second),
                fmt::format("{:.1f}", worst.first)});
     slowest = std::max(slowest, worst.first);

@@ -24,7 +24,7 @@ TEST_CASE("p2p has an algorithm with no preconditions at the end of each collect
   for (Collective collective : all_collectives) {
     const auto list = registry::process_registry().find_component("p2p")->algorithms_for(collective);
     REQUIRE(!list.empty());
-    CHECK(list.back()->needs == 0);
+    CHECK(list.back()->needs == COLLTOOL_IGNORES_GROUP_OF);
   }
 }
 
@@ -59,8 +59,7 @@ TEST_CASE("logarithmic plans stay small at a million ranks") {
   const std::set<std::string_view> logarithmic = {"knomial",       "binary_tree",        "chain",
                                                   "dissemination", "recursive_doubling", "recursive_halving",
                                                   "rabenseifner",  "scatter_allgather"};
-  const std::vector<int32_t> nodes(1'000'000);
-  const int32_t* levels[] = {nodes.data()};
+  const plan::Layout layout({std::vector<int32_t>(1'000'000)});
   for (const registry::Algorithm& algorithm : algorithms_in("p2p")) {
     const bool is_bruck_allgather =
         algorithm.collective == COLLTOOL_ALLGATHER && algorithm.name == std::string("bruck");
@@ -70,9 +69,8 @@ TEST_CASE("logarithmic plans stay small at a million ranks") {
       const verify::RankCall call(
           {algorithm.collective, 1'000'000, algorithm.collective == COLLTOOL_BARRIER ? 0 : uint64_t{1} << 30},
           rank);
-      const plan::Plan plan =
-          plan::make_plan(algorithm.plan, {sizeof(colltool_shape), 1'000'000, rank, 1, levels}, call.get(),
-                          algorithm.default_parameters().data());
+      const plan::Plan plan = plan::make_plan(algorithm.plan, layout.shape(rank, algorithm.needs), call.get(),
+                                              algorithm.default_parameters().data());
       INFO(name_of(algorithm.collective), " ", algorithm.name);
       CHECK(plan.steps.size() <= 120);
       CHECK(plan.successors.size() <= 600);
@@ -118,7 +116,7 @@ TEST_CASE("hier never puts a rank in more than 12 groups, whatever the calls") {
         for (int rank : {0, 1, 2, 16, 32, 36, 71}) {
           for (const plan::Subgroup& group : bench.verifier.plan_for(chosen, rank).groups) {
             CHECK(group.members.size() > 1);
-            groups[rank].emplace(group.members, group.level, group.channel);
+            groups[rank].emplace(group.members.values(), group.level, group.channel);
           }
         }
       }
@@ -184,8 +182,8 @@ TEST_CASE("the root of a gatherv may have more room for its own block than it se
   const verify::Layout layout(verify::place_ranks({}, 2));
   for (const auto* algorithm :
        registry::process_registry().find_component("p2p")->algorithms_for(COLLTOOL_GATHERV)) {
-    const plan::Plan plan =
-        plan::make_plan(algorithm->plan, layout.shape(0), call, algorithm->default_parameters().data());
+    const plan::Plan plan = plan::make_plan(algorithm->plan, layout.shape(0, algorithm->needs), call,
+                                            algorithm->default_parameters().data());
     CHECK(plan.steps.back().kind == plan::StepKind::copy);
     CHECK(plan.steps.back().bytes == 8);
   }

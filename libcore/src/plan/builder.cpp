@@ -54,6 +54,40 @@ void check_block_sizes(const colltool_call& call, const SubgroupCall& stored, in
   }
 }
 
+// The blocks of an irregular call mostly lie side by side, and one region is cheaper to track than many.
+void join_neighbours(std::vector<Region>& regions) {
+  if (regions.empty()) return;
+  auto last = regions.begin();
+  for (auto next = last + 1; next != regions.end(); ++next) {
+    if (next->writes == last->writes && same_place(next->place, {last->place.buffer, last->end()})) {
+      last->bytes += next->bytes;
+    } else {
+      *++last = *next;
+    }
+  }
+  regions.erase(last + 1, regions.end());
+}
+
+template <typename Predicate>
+bool holds_for_one(const Sequence& ranks, Predicate predicate) {
+  int count = 0;
+  for (int32_t index = 0; index < ranks.size(); ++index) count += predicate(ranks[index]) ? 1 : 0;
+  return count == 1;
+}
+
+// Of two groups that both hold this rank. A list, where there is one, spares a walk through its members.
+bool share_one_rank(const Sequence& a, const RankList* list_a, const Sequence& b, const RankList* list_b) {
+  if (list_a != nullptr && list_b != nullptr && list_a->crosses(*list_b)) return true;
+  if (list_a != nullptr && (list_b == nullptr || a.size() >= b.size())) {
+    return holds_for_one(b, [&](int32_t rank) { return list_a->find(rank) >= 0; });
+  }
+  if (list_b != nullptr) return holds_for_one(a, [&](int32_t rank) { return list_b->find(rank) >= 0; });
+  std::vector<int32_t> sorted = b.values();
+  std::sort(sorted.begin(), sorted.end());
+  return holds_for_one(a,
+                       [&](int32_t rank) { return std::binary_search(sorted.begin(), sorted.end(), rank); });
+}
+
 }  // namespace
 
 void Builder::Extent::include(const Region& region) {
@@ -114,38 +148,43 @@ void Builder::local(const Step& step) {
 
 int32_t Builder::group(const int32_t* members, int32_t count, colltool_level level, int32_t channel) {
   require(members != nullptr && count > 0, "the group has no members");
-  require(static_cast<unsigned>(level) <= COLLTOOL_INTER_NODE, "the level is unknown");
-  require(channel >= 0 && channel <= last_channel, "the channel must be from 0 to 5");
-  std::vector<int32_t> list(members, members + count);
-  std::vector<Subgroup>& groups = plan().groups;
-  for (size_t index = 0; index < groups.size(); ++index) {
-    const Subgroup& known = groups[index];
-    if (known.level == level && known.channel == channel && known.members == list)
-      return static_cast<int32_t>(index);
-  }
-  std::vector<int32_t> sorted = list;
+  std::vector<int32_t> sorted(members, members + count);
   std::sort(sorted.begin(), sorted.end());
   require(sorted.front() >= 0 && sorted.back() < shape_.ranks, "a member is no rank of the communicator");
   require(std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end(), "a member is listed twice");
-  const auto own = static_cast<int32_t>(std::find(list.begin(), list.end(), shape_.rank) - list.begin());
-  require(own < count, "the group does not hold this rank");
-  for (const Subgroup& known : groups) {
-    if (known.level != level || known.channel != channel) continue;
+  const auto own = static_cast<int32_t>(std::find(members, members + count, shape_.rank) - members);
+  return add_group({Sequence(std::span(members, count)), level, channel, own < count ? own : -1}, nullptr);
+}
+
+int32_t Builder::listed_group(const colltool_rank_list* members, colltool_level level, int32_t channel) {
+  const RankList* list = RankList::from(members);
+  require(list != nullptr && list->source().divides(*static_cast<const Grouping*>(shape_.whole)),
+          "the list must come from `nth_members` of this call's shape");
+  return add_group({list->ranks(), level, channel, list->find(shape_.rank)}, list);
+}
+
+int32_t Builder::add_group(Subgroup group, const RankList* list) {
+  require(static_cast<unsigned>(group.level) <= COLLTOOL_INTER_NODE, "the level is unknown");
+  require(group.channel >= 0 && group.channel <= last_channel, "the channel must be from 0 to 5");
+  require(group.rank >= 0, "the group does not hold this rank");
+  std::vector<Subgroup>& groups = plan().groups;
+  for (size_t index = 0; index < groups.size(); ++index) {
+    const Subgroup& known = groups[index];
+    if (known.level != group.level || known.channel != group.channel) continue;
+    if (known.members == group.members) return static_cast<int32_t>(index);
     // Such groups use the same tags.
-    const auto is_member = [&](int32_t rank) {
-      return std::binary_search(sorted.begin(), sorted.end(), rank);
-    };
-    require(std::count_if(known.members.begin(), known.members.end(), is_member) == 1,
+    require(share_one_rank(known.members, lists_[index], group.members, list),
             "groups of one level that share several ranks need different channels");
   }
-  groups.push_back({std::move(list), level, channel, own});
+  groups.push_back(std::move(group));
+  lists_.push_back(list);
   return static_cast<int32_t>(groups.size() - 1);
 }
 
 void Builder::check_subgroup_call(const colltool_call& call, const Subgroup& group) {
   const Collective c = call.collective;
   require(static_cast<unsigned>(c) < collective_count, "the collective is unknown");
-  require(!has_root(c) || static_cast<size_t>(call.root) < group.members.size(),
+  require(!has_root(c) || (call.root >= 0 && call.root < group.members.size()),
           "the root must be an index within the group");
   require(call.bytes <= most_bytes / group.members.size(), "the size is beyond 2^60");
   if (is_reduction(c)) {
@@ -258,6 +297,7 @@ void Builder::append(const Step& step) {
   check_overlaps(step);
   if (segment_bytes != 0)
     plan().segments = std::max(plan().segments, (step.bytes + segment_bytes - 1) / segment_bytes);
+  join_neighbours(regions_);
   steps_.append(step, regions_);
 }
 

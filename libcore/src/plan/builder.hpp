@@ -3,6 +3,7 @@
 #include <map>
 
 #include "plan/assembler.hpp"
+#include "plan/grouping.hpp"
 
 namespace colltool::plan {
 
@@ -17,6 +18,7 @@ class Builder {
   void local(const Step& step);
   void fence() { steps_.fence(); }
   int32_t group(const int32_t* members, int32_t count, colltool_level level, int32_t channel);
+  int32_t listed_group(const colltool_rank_list* members, colltool_level level, int32_t channel);
   void collective(const colltool_subgroup_step* given);
   Plan finish();
 
@@ -29,6 +31,7 @@ class Builder {
 
   Plan& plan() { return steps_.plan(); }
   void append(const Step& step);
+  int32_t add_group(Subgroup group, const RankList* list);
   void check_subgroup_call(const colltool_call& call, const Subgroup& group);
   void check_bounds(const Region& region);
   void check_overlaps(const Step& step);
@@ -38,6 +41,7 @@ class Builder {
   const colltool_call& call_;
   Sequencer steps_;
   std::vector<Region> regions_;
+  std::vector<const RankList*> lists_;           // of each group, or null if the planner gave its members
   Extent readable_[2], writable_;                // of the send and recv buffers; of the recv buffer
   std::map<int64_t, uint64_t> segment_scratch_;  // the bytes asked for at each offset
   struct Start {

@@ -102,7 +102,7 @@ void list_regions(const Plan& plan, const Step& step, std::vector<Region>& regio
   if (step.kind == StepKind::fence) return;
   if (step.kind == StepKind::collective) {
     const Subgroup& group = plan.groups[plan.subgroup_calls[step.peer].group];
-    regions = footprint(subgroup_call(plan, step, {}), static_cast<int>(group.members.size()), group.rank);
+    regions = footprint(subgroup_call(plan, step, {}), group.members.size(), group.rank);
     for (Region& region : regions) region.place = place_in_parent(step, region.place);
     return;
   }

@@ -66,6 +66,11 @@ constexpr colltool_builder builder_functions = {
     },
     [](colltool_builder* table, const colltool_subgroup_step* step) {
       guarded(table, "collective", [&](Builder& b) { b.collective(step); });
+    },
+    [](colltool_builder* table, const colltool_rank_list* members, colltool_level level, int32_t channel) {
+      int32_t group = -1;
+      guarded(table, "listed_group", [&](Builder& b) { group = b.listed_group(members, level, channel); });
+      return group;
     }};
 
 }  // namespace

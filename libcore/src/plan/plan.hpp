@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "plan/sequence.hpp"
+
 namespace colltool::plan {
 
 enum class StepKind : uint8_t { send, recv, reduce, copy, fence, collective };
@@ -30,7 +32,7 @@ struct Step {
 };
 
 struct Subgroup {
-  std::vector<int32_t> members;
+  Sequence members;
   colltool_level level;
   int32_t channel;
   int32_t rank = 0;  // this rank's index in `members`

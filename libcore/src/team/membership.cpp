@@ -12,14 +12,11 @@ Membership::Membership(Context& context, std::vector<int> context_ranks, rules::
   const auto ranks = static_cast<int>(members.size());
   const auto rank =
       static_cast<int>(std::find(members.begin(), members.end(), placement.rank) - members.begin());
-  shape = {sizeof shape, ranks, rank, static_cast<int32_t>(group_rows_.size()), group_rows_.data()};
-
-  std::vector<int> ranks_on_node(*std::max_element(groups_.back().begin(), groups_.back().end()) + 1);
-  for (int32_t node : groups_.back()) ++ranks_on_node[node];
+  shape = layout_->shape(rank, 0);
   facts = {level,
            ranks,
-           static_cast<int>(ranks_on_node.size()),
-           *std::max_element(ranks_on_node.begin(), ranks_on_node.end()),
+           layout_->nodes(),
+           layout_->most_ranks_on_a_node(),
            placement.shared_memory,
            placement.single_copy,
            placement.oversubscribed};
@@ -37,17 +34,15 @@ Membership::Membership(Context& context, std::vector<int> context_ranks, rules::
 // From the node inwards, each level dividing the one around it, so that they nest whatever the keys are.
 void Membership::group_by_levels(const Placement& placement) {
   const size_t inner_levels = placement.level_keys.size();
-  groups_.resize(inner_levels + 1);
-  for (size_t level = inner_levels + 1; level-- > 0;) {
-    std::map<std::pair<int32_t, uint64_t>, int32_t> numbers;
-    for (size_t rank = 0; rank < members.size(); ++rank) {
-      const auto key = level == inner_levels
-                           ? std::pair<int32_t, uint64_t>(placement.node_of[members[rank]], 0)
-                           : std::pair(groups_[level + 1][rank], placement.level_keys[level][members[rank]]);
-      groups_[level].push_back(numbers.try_emplace(key, static_cast<int32_t>(numbers.size())).first->second);
-    }
+  std::vector<std::vector<int32_t>> keys(inner_levels + 1);
+  std::map<uint64_t, int32_t> numbers;
+  for (int member : members) {
+    for (size_t level = 0; level < inner_levels; ++level)
+      keys[level].push_back(
+          numbers.try_emplace(placement.level_keys[level][member], numbers.size()).first->second);
+    keys.back().push_back(placement.node_of[member]);
   }
-  for (const auto& row : groups_) group_rows_.push_back(row.data());
+  layout_.emplace(keys);
 }
 
 }  // namespace colltool::team

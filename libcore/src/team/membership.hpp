@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/neighbours.hpp"
+#include "plan/layout.hpp"
 #include "team/context.hpp"
 
 namespace colltool::team {
@@ -23,8 +24,7 @@ struct Membership {
  private:
   void group_by_levels(const Placement& placement);
 
-  std::vector<std::vector<int32_t>> groups_;
-  std::vector<const int32_t*> group_rows_;
+  std::optional<plan::Layout> layout_;
 };
 
 }  // namespace colltool::team

@@ -10,13 +10,13 @@ namespace colltool::team {
 
 Team& Team::subteam(const plan::Subgroup& group) {
   uint64_t id = hash_combine(hash_combine(id_, group.level), group.channel);
-  for (int32_t member : group.members) id = hash_combine(id, member);
+  for (int32_t member : group.members.values()) id = hash_combine(id, member);
   std::unique_ptr<Team>& team = subteams_[id];
   if (team) return *team;
 
   std::vector<int> members;
   std::vector<int> first_tags;
-  for (int32_t member : group.members) {
+  for (int32_t member : group.members.values()) {
     members.push_back(membership_->members[member]);
     first_tags.push_back(addresses_.first_tags[member]);
   }

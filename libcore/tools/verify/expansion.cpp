@@ -38,7 +38,7 @@ struct Expansion {
   StepBudget budget{};
 
   Team& team_of(const plan::Subgroup& group) {
-    auto key = std::tuple(group.level, group.channel, group.members);
+    auto key = std::tuple(group.level, group.channel, group.members.values());
     if (const auto known = teams.find(key); known != teams.end()) return known->second;
     return teams.emplace(std::move(key), Team{layout.restricted_to(group.members)}).first->second;
   }
@@ -125,7 +125,8 @@ class RankExpander {
       throw Error(
           fmt::format("a subgroup's {} cannot be planned: {}", name_of(call.collective), chosen.refusal));
     plan::Plan plan =
-        plan::make_plan(chosen.algorithm->plan, layout.shape(group.rank), call, chosen.parameters.data());
+        plan::make_plan(chosen.algorithm->plan, layout.shape(group.rank, chosen.algorithm->needs), call,
+                        chosen.parameters.data());
     if (!plan.groups.empty())
       throw Error(
           fmt::format("{} {} uses subgroups without declaring it", chosen.component, chosen.algorithm->name));
@@ -141,7 +142,10 @@ class RankExpander {
     const auto first = static_cast<uint32_t>(flat_.plan().steps.size());
     for (Step step : child.steps) {
       for (colltool_place* place : {&step.to, &step.from, &step.right}) *place = translated(*place, child);
-      if (step.stream >= 0) step.stream += first_stream, step.peer = group.members[step.peer];
+      if (step.stream >= 0) {
+        step.stream += first_stream;
+        step.peer = group.members[step.peer];
+      }
       add(step);
     }
     scratch_bytes_ += child.scratch_bytes + child.segment_scratch_bytes;

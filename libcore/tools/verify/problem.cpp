@@ -107,25 +107,4 @@ RankCall::RankCall(const Problem& problem, int rank)
   }
 }
 
-Layout::Layout(std::vector<std::vector<int32_t>> levels) : levels_(std::move(levels)) {
-  for (const std::vector<int32_t>& level : levels_) pointers_.push_back(level.data());
-  std::vector<int> sizes(levels_.back().size());
-  for (int32_t node : levels_.back()) {
-    nodes_ = std::max(nodes_, node + 1);
-    fullest_ = std::max(fullest_, ++sizes[node]);
-  }
-}
-
-Layout Layout::restricted_to(const std::vector<int32_t>& members) const {
-  std::vector<std::vector<int32_t>> levels;
-  levels.reserve(levels_.size());
-  for (const std::vector<int32_t>& level : levels_)
-    levels.push_back(numbered(members, [&](int32_t rank) { return level[rank]; }));
-  return Layout(std::move(levels));
-}
-
-colltool_shape Layout::shape(int rank) const {
-  return {sizeof(colltool_shape), ranks(), rank, static_cast<int32_t>(pointers_.size()), pointers_.data()};
-}
-
 }  // namespace colltool::verify

@@ -7,10 +7,12 @@
 #include "base/collective.hpp"
 #include "plan/check/fault.hpp"
 #include "plan/check/trace.hpp"
+#include "plan/layout.hpp"
 
 namespace colltool::verify {
 
 using plan::Fault;
+using plan::Layout;
 using plan::Program;
 using plan::Programs;
 using plan::StepBudget;
@@ -54,26 +56,6 @@ class RankCall {
  private:
   std::vector<colltool_block> send_blocks_, recv_blocks_;
   colltool_call call_;
-};
-
-// Where the ranks of a communicator or a subgroup are.
-class Layout {
- public:
-  explicit Layout(std::vector<std::vector<int32_t>> levels);
-  Layout(Layout&&) = default;
-
-  Layout restricted_to(const std::vector<int32_t>& members) const;
-  colltool_shape shape(int rank) const;
-  int ranks() const { return static_cast<int>(levels_.back().size()); }
-  int node_of(int rank) const { return levels_.back()[rank]; }
-  int nodes() const { return nodes_; }
-  int most_ranks_on_a_node() const { return fullest_; }
-
- private:
-  std::vector<std::vector<int32_t>> levels_;
-  std::vector<const int32_t*> pointers_;
-  int nodes_ = 0;
-  int fullest_ = 0;
 };
 
 }  // namespace colltool::verify

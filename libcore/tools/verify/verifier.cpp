@@ -59,7 +59,7 @@ selection::Candidate Verifier::choose(const rules::Choice& choice) const {
 
 plan::Plan Verifier::plan_for(const selection::Candidate& chosen, int rank) const {
   try {
-    plan::Plan plan = plan::make_plan(chosen.algorithm->plan, layout_.shape(rank),
+    plan::Plan plan = plan::make_plan(chosen.algorithm->plan, layout_.shape(rank, chosen.algorithm->needs),
                                       RankCall(problem_, rank).get(), chosen.parameters.data());
     if (plan.groups.empty() || (chosen.algorithm->needs & COLLTOOL_USES_SUBGROUPS) != 0) return plan;
     throw Error("the plan has subgroups, so the algorithm must declare COLLTOOL_USES_SUBGROUPS");

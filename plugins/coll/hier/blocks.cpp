@@ -3,26 +3,32 @@
 // Preconditions: none.
 // Cost: the sum of the stages' costs, one local copy of all blocks if ranks are interleaved, and one more
 // message if the root is no leader of the top stage.
-#include <algorithm>
-
 #include "algorithms.hpp"
 
 namespace colltool::hier {
 namespace {
 
-// The order in which blocks travel.
+// The order in which blocks travel. Only ranks that hold all blocks may ask for more than all_bytes().
 class Sorting {
  public:
-  Sorting(Builder& b, const Hierarchy& hierarchy) : builder_(b), order_(hierarchy.ranks_by_group()) {}
+  Sorting(Builder& b, const Hierarchy& hierarchy) : builder_(b), hierarchy_(hierarchy) {}
 
-  bool is_rank_order() const { return std::is_sorted(order_.begin(), order_.end()); }
-  uint64_t all_bytes() const { return builder_.call.bytes * order_.size(); }
+  uint64_t all_bytes() const { return builder_.call.bytes * builder_.ranks; }
+
+  // For a member of the top stage, whose block is the first of its group's.
   uint64_t own_offset() const {
-    return builder_.call.bytes * (std::find(order_.begin(), order_.end(), builder_.rank) - order_.begin());
+    if (hierarchy_.is_consecutive()) return builder_.call.bytes * builder_.rank;
+    const Stage& top = hierarchy_.stages.back();
+    if (top.has_equal_parts()) return builder_.call.bytes * top.parts.largest() * top.own;
+    uint64_t before = 0;
+    for (int part = 0; part < top.own; ++part) before += top.parts.group_size(part);
+    return builder_.call.bytes * before;
   }
 
   // A place for all blocks in sorted order: `buffer` itself, if that is their order there.
-  Place area_for(Place buffer) { return is_rank_order() ? buffer : builder_.scratch(all_bytes()); }
+  Place area_for(Place buffer) {
+    return hierarchy_.is_consecutive() ? buffer : builder_.scratch(all_bytes());
+  }
 
   void sort_into(Place area) {
     for_runs([&](uint64_t sorted, uint64_t ranked, uint64_t bytes) {
@@ -38,30 +44,45 @@ class Sorting {
  private:
   template <typename Visit>
   void for_runs(Visit visit) const {
+    if (hierarchy_.is_consecutive()) return;  // The blocks are already in their places.
+    const std::vector<int32_t> order = hierarchy_.ranks_by_group();
     const uint64_t block = builder_.call.bytes;
-    for (size_t first = 0, end = 1; first < order_.size(); first = end++) {
-      while (end < order_.size() && order_[end] == order_[end - 1] + 1) ++end;
-      visit(first * block, order_[first] * block, (end - first) * block);
+    for (size_t first = 0, end = 1; first < order.size(); first = end++) {
+      while (end < order.size() && order[end] == order[end - 1] + 1) ++end;
+      visit(first * block, order[first] * block, (end - first) * block);
     }
   }
 
   Builder& builder_;
-  std::vector<int32_t> order_;
+  const Hierarchy& hierarchy_;
 };
 
 // How many ranks this one stands for in its last stage.
 uint64_t own_weight(const Hierarchy& hierarchy) {
-  return hierarchy.stages.back().weights[hierarchy.stages.back().own];
+  return hierarchy.stages.back().weight(hierarchy.stages.back().own);
+}
+
+bool has_equal_weights(const Stage& stage) {
+  if (stage.has_equal_parts()) return true;
+  if (stage.is_top) return false;  // It stands for all parts.
+  const uint64_t first = stage.weight(0);
+  for (int member = 1; member < stage.members.size(); ++member) {
+    if (stage.weight(member) != first) return false;
+  }
+  return true;
 }
 
 // One stage's step. `all` is used where all the stage's blocks meet, and `own` by the other members.
 void move_blocks(Builder& b, const Stage& stage, colltool_collective regular, colltool_collective irregular,
                  Place all, Place own) {
-  const std::vector<colltool_block> blocks = blocks_of(stage.weights, b.call.bytes);
-  const colltool_call call{.collective = are_equal(blocks) ? regular : irregular,
+  const auto bytes_of = [&](int member) { return stage.weight(member) * b.call.bytes; };
+  const bool is_even = has_equal_weights(stage), holds_all = stage.heads() || regular == COLLTOOL_ALLGATHER;
+  const std::vector<colltool_block> blocks =
+      blocks_of(holds_all && !is_even ? stage.members.size() : 0, bytes_of);
+  const colltool_call call{.collective = is_even ? regular : irregular,
                            .root = stage.head(),
-                           .in_place = stage.heads() || regular == COLLTOOL_ALLGATHER,
-                           .bytes = blocks[stage.own].bytes,
+                           .in_place = holds_all,
+                           .bytes = bytes_of(stage.own),
                            .send_blocks = blocks.data(),
                            .recv_blocks = blocks.data()};
   const bool scatters = regular == COLLTOOL_SCATTER;

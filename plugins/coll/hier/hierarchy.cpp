@@ -9,109 +9,78 @@ namespace {
 // Each level adds a stage to every call, and costs its leaders a team with shared memory of its own.
 constexpr size_t most_inner_levels = 4;
 
-Partition runs_of(const Partition& partition) {
-  Partition runs(partition.size());
-  for (size_t rank = 1; rank < runs.size(); ++rank) {
-    runs[rank] = runs[rank - 1] + (partition[rank] != partition[rank - 1] ? 1 : 0);
+bool has_consecutive_levels(const Builder& b) {
+  for (int level = 0; level < b.shape.levels; ++level) {
+    if (!b.grouping(level).is_consecutive()) return false;
   }
-  return runs;
+  return true;
 }
 
 // Single ranks, then those of the levels that differ, then all ranks.
-std::vector<Partition> nested(int ranks, std::vector<Partition> levels) {
-  std::vector<Partition> partitions(1, Partition(ranks));
-  std::iota(partitions[0].begin(), partitions[0].end(), 0);
-  levels.emplace_back(ranks, 0);
-  for (Partition& level : levels) {
-    if (group_count(level) < group_count(partitions.back())) partitions.push_back(std::move(level));
+std::vector<Grouping> nested(const Builder& b, bool is_regrouped) {
+  std::vector<Grouping> groupings;
+  groupings.reserve(b.shape.levels + 2);
+  groupings.push_back(b.singles());
+  const auto add = [&](Grouping coarser) {
+    if (coarser.groups() < groupings.back().groups()) groupings.push_back(coarser);
+  };
+  if (is_regrouped) {
+    add(b.runs());
+  } else {
+    for (int level = 0; level < b.shape.levels; ++level) add(b.grouping(level));
   }
-  while (partitions.size() > most_inner_levels + 2) partitions.erase(partitions.begin() + 1);
-  return partitions;
+  add(b.whole());
+  while (groupings.size() > most_inner_levels + 2) groupings.erase(groupings.begin() + 1);
+  return groupings;
 }
 
-int lowest_with(const Partition& partition, int rank) {
-  return static_cast<int>(std::find(partition.begin(), partition.end(), partition[rank]) - partition.begin());
-}
-
-// The leaders of the `fine` groups within this rank's `coarse` group.
-Stage stage_between(const Builder& b, const Partition& fine, const Partition& coarse) {
-  Stage stage;
-  std::vector<int> member_of(group_count(fine), -1);
-  for (int rank = 0; rank < b.ranks; ++rank) {
-    if (coarse[rank] != coarse[b.rank]) continue;
-    int& member = member_of[fine[rank]];
-    if (member < 0) {
-      member = static_cast<int>(stage.members.size());
-      stage.members.push_back(rank);
-      stage.weights.push_back(0);
-    }
-    ++stage.weights[member];
-  }
-  stage.own = member_of[fine[b.rank]];
-  stage.toward_root = member_of[fine[b.call.root]];
-  return stage;
-}
+int leader_of(Grouping grouping, int rank) { return grouping.member(grouping.group_of(rank), 0); }
 
 }  // namespace
 
-Partition nodes_of(const Builder& b) {
-  const int32_t* node_of = b.shape.group_of[b.shape.levels - 1];
-  return {node_of, node_of + b.ranks};
-}
-
-int group_count(const Partition& partition) {
-  return *std::max_element(partition.begin(), partition.end()) + 1;
-}
-
-bool is_consecutive(const Partition& partition) { return std::is_sorted(partition.begin(), partition.end()); }
-
-Hierarchy::Hierarchy(const Builder& b) : ranks_(b.ranks) {
-  std::vector<Partition> levels;
-  levels.reserve(b.shape.levels + 1);
-  for (int level = 0; level < b.shape.levels; ++level) {
-    levels.emplace_back(b.shape.group_of[level], b.shape.group_of[level] + b.ranks);
-  }
-  const bool spans_nodes = group_count(levels.back()) > 1;
-  is_regrouped = b.call.commutative == 0 && !std::all_of(levels.begin(), levels.end(), is_consecutive);
-  if (is_regrouped) levels = {runs_of(levels.back())};
-  partitions_ = nested(b.ranks, std::move(levels));
-
-  const size_t top = partitions_.size() - 1;
+Hierarchy::Hierarchy(const Builder& b)
+    : is_regrouped(b.call.commutative == 0 && !has_consecutive_levels(b)),
+      groupings_(nested(b, is_regrouped)) {
+  const size_t top = groupings_.size() - 1;
   is_flat = top <= 1;
-  root_leader = top == 0 ? 0 : lowest_with(partitions_[top - 1], b.call.root);
-  for (size_t level = 1; level <= top && lowest_with(partitions_[level - 1], b.rank) == b.rank; ++level) {
-    Stage stage = stage_between(b, partitions_[level - 1], partitions_[level]);
-    stage.is_top = level == top;
-    if (stage.is_top && spans_nodes) stage.level = COLLTOOL_INTER_NODE;
-    if (stage.members.size() > 1) stages.push_back(std::move(stage));
+  root_leader = top == 0 ? 0 : leader_of(groupings_[top - 1], b.call.root);
+  stages.reserve(top);
+  for (size_t level = 1; level <= top; ++level) {
+    const Grouping parts = groupings_[level - 1], around = groupings_[level];
+    const int group = around.group_of(b.rank);
+    const RankList members = parts.nth_members(0, around, group);
+    if (members.size() == 1) continue;
+    const bool is_top = level == top, holds_root = around.group_of(b.call.root) == group;
+    const int own = members[0] == b.rank ? 0 : members.index_of(b.rank);
+    stages.push_back({{members, is_top && b.nodes().groups() > 1 ? COLLTOOL_INTER_NODE : COLLTOOL_INTRA_NODE},
+                      parts,
+                      own,
+                      holds_root ? members.index_of(leader_of(parts, b.call.root)) : -1,
+                      is_top});
+    if (own != 0) break;  // Only the group's leader goes on.
   }
+}
+
+bool Hierarchy::is_consecutive() const {
+  return std::all_of(groupings_.begin(), groupings_.end(),
+                     [](Grouping each) { return each.is_consecutive(); });
 }
 
 std::vector<int32_t> Hierarchy::ranks_by_group() const {
-  std::vector<int32_t> order(ranks_);
+  std::vector<int32_t> order(groupings_.front().groups());
   std::iota(order.begin(), order.end(), 0);
-  for (const Partition& partition : partitions_) {
-    if (is_consecutive(partition) && std::is_sorted(order.begin(), order.end())) continue;
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int32_t a, int32_t b) { return partition[a] < partition[b]; });
+  std::vector<int32_t> sorted(order.size());
+  // A stable counting sort by each level in turn, from the innermost.
+  for (size_t level = 1; level + 1 < groupings_.size(); ++level) {
+    const Grouping grouping = groupings_[level];
+    std::vector<int32_t> next(grouping.groups());
+    for (int group = 1; group < grouping.groups(); ++group) {
+      next[group] = next[group - 1] + grouping.group_size(group - 1);
+    }
+    for (int32_t rank : order) sorted[next[grouping.group_of(rank)]++] = rank;
+    order.swap(sorted);
   }
   return order;
-}
-
-std::vector<colltool_block> blocks_of(const std::vector<uint64_t>& counts, uint64_t unit_bytes) {
-  std::vector<colltool_block> blocks;
-  blocks.reserve(counts.size());
-  uint64_t offset = 0;
-  for (uint64_t count : counts) {
-    blocks.push_back({static_cast<int64_t>(offset), count * unit_bytes});
-    offset += count * unit_bytes;
-  }
-  return blocks;
-}
-
-bool are_equal(const std::vector<colltool_block>& blocks) {
-  return std::all_of(blocks.begin(), blocks.end(),
-                     [&](const colltool_block& block) { return block.bytes == blocks[0].bytes; });
 }
 
 }  // namespace colltool::hier

@@ -1,5 +1,6 @@
 // The groups in which one rank takes part. Each group's lowest rank leads it, and stands for it in the stage
-// above. Groups depend on neither root nor size, since each one costs the core a team.
+// above. Groups depend on neither root nor size, since each one costs the core a team. They come as
+// lists that the core remembers, so finding them takes no walk through the ranks.
 #pragma once
 
 #include <colltool/plugin/planner.hpp>
@@ -8,21 +9,27 @@
 namespace colltool::hier {
 
 using plugin::Builder;
+using plugin::Grouping;
 using plugin::Place;
+using plugin::RankList;
 using plugin::recv_buffer;
 using plugin::send_buffer;
 
-// Numbers each rank's group, in the order of the groups' lowest ranks.
-using Partition = std::vector<int32_t>;
+struct Group {
+  RankList members;
+  colltool_level level;
+};
 
-struct Stage {
-  colltool_level level = COLLTOOL_INTRA_NODE;
-  std::vector<int32_t> members;
-  std::vector<uint64_t> weights;  // how many ranks each member stands for
-  int own = 0;                    // this rank's index in `members`
-  int toward_root = -1;           // the member that stands for the call's root, if one does
-  bool is_top = false;            // whether the members stand for all ranks
+// The leaders of the `parts` within one group of the next coarser grouping.
+struct Stage : Group {
+  Grouping parts;
+  int own;          // this rank's index in `members`
+  int toward_root;  // the member that stands for the call's root, or -1
+  bool is_top;      // whether the members stand for all ranks
 
+  bool has_equal_parts() const { return parts.smallest() == parts.largest(); }
+  // How many ranks the member stands for.
+  uint64_t weight(int member) const { return parts.group_size(parts.group_of(members[member])); }
   // The member at which rooted data meets.
   int head() const { return is_top ? toward_root : 0; }
   bool heads() const { return own == head(); }
@@ -34,6 +41,8 @@ class Hierarchy {
 
   // All ranks, with every group in one piece and the groups in the order of their stages' members.
   std::vector<int32_t> ranks_by_group() const;
+  // Whether that is the order of the ranks.
+  bool is_consecutive() const;
 
   std::vector<Stage> stages;  // innermost first; none has fewer than two members
   int root_leader;            // the member of the top stage that stands for the root
@@ -41,26 +50,30 @@ class Hierarchy {
   bool is_regrouped = false;  // groups were cut up to keep operands in rank order
 
  private:
-  int ranks_;
-  std::vector<Partition> partitions_;  // each coarser than the last, from single ranks to all
+  std::vector<Grouping> groupings_;  // each coarser than the last, from single ranks to all
 };
 
-Partition nodes_of(const Builder& b);
-int group_count(const Partition& partition);
-bool is_consecutive(const Partition& partition);
-
-// Writes a collective step on the stage's group, alone unless the plan is pipelined.
+// Writes a collective step on the group, alone unless the plan is pipelined.
 struct Steps {
   Builder& builder;
   bool pipelined = false;
 
-  void run(const Stage& stage, const colltool_call& call, Place send, Place recv, int channel = 0) const {
-    builder.collective(builder.group(stage.members, stage.level, channel), call, send, recv, !pipelined);
+  void run(const Group& group, const colltool_call& call, Place send, Place recv, int channel = 0) const {
+    builder.collective(builder.listed_group(group.members, group.level, channel), call, send, recv,
+                       !pipelined);
   }
 };
 
-// Blocks of the given sizes, one after another.
-std::vector<colltool_block> blocks_of(const std::vector<uint64_t>& counts, uint64_t unit_bytes);
-bool are_equal(const std::vector<colltool_block>& blocks);
+// Blocks of bytes_of(0), bytes_of(1) and so on, one after another.
+template <typename BytesOf>
+std::vector<colltool_block> blocks_of(int count, BytesOf bytes_of) {
+  std::vector<colltool_block> blocks(count);
+  int64_t offset = 0;
+  for (int index = 0; index < count; ++index) {
+    blocks[index] = {offset, bytes_of(index)};
+    offset += static_cast<int64_t>(blocks[index].bytes);
+  }
+  return blocks;
+}
 
 }  // namespace colltool::hier

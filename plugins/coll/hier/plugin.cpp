@@ -10,14 +10,10 @@ using plugin::Algorithm;
 using plugin::planner;
 
 constexpr int64_t KiB = 1024;
+constexpr uint32_t needs = COLLTOOL_USES_SUBGROUPS | COLLTOOL_IGNORES_GROUP_OF;
 
 Algorithm simple(colltool_planner plan, uint64_t suits_up_to = 0) {
-  return {"simple",
-          "One level after another, through leaders",
-          plan,
-          {},
-          {0, 0, 0, suits_up_to},
-          COLLTOOL_USES_SUBGROUPS};
+  return {"simple", "One level after another, through leaders", plan, {}, {0, 0, 0, suits_up_to}, needs};
 }
 
 Algorithm pipeline(colltool_planner plan) {
@@ -28,12 +24,11 @@ Algorithm pipeline(colltool_planner plan) {
                                    256 * KiB, 0, int64_t{1} << 40),
            plugin::number_parameter("window", "Segments in flight", 4, 1, 64)},
           {},
-          COLLTOOL_USES_SUBGROUPS};
+          needs};
 }
 
 Algorithm sliced(colltool_planner plan) {
-  return {
-      "sliced", "Every rank of a node takes a slice across the nodes", plan, {}, {}, COLLTOOL_USES_SUBGROUPS};
+  return {"sliced", "Every rank of a node takes a slice across the nodes", plan, {}, {}, needs};
 }
 
 const plugin::Component& component() {

@@ -4,63 +4,42 @@
 // Preconditions: none. With one node, a node of one rank, or interleaved ranks whose operands must stay in
 // order, this is the simple variant.
 // Cost: each node sends 2 n (N - 1) / N bytes if the step between nodes is optimal, spread over its ranks.
-#include <algorithm>
-
 #include "algorithms.hpp"
 
 namespace colltool::hier {
-namespace {
-
-struct Grid {
-  Stage node;
-  Stage across;  // the ranks with this one's index on their nodes
-  int slices;
-};
-
-Grid grid_of(const Builder& b, const Partition& nodes) {
-  Grid grid{{COLLTOOL_INTRA_NODE}, {COLLTOOL_INTER_NODE, std::vector<int32_t>(group_count(nodes))}};
-  const auto index = static_cast<int>(std::count(nodes.begin(), nodes.begin() + b.rank, nodes[b.rank]));
-  std::vector<int> seen(grid.across.members.size());
-  for (int rank = 0; rank < b.ranks; ++rank) {
-    if (nodes[rank] == nodes[b.rank]) grid.node.members.push_back(rank);
-    if (seen[nodes[rank]]++ == index) grid.across.members[nodes[rank]] = rank;
-  }
-  grid.node.own = index;
-  grid.slices = *std::min_element(seen.begin(), seen.end());
-  return grid;
-}
-
-std::vector<colltool_block> slices_of(const Builder& b, const Grid& grid) {
-  const uint64_t elements = b.call.bytes / b.call.element_bytes;
-  std::vector<uint64_t> counts(grid.node.members.size());
-  for (int slice = 0; slice < grid.slices; ++slice) {
-    counts[slice] = elements / grid.slices + (static_cast<uint64_t>(slice) < elements % grid.slices ? 1 : 0);
-  }
-  return blocks_of(counts, b.call.element_bytes);
-}
-
-}  // namespace
 
 void sliced_allreduce(Builder& b) {
-  const Partition nodes = nodes_of(b);
-  const Grid grid = grid_of(b, nodes);
-  if (grid.slices == 1 || grid.slices == b.ranks || (b.call.commutative == 0 && !is_consecutive(nodes))) {
+  const Grouping nodes = b.nodes();
+  const int count = nodes.smallest();
+  if (count == 1 || count == b.ranks || (b.call.commutative == 0 && !nodes.is_consecutive())) {
     return simple_allreduce(b);
   }
+  const Group node{b.singles().nth_members(0, nodes, nodes.group_of(b.rank)), COLLTOOL_INTRA_NODE};
+  const int index = node.members.index_of(b.rank);
+
+  const uint64_t elements = b.call.bytes / b.call.element_bytes;
+  const uint64_t short_bytes = elements / count * b.call.element_bytes;
+  const auto long_slices = static_cast<int>(elements % count);
+  const bool even = long_slices == 0 && node.members.size() == count;
+  const std::vector<colltool_block> slices = blocks_of(even ? 0 : node.members.size(), [&](int slice) {
+    return slice < count ? short_bytes + (slice < long_slices ? b.call.element_bytes : 0) : 0;
+  });
+  const colltool_block own =
+      even ? colltool_block{static_cast<int64_t>(short_bytes * index), short_bytes} : slices[index];
+
   const Steps steps{b};
-  const std::vector<colltool_block> slices = slices_of(b, grid);
-  const bool even = are_equal(slices);
-  const colltool_block own = slices[grid.node.own];
   const Place node_sum = b.scratch(own.bytes);
-  steps.run(grid.node,
+  steps.run(node,
             {.collective = even ? COLLTOOL_REDUCE_SCATTER_BLOCK : COLLTOOL_REDUCE_SCATTER,
              .bytes = own.bytes,
              .send_blocks = slices.data()},
             b.input(), node_sum);
-  if (own.bytes != 0)
-    steps.run(grid.across, {.collective = COLLTOOL_ALLREDUCE, .bytes = own.bytes}, node_sum,
+  if (own.bytes != 0) {
+    const Group across{nodes.nth_members(index, b.whole(), 0), COLLTOOL_INTER_NODE};
+    steps.run(across, {.collective = COLLTOOL_ALLREDUCE, .bytes = own.bytes}, node_sum,
               recv_buffer + own.offset);
-  steps.run(grid.node,
+  }
+  steps.run(node,
             {.collective = even ? COLLTOOL_ALLGATHER : COLLTOOL_ALLGATHERV,
              .in_place = 1,
              .bytes = own.bytes,

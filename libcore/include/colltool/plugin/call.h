@@ -65,15 +65,48 @@ typedef struct colltool_call {
   const colltool_block* recv_blocks;
 } colltool_call;
 
+/* Ranks that colltool has listed; see nth_members below. Both functions return -1 if there is no answer. */
+typedef struct colltool_rank_list colltool_rank_list;
+struct colltool_rank_list {
+  size_t size;
+  int32_t count;
+  int32_t (*at)(const colltool_rank_list*, int32_t index);
+  int32_t (*index_of)(const colltool_rank_list*, int32_t rank);
+};
+
+/* One way to divide all ranks into groups. Groups count from 0 in the order of their lowest ranks, and a
+ * group's members count from 0 in rank order. For an argument out of range, a function returns -1 or NULL. */
+typedef struct colltool_grouping colltool_grouping;
+struct colltool_grouping {
+  size_t size;
+  int32_t groups;
+  int32_t smallest, largest; /* ranks in one group */
+  int32_t is_consecutive;    /* every group is a range of ranks */
+  int32_t (*group_of)(const colltool_grouping*, int32_t rank);
+  int32_t (*group_size)(const colltool_grouping*, int32_t group);
+  int32_t (*member)(const colltool_grouping*, int32_t group, int32_t n);
+  /* The n-th member of each group in turn, where it has one that lies in this `group` of `within`, which
+   * is a grouping of the same shape. The list is made once for a communicator and then remembered. The
+   * result is also NULL if memory runs out. */
+  const colltool_rank_list* (*nth_members)(const colltool_grouping*, int32_t n,
+                                           const colltool_grouping* within, int32_t group);
+};
+
 /* The ranks of a communicator, and where they are. */
 typedef struct colltool_shape {
   size_t size;
   int32_t ranks;
   int32_t rank;
   /* Nested ways to group the ranks, innermost first; the last is by node, so there is at least one.
-   * group_of[level][rank] numbers the groups from 0, in the order of their lowest ranks. */
+   * group_of[level][rank] numbers the groups from 0, in the order of their lowest ranks. It is
+   * NULL for an algorithm that declares COLLTOOL_IGNORES_GROUP_OF. */
   int32_t levels;
   const int32_t* const* group_of;
+  /* The same levels, with no table of all ranks behind them. */
+  const colltool_grouping* const* groupings;
+  const colltool_grouping* runs;    /* consecutive ranks on one node, for operations that do not commute */
+  const colltool_grouping* singles; /* a group for each rank */
+  const colltool_grouping* whole;   /* one group of all ranks */
 } colltool_shape;
 
 #endif

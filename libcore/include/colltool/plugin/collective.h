@@ -12,7 +12,9 @@ enum {
   COLLTOOL_NEEDS_ONE_NODE = 1 << 2,     /* implied for direct algorithms, as is shared memory */
   COLLTOOL_NEEDS_SINGLE_COPY = 1 << 3,
   /* The plan has subgroup steps, so it serves whole communicators only and never a level. */
-  COLLTOOL_USES_SUBGROUPS = 1 << 4
+  COLLTOOL_USES_SUBGROUPS = 1 << 4,
+  /* The planner never reads colltool_shape.group_of, so those tables of all ranks need not be made. */
+  COLLTOOL_IGNORES_GROUP_OF = 1 << 5
 };
 
 /* Inclusive bounds; a maximum of 0 means none. Bytes are the message size as rules count it. */
@@ -36,7 +38,7 @@ typedef struct colltool_algorithm {
   const char* name;
   const char* summary;
   const colltool_parameter* const* parameters; /* NULL, or ends with NULL */
-  uint32_t needs;                              /* COLLTOOL_NEEDS_* and COLLTOOL_USES_* */
+  uint32_t needs;                              /* the flags above */
   colltool_bounds limits;                      /* outside these it cannot run */
   uint64_t max_element_bytes;                  /* 0: no limit */
   /* A rule that names only the component gets the first listed algorithm that suits the call and can

@@ -22,7 +22,7 @@ typedef enum colltool_level { COLLTOOL_INTRA_NODE = 0, COLLTOOL_INTER_NODE = 1 }
 /* A collective on a subgroup. It has the operation, and so the element size, of the plan's own call. */
 typedef struct colltool_subgroup_step {
   size_t size;
-  int32_t group;             /* from colltool_builder.group */
+  int32_t group;             /* from `group` or `listed_group` */
   const colltool_call* call; /* ranks and blocks count within the group */
   colltool_place send;
   colltool_place recv;
@@ -58,6 +58,9 @@ struct colltool_builder {
   int32_t (*group)(colltool_builder*, const int32_t* members, int32_t count, colltool_level level,
                    int32_t channel);
   void (*collective)(colltool_builder*, const colltool_subgroup_step* step);
+  /* As `group`, for a list from the shape. Its cost does not grow with the number of members. */
+  int32_t (*listed_group)(colltool_builder*, const colltool_rank_list* members, colltool_level level,
+                          int32_t channel);
 };
 
 /* `parameters` has a value for each that the algorithm declares. Returns 0, or nonzero on failure. */

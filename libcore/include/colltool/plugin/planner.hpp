@@ -5,6 +5,7 @@
 #include <colltool/plugin/planner.h>
 
 #include <span>
+#include <stdexcept>
 
 namespace colltool::plugin {
 
@@ -20,6 +21,44 @@ struct Place : colltool_place {
 
 inline constexpr Place send_buffer{{COLLTOOL_SEND_BUFFER, 0}};
 inline constexpr Place recv_buffer{{COLLTOOL_RECV_BUFFER, 0}};
+
+// Views of the structs in <colltool/plugin/call.h>.
+class RankList {
+ public:
+  explicit RankList(const colltool_rank_list* list) : list_(list) {}
+
+  int size() const { return list_->count; }
+  int operator[](int index) const { return list_->at(list_, index); }
+  int index_of(int rank) const { return list_->index_of(list_, rank); }
+  const colltool_rank_list* get() const { return list_; }
+
+ private:
+  const colltool_rank_list* list_;
+};
+
+class Grouping {
+ public:
+  explicit Grouping(const colltool_grouping* grouping) : grouping_(grouping) {}
+
+  int groups() const { return grouping_->groups; }
+  int smallest() const { return grouping_->smallest; }
+  int largest() const { return grouping_->largest; }
+  bool is_consecutive() const { return grouping_->is_consecutive != 0; }
+  int group_of(int rank) const { return grouping_->group_of(grouping_, rank); }
+  int group_size(int group) const { return grouping_->group_size(grouping_, group); }
+  int member(int group, int n) const { return grouping_->member(grouping_, group, n); }
+
+  // Throws where the C function returns NULL.
+  RankList nth_members(int n, Grouping within, int group) const {
+    const colltool_rank_list* list = grouping_->nth_members(grouping_, n, within.grouping_, group);
+    if (list == nullptr)
+      throw std::runtime_error("nth_members: an argument is out of range, or memory ran out");
+    return RankList(list);
+  }
+
+ private:
+  const colltool_grouping* grouping_;
+};
 
 // One rank's call, and the means to write down its steps.
 class Builder {
@@ -40,6 +79,12 @@ class Builder {
 
   // In the order in which the algorithm declares them.
   int64_t parameter(int index) const { return parameters_[index]; }
+
+  Grouping grouping(int level) const { return Grouping(shape.groupings[level]); }
+  Grouping nodes() const { return grouping(shape.levels - 1); }
+  Grouping runs() const { return Grouping(shape.runs); }
+  Grouping singles() const { return Grouping(shape.singles); }
+  Grouping whole() const { return Grouping(shape.whole); }
 
   // Where this rank's own contribution lies, in a reduction or a gather of any kind.
   Place input() const {
@@ -72,6 +117,9 @@ class Builder {
 
   int group(std::span<const int32_t> members, colltool_level level, int channel = 0) {
     return table_->group(table_, members.data(), static_cast<int32_t>(members.size()), level, channel);
+  }
+  int listed_group(RankList members, colltool_level level, int channel = 0) {
+    return table_->listed_group(table_, members.get(), level, channel);
   }
 
   // Fills in the size and the operation of `part`.
