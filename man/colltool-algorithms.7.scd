@@ -174,6 +174,10 @@ non-commutative operation on interleaved ranks, only runs of consecutive ranks o
 a node are grouped. Uneven groups make steps of gatherv, scatterv, allgatherv and
 reduce_scatter, so the rules for those apply.
 
+A communicator's groups are found once. After that, planning a call does no work
+for each rank or node of the job, except on a rank that holds the blocks of all
+ranks.
+
 _simple_
 	For barrier, bcast, reduce, allreduce, gather, scatter and allgather. One level
 	after another. A reduce, gather or scatter whose root is no leader takes one

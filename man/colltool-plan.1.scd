@@ -13,9 +13,10 @@ colltool-plan - print, verify, count or draw the steps of a collective algorithm
 # DESCRIPTION
 
 Most algorithms are planners: they write down each rank's sends, receives,
-reductions and copies. This command builds those plans for any number of ranks
-and any placement, with no MPI and no launcher. It prints the steps, verifies
-them on all ranks, and counts their messages.
+reductions and copies. This command builds those plans for up to 1,048,576
+ranks in any placement, with no MPI and no launcher, and prints the steps. For up
+to 16,384 ranks it also verifies them on all ranks and counts their messages; see
+LIMITS.
 
 A step names its buffer and a byte offset, as in _recv+256_, and the earlier
 steps that it waits for. A pipelined plan is shown once, with the sizes of the

@@ -75,7 +75,30 @@ offset into the send buffer, the receive buffer or scratch memory.
 	A collective on a subgroup, whose algorithm the rules of that level choose. It needs
 	*COLLTOOL_USES_SUBGROUPS*.
 
+*listed_group*
+	As *group*, for a list from *nth_members*, below. Its cost does not grow with the number of members.
+
 *colltool plan --verify-all --component* _NAME_ checks planners with no MPI.
+
+## Where the ranks are
+
+The *colltool_shape* has a *colltool_grouping* for each of its *levels* in *groupings*, innermost first; the last
+is by node. Three more are *runs*, of consecutive ranks on one node, *singles*, with a group for each rank, and
+*whole*. Groups count from 0 in the order of their lowest ranks. A grouping has the number of its *groups*, the
+sizes of the *smallest* and the *largest*, *is_consecutive*, and these functions, which return -1 or NULL for an
+argument out of range:
+
+*group_of*, *group_size*, *member*
+	A rank's group, a group's size, and its _n_-th lowest rank.
+
+*nth_members*
+	A *colltool_rank_list* of the _n_-th member of each group, as far as they lie in one group of another
+	grouping. With _n_ = 0, the nodes within *whole* give their leaders, and *singles* within a node give its
+	ranks. A list is made once for a communicator, and has *count*, *at* and *index_of*.
+
+The shape's *group_of* holds the levels as tables, which take 4 bytes for each rank and level. Declare
+*COLLTOOL_IGNORES_GROUP_OF* in *needs* if the planner does not read them: they are then not made, and the field is
+NULL.
 
 ## Direct algorithms
 
@@ -94,6 +117,9 @@ its state for a *colltool_team*, and *detach* frees it. The optional *prepare* m
 
 *COLLTOOL_FAILED*
 	The ranks' sizes do not match.
+
+The optional *sit_out* takes the place of a run in which this rank has no part, since its call is empty or
+invalid. Peers whose calls differ may still start one of the component's algorithms for that collective.
 
 A team's runs follow one another in the same order on all ranks. Any thread may advance them, one at a time. The
 team also offers *read_peer*, *write_peer* and *copy_streaming*; the operands carry the *reducer*.
@@ -115,7 +141,8 @@ a change, and *generate* offers the changes that a job can make. Expressions cal
 
 In namespace *colltool::plugin*, *Component* and *Algorithm* build the C descriptions, with *number_parameter*
 and *bytes_parameter*. *planner<f>* makes a planner of *void f(Builder&)*, and *split_callback<f>*, from
-_colltool/plugin/split.hpp_, a strategy's function. Both catch exceptions.
+_colltool/plugin/split.hpp_, a strategy's function. Both catch exceptions. *Grouping* and *RankList* wrap the
+structs of those names, and the *Builder* gives the shape's groupings.
 
 # SEE ALSO
 

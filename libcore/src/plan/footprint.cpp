@@ -66,6 +66,7 @@ bool has_recv_blocks(const colltool_call& call, int rank) {
 
 std::vector<Region> footprint(const colltool_call& call, int ranks, int rank) {
   std::vector<Region> regions;
+  regions.reserve((has_send_blocks(call, rank) ? ranks : 1) + (has_recv_blocks(call, rank) ? ranks : 1));
   add_inputs(regions, call, ranks, rank);
   if (has_recv_blocks(call, rank)) {
     for (int peer = 0; peer < ranks; ++peer) {

@@ -80,11 +80,12 @@ class Builder {
   // In the order in which the algorithm declares them.
   int64_t parameter(int index) const { return parameters_[index]; }
 
-  Grouping grouping(int level) const { return Grouping(shape.groupings[level]); }
+  // These throw under a colltool that is too old to have groupings.
+  Grouping grouping(int level) const { return Grouping(grouped_shape().groupings[level]); }
   Grouping nodes() const { return grouping(shape.levels - 1); }
-  Grouping runs() const { return Grouping(shape.runs); }
-  Grouping singles() const { return Grouping(shape.singles); }
-  Grouping whole() const { return Grouping(shape.whole); }
+  Grouping runs() const { return Grouping(grouped_shape().runs); }
+  Grouping singles() const { return Grouping(grouped_shape().singles); }
+  Grouping whole() const { return Grouping(grouped_shape().whole); }
 
   // Where this rank's own contribution lies, in a reduction or a gather of any kind.
   Place input() const {
@@ -132,6 +133,11 @@ class Builder {
   }
 
  private:
+  const colltool_shape& grouped_shape() const {
+    if (shape.size <= offsetof(colltool_shape, whole)) throw std::runtime_error("the shape has no groupings");
+    return shape;
+  }
+
   colltool_builder* table_;
   const int64_t* parameters_;
 };
