@@ -105,6 +105,24 @@ TEST_CASE("kernels exist exactly where MPI defines the operation") {
   }
 }
 
+TEST_CASE("a kernel tells its own operation and element, and no other reducer has a name") {
+  int named = 0;
+  for (int e = 0; e < element_count; ++e) {
+    for (int o = 0; o < operation_count; ++o) {
+      const colltool_reducer* kernel = find_kernel(Operation{o}, Element{e});
+      const std::optional<KernelName> name = identify(kernel);
+      REQUIRE(name.has_value() == (kernel != nullptr));
+      if (!name) continue;
+      CHECK(name->operation == Operation{o});
+      CHECK(name->element == Element{e});
+      const colltool_reducer copy = *kernel;
+      CHECK_FALSE(identify(&copy));
+      ++named;
+    }
+  }
+  CHECK(named == 120);
+}
+
 TEST_CASE("integers wrap, keep their sign in comparisons, and count as true unless zero") {
   CHECK(reduced<int32_t>(sum, int32, INT32_MAX, 1) == INT32_MIN);
   CHECK(reduced<int64_t>(product, int64, INT64_MAX, -2) == 2);

@@ -1,6 +1,7 @@
 #include "reduce/kernels.hpp"
 
 #include <array>
+#include <functional>
 
 #include "reduce/scalar.hpp"
 #include "reduce/vector_kernels.hpp"
@@ -84,6 +85,20 @@ const colltool_reducer* byte_kernel(Operation operation, Operation first, Operat
   return defined ? find_vector_kernel(operation, Element::uint8, set) : nullptr;
 }
 
+// Each pair has an entry of its own, also where the code is shared, so that an address names the pair.
+const auto& kernel_table() {
+  static const auto table = [] {
+    std::array<colltool_reducer, size_t{operation_count} * element_count> kernels{};
+    const InstructionSet set = best_instruction_set();
+    for (int at = 0; at < operation_count * element_count; ++at) {
+      const auto* found = find_kernel(Operation{at / element_count}, Element{at % element_count}, set);
+      if (found != nullptr) kernels[at] = *found;
+    }
+    return kernels;
+  }();
+  return table;
+}
+
 }  // namespace
 
 size_t element_bytes(Element element) {
@@ -140,15 +155,15 @@ const colltool_reducer* find_kernel(Operation operation, Element element, Instru
 }
 
 const colltool_reducer* find_kernel(Operation operation, Element element) {
-  static const auto table = [] {
-    std::array<const colltool_reducer*, size_t{operation_count} * element_count> kernels{};
-    const InstructionSet set = best_instruction_set();
-    for (int at = 0; at < operation_count * element_count; ++at) {
-      kernels[at] = find_kernel(Operation{at / element_count}, Element{at % element_count}, set);
-    }
-    return kernels;
-  }();
-  return table[static_cast<int>(operation) * element_count + static_cast<int>(element)];
+  const auto& entry = kernel_table()[static_cast<int>(operation) * element_count + static_cast<int>(element)];
+  return entry.apply != nullptr ? &entry : nullptr;
+}
+
+std::optional<KernelName> identify(const colltool_reducer* reducer) {
+  const auto& table = kernel_table();
+  if (std::less()(reducer, &table.front()) || std::less()(&table.back(), reducer)) return std::nullopt;
+  const auto at = static_cast<int>(reducer - table.data());
+  return KernelName{Operation{at / element_count}, Element{at % element_count}};
 }
 
 }  // namespace colltool::reduce

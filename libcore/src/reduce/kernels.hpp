@@ -3,6 +3,7 @@
 #include <colltool/plugin/direct.h>
 
 #include <cstddef>
+#include <optional>
 
 #include "reduce/instruction_set.hpp"
 
@@ -61,7 +62,15 @@ size_t element_bytes(Element element);
 // NaN wins, -0 is below +0, and of pairs with equal values the one with the lower index wins.
 const colltool_reducer* find_kernel(Operation operation, Element element);
 
-// The same for an instruction set that this processor has.
+struct KernelName {
+  Operation operation;
+  Element element;
+};
+
+// The reverse of the above. Empty for any other reducer.
+std::optional<KernelName> identify(const colltool_reducer* reducer);
+
+// As find_kernel, for an instruction set that this processor has. These kernels have no name.
 const colltool_reducer* find_kernel(Operation operation, Element element, InstructionSet set);
 
 // A copy whose stores bypass the cache, and are visible before any later store. Any alignment will do.
