@@ -59,8 +59,9 @@ void refuse_partial_overlap(const Data& output, const Data& input) {
 
 Data::Data(const void* its_buffer, MPI_Count its_count, MPI_Datatype its_type)
     : buffer(its_buffer), count(its_count) {
-  if (!mpi::inspect_type(its_type, type))
-    throw mpi::MpiError(MPI_ERR_TYPE, "the datatype is null or not committed");
+  const mpi::TypeInfo* known = mpi::inspect_type(its_type);
+  if (known == nullptr) throw mpi::MpiError(MPI_ERR_TYPE, "the datatype is null or not committed");
+  type = *known;
   if (its_count < 0 || (type.size != 0 && count > (uint64_t{1} << 56) / type.size)) {
     throw mpi::MpiError(MPI_ERR_COUNT,
                         fmt::format("the count {} is negative, or beyond any memory", its_count));

@@ -24,7 +24,7 @@
   X(Status_set_elements) X(Test) X(Testall) X(Testany) X(Testsome) X(Type_commit) X(Type_contiguous) \
   X(Type_create_hindexed) X(Type_create_keyval) X(Type_create_struct) X(Type_free) X(Type_get_attr) \
   X(Type_get_contents) X(Type_get_envelope) X(Type_get_extent_x) X(Type_get_true_extent_x) \
-  X(Type_set_attr) X(Type_size_x) X(Unpack) X(Wait) X(Waitall) X(Waitany) X(Waitsome)
+  X(Type_set_attr) X(Type_size_x) X(Unpack) X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Pack_size)
 
 #if MPI_VERSION >= 4
 #define COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(X) \
@@ -34,10 +34,10 @@
   X(Gather_init_c) X(Gatherv_c) X(Gatherv_init_c) X(Iallgather_c) X(Iallgatherv_c) X(Iallreduce_c) \
   X(Ialltoall_c) X(Ialltoallv_c) X(Ialltoallw_c) X(Ibcast_c) X(Iexscan_c) X(Igather_c) X(Igatherv_c) \
   X(Irecv_c) X(Ireduce_c) X(Ireduce_scatter_block_c) X(Ireduce_scatter_c) X(Iscan_c) X(Iscatter_c) \
-  X(Iscatterv_c) X(Isend_c) X(Issend_c) X(Pack_c) X(Recv_c) X(Reduce_c) X(Reduce_init_c) \
+  X(Iscatterv_c) X(Isend_c) X(Issend_c) X(Recv_c) X(Reduce_c) X(Reduce_init_c) \
   X(Reduce_scatter_block_c) X(Reduce_scatter_block_init_c) X(Reduce_scatter_c) X(Reduce_scatter_init_c) \
   X(Scan_c) X(Scan_init_c) X(Scatter_c) X(Scatter_init_c) X(Scatterv_c) X(Scatterv_init_c) X(Send_c) \
-  X(Sendrecv_c) X(Ssend_c) X(Type_get_envelope_c) X(Unpack_c)
+  X(Sendrecv_c) X(Ssend_c) X(Type_get_contents_c) X(Type_get_envelope_c)
 #else
 #define COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(X)
 #endif

@@ -20,12 +20,12 @@ bool PackedSide::describe(const Side& side, Form form, int ranks, bool needs_cop
   buffer_ = side.buffer;
   is_copied_ = needs_copy;
   total_bytes_ = 0;
-  TypeInfo type;
-  if (side.types == nullptr && !inspect_type(side.type, type)) return false;
+  const TypeInfo* type = inspect_type(side.types == nullptr ? side.type : MPI_BYTE);
+  if (type == nullptr) return false;
   if (form == Form::single || form == Form::block_for_each_rank) {
     uniform_count_ = side.count;
-    uniform_block_bytes_ = side.count * type.size;
-    return add_piece(side, 0, form == Form::single ? side.count : side.count * ranks, type);
+    uniform_block_bytes_ = side.count * type->size;
+    return add_piece(side, 0, form == Form::single ? side.count : side.count * ranks, *type);
   }
   if (side.counts.data == nullptr || (form == Form::placed_blocks && side.displacements.data == nullptr))
     return false;
@@ -33,11 +33,12 @@ bool PackedSide::describe(const Side& side, Form form, int ranks, bool needs_cop
   for (int rank = 0; rank < ranks; ++rank) {
     const int64_t count = side.counts[rank];
     // An empty block of an alltoallw often comes with a null type.
-    if (side.types != nullptr && !inspect_type(count != 0 ? side.types[rank] : MPI_BYTE, type)) return false;
+    if (side.types != nullptr) type = inspect_type(count != 0 ? side.types[rank] : MPI_BYTE);
+    if (type == nullptr) return false;
     const int64_t displacement = form == Form::placed_blocks ? side.displacements[rank] : elements_before;
-    const int64_t offset = side.types != nullptr ? displacement : displacement * type.extent;
-    if (!add_piece(side, offset, count, type)) return false;
-    blocks_.push_back({offset, count * type.size});
+    const int64_t offset = side.types != nullptr ? displacement : displacement * type->extent;
+    if (!add_piece(side, offset, count, *type)) return false;
+    blocks_.push_back({offset, count * type->size});
     elements_before += count;
   }
   if (is_copied_ || form == Form::counted_blocks) {

@@ -136,9 +136,10 @@ colltool_request make_plan_request(MPI_Comm comm, plan::Plan plan,
 }
 
 std::shared_ptr<const colltool_reducer> reducer_for(MPI_Op op, MPI_Datatype type) {
-  TypeInfo info;
   if (!runtime.is_active) throw Error("colltool is not set up; call colltool_init first");
-  if (!inspect_type(type, info)) throw MpiError(MPI_ERR_TYPE, "the datatype is null or not committed");
+  const TypeInfo* known = inspect_type(type);
+  if (known == nullptr) throw MpiError(MPI_ERR_TYPE, "the datatype is null or not committed");
+  const TypeInfo& info = *known;
   if (const colltool_reducer* kernel = predefined.kernel(op, info)) return {std::shared_ptr<void>(), kernel};
   if (function_of(op) == nullptr) {
     throw MpiError(

@@ -1,34 +1,18 @@
 #include "mpi/transport.hpp"
 
 #include <atomic>
-#include <climits>
 
+#include "mpi/datatypes.hpp"
 #include "mpi/packed_collectives.hpp"
 
 namespace colltool::mpi {
 namespace {
 
-// Gives `post` a count and a type for any number of bytes, with no need for MPI 4.
 template <typename Post>
 int post_bytes(uint64_t bytes, engine::Ticket& ticket, Post post) {
-  constexpr uint64_t unit_bytes = 1 << 30;
+  const ByteSpan span(bytes);
   MPI_Request request = MPI_REQUEST_NULL;
-  int code = MPI_SUCCESS;
-  if (bytes <= INT_MAX) {
-    code = post(static_cast<int>(bytes), MPI_BYTE, &request);
-  } else {
-    std::array<MPI_Datatype, 2> parts = {MPI_BYTE, MPI_BYTE};
-    const std::array<int, 2> counts = {static_cast<int>(bytes / unit_bytes),
-                                       static_cast<int>(bytes % unit_bytes)};
-    const std::array<MPI_Aint, 2> offsets = {0, static_cast<MPI_Aint>(bytes - bytes % unit_bytes)};
-    MPI_Datatype whole{};
-    host.Type_contiguous(unit_bytes, MPI_BYTE, parts.data());
-    host.Type_create_struct(2, counts.data(), offsets.data(), parts.data(), &whole);
-    host.Type_commit(&whole);
-    code = post(1, whole, &request);
-    host.Type_free(&whole);
-    host.Type_free(parts.data());
-  }
+  const int code = post(span.count, span.type, &request);
   ticket = ticket_of(request);
   return code;
 }

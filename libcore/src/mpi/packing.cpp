@@ -1,0 +1,71 @@
+// Moves elements between the program's layout and their packed bytes.
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "mpi/datatypes.hpp"
+#include "mpi/runtime.hpp"
+
+namespace colltool::mpi {
+namespace {
+
+// MPI_Pack counts bytes in an int, and cannot split an element. A message to oneself has no such limit.
+int convert_by_message(bool packs, void* user, int count, MPI_Datatype type, std::byte* packed,
+                       uint64_t bytes) {
+  const ByteSpan span(bytes);
+  static std::mutex mutex;  // so that no thread receives another's message
+  const std::scoped_lock lock(mutex);
+  const MPI_Comm self = runtime.quiet_self;
+  return packs ? host.Sendrecv(user, count, type, 0, 0, packed, span.count, span.type, 0, 0, self,
+                               MPI_STATUS_IGNORE)
+               : host.Sendrecv(packed, span.count, span.type, 0, 0, user, count, type, 0, 0, self,
+                               MPI_STATUS_IGNORE);
+}
+
+int convert_piece(bool packs, void* user, int count, MPI_Datatype type, std::byte* packed, uint64_t bytes) {
+  if (bytes > INT_MAX) return convert_by_message(packs, user, count, type, packed, bytes);
+  int position = 0;
+  return packs
+             ? host.Pack(user, count, type, packed, static_cast<int>(bytes), &position, runtime.quiet_self)
+             : host.Unpack(packed, static_cast<int>(bytes), &position, user, count, type, runtime.quiet_self);
+}
+
+void convert_elements(bool packs, uintptr_t user, uint64_t count, const TypeInfo& info, std::byte* packed) {
+  if (count == 0 || info.size == 0) return;
+  if (info.is_one_run && (count == 1 || info.extent == static_cast<int64_t>(info.size))) {
+    auto* memory = reinterpret_cast<std::byte*>(user + info.true_lower_bound);
+    std::memcpy(packs ? packed : memory, packs ? memory : packed, count * info.size);
+    return;
+  }
+  // Some libraries refuse MPI_BOTTOM here, so the type is shifted to start from another address.
+  MPI_Datatype type = info.type;
+  const bool is_bottom = user == 0;
+  if (is_bottom) {
+    const int one = 1;
+    user = reinterpret_cast<uintptr_t>(packed);
+    const auto shift = -static_cast<MPI_Aint>(user);
+    check(host.Type_create_hindexed(1, &one, &shift, info.type, &type), "MPI_Type_create_hindexed");
+    host.Type_commit(&type);
+  }
+  const uint64_t most_elements = std::max<uint64_t>(1, INT_MAX / info.size);
+  int code = MPI_SUCCESS;
+  for (uint64_t done = 0; done < count && code == MPI_SUCCESS; done += most_elements) {
+    const uint64_t elements = std::min(most_elements, count - done);
+    code = convert_piece(packs, reinterpret_cast<void*>(user + done * info.extent),
+                         static_cast<int>(elements), type, packed + done * info.size, elements * info.size);
+  }
+  if (is_bottom) host.Type_free(&type);
+  check(code, packs ? "packing a datatype" : "unpacking a datatype");
+}
+
+}  // namespace
+
+void pack(const void* user, uint64_t count, const TypeInfo& type, std::byte* packed) {
+  convert_elements(true, reinterpret_cast<uintptr_t>(user), count, type, packed);
+}
+
+void unpack(const std::byte* packed, void* user, uint64_t count, const TypeInfo& type) {
+  convert_elements(false, reinterpret_cast<uintptr_t>(user), count, type, const_cast<std::byte*>(packed));
+}
+
+}  // namespace colltool::mpi

@@ -1,0 +1,232 @@
+#include "mpi/type_structure.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <vector>
+
+namespace colltool::mpi {
+namespace {
+
+// Bytes in the order of packing, for as long as each lies right after the one before. Offsets wrap around.
+struct ByteRun {
+  uint64_t start = 0;
+  uint64_t size = 0;
+  bool is_broken = false;
+
+  ByteRun at(uint64_t offset) const { return {start + offset, size, is_broken}; }
+
+  ByteRun repeated(uint64_t count, uint64_t stride) const {
+    if (count == 0) return {};
+    return {start, size * count, is_broken || (count > 1 && size != 0 && stride != size)};
+  }
+
+  void append(const ByteRun& next) {
+    is_broken |= next.is_broken || (size != 0 && next.size != 0 && next.start != start + size);
+    if (size == 0) start = next.start;
+    size += next.size;
+  }
+};
+
+constexpr ByteRun broken_run{.is_broken = true};
+
+// What a constructor repeats.
+struct TypePart {
+  ByteRun run;
+  uint64_t extent = 0;
+
+  ByteRun block(uint64_t length) const { return run.repeated(length, extent); }
+};
+
+TypeInfo bounds_of(MPI_Datatype type) {
+  MPI_Count size = 0, lower_bound = 0, extent = 0, true_lower_bound = 0, true_extent = 0;
+  host.Type_size_x(type, &size);
+  host.Type_get_extent_x(type, &lower_bound, &extent);
+  host.Type_get_true_extent_x(type, &true_lower_bound, &true_extent);
+  return {.type = type,
+          .size = static_cast<uint64_t>(size),
+          .extent = extent,
+          .true_lower_bound = true_lower_bound,
+          .true_extent = true_extent};
+}
+
+struct TypeEnvelope {
+  explicit TypeEnvelope(MPI_Datatype type) {
+#if MPI_VERSION >= 4
+    if (host.Type_get_envelope_c != nullptr) {
+      host.Type_get_envelope_c(type, &integers, &addresses, &large_counts, &types, &combiner);
+      return;
+    }
+#endif
+    std::array<int, 3> counts{};
+    host.Type_get_envelope(type, &counts[0], &counts[1], &counts[2], &combiner);
+    integers = counts[0];
+    addresses = counts[1];
+    types = counts[2];
+  }
+
+  // Also the unnamed ones, such as Fortran's kinds. None may be freed.
+  bool is_predefined() const {
+#if MPI_VERSION * 100 + MPI_SUBVERSION >= 401
+    if (combiner == MPI_COMBINER_VALUE_INDEX) return true;
+#endif
+    return types == 0 && combiner != MPI_COMBINER_STRUCT;
+  }
+
+  MPI_Count integers = 0, addresses = 0, large_counts = 0, types = 0;
+  int combiner = MPI_COMBINER_NAMED;
+};
+
+// The arguments of the call that built a derived type.
+class TypeRecipe {
+ public:
+  TypeRecipe(MPI_Datatype type, const TypeEnvelope& envelope) : types(envelope.types) {
+    std::vector<int> integers(envelope.integers);
+    std::vector<MPI_Aint> addresses(envelope.addresses);
+    std::vector<MPI_Count> large_counts(envelope.large_counts);
+    check(read(type, integers, addresses, large_counts), "MPI_Type_get_contents");
+    numbers.assign(integers.begin(), integers.end());
+    numbers.insert(numbers.end(), addresses.begin(), addresses.end());
+    const int integers_before = envelope.combiner == MPI_COMBINER_SUBARRAY ? 1
+                                : envelope.combiner == MPI_COMBINER_DARRAY ? 3
+                                                                           : 0;
+    numbers.insert(numbers.begin() + integers_before, large_counts.begin(), large_counts.end());
+  }
+  TypeRecipe(const TypeRecipe&) = delete;
+  TypeRecipe& operator=(const TypeRecipe&) = delete;
+  ~TypeRecipe() {
+    for (MPI_Datatype& type : types) {
+      if (!TypeEnvelope(type).is_predefined()) host.Type_free(&type);
+    }
+  }
+
+  std::vector<int64_t> numbers;  // in the order of the call's parameters
+  std::vector<MPI_Datatype> types;
+
+ private:
+  int read(MPI_Datatype type, std::span<int> integers, std::span<MPI_Aint> addresses,
+           [[maybe_unused]] std::span<MPI_Count> large_counts) {
+#if MPI_VERSION >= 4
+    if (host.Type_get_contents_c != nullptr) {
+      return host.Type_get_contents_c(type, std::ssize(integers), std::ssize(addresses),
+                                      std::ssize(large_counts), std::ssize(types), integers.data(),
+                                      addresses.data(), large_counts.data(), types.data());
+    }
+#endif
+    return host.Type_get_contents(type, static_cast<int>(integers.size()), static_cast<int>(addresses.size()),
+                                  static_cast<int>(types.size()), integers.data(), addresses.data(),
+                                  types.data());
+  }
+};
+
+// From: count, one length or a length for each block, displacements in `unit`.
+ByteRun indexed_run(const TypePart& part, std::span<const int64_t> numbers, bool has_one_length,
+                    uint64_t unit) {
+  const int64_t count = numbers[0];
+  const auto displacements = numbers.subspan(has_one_length ? 2 : 1 + count);
+  ByteRun run;
+  for (int64_t at = 0; at < count && !run.is_broken; ++at)
+    run.append(part.block(numbers[has_one_length ? 1 : 1 + at]).at(displacements[at] * unit));
+  return run;
+}
+
+// From: dimensions, sizes, subsizes, starts, order.
+ByteRun subarray_run(TypePart part, std::span<const int64_t> numbers) {
+  const int64_t dimensions = numbers[0];
+  for (int64_t step = 0; step < dimensions; ++step) {
+    const int64_t dimension = numbers[1 + 3 * dimensions] == MPI_ORDER_C ? dimensions - 1 - step : step;
+    const auto column = [&](int index) { return numbers[1 + index * dimensions + dimension]; };
+    part = {part.block(column(1)).at(column(2) * part.extent), column(0) * part.extent};
+  }
+  return part.run;
+}
+
+// From: ranks, rank, dimensions, sizes, distributions, their arguments, the grid of ranks, order.
+ByteRun darray_run(TypePart part, std::span<const int64_t> numbers) {
+  const int64_t dimensions = numbers[2];
+  const auto grid = numbers.subspan(3 + 3 * dimensions, dimensions);
+  for (int64_t step = 0; step < dimensions; ++step) {
+    const int64_t dimension = numbers[3 + 4 * dimensions] == MPI_ORDER_C ? dimensions - 1 - step : step;
+    const auto column = [&](int index) { return numbers[3 + index * dimensions + dimension]; };
+    const int64_t size = column(0), distribution = column(1), argument = column(2), ranks = grid[dimension];
+    if (distribution == MPI_DISTRIBUTE_NONE && ranks != 1) return broken_run;  // Libraries differ on it.
+    int64_t coordinate = numbers[1];
+    for (const int64_t later : grid.subspan(dimension + 1)) coordinate /= later;
+    coordinate %= ranks;
+
+    const int64_t usual_length = distribution == MPI_DISTRIBUTE_CYCLIC ? 1 : (size + ranks - 1) / ranks;
+    const bool is_usual = distribution == MPI_DISTRIBUTE_NONE || argument == MPI_DISTRIBUTE_DFLT_DARG;
+    const int64_t length = is_usual ? usual_length : argument;
+    const int64_t period = length * ranks;
+    if (period <= 0) return broken_run;
+    const int64_t first = coordinate * length;
+    const int64_t periods = size / period;
+    const int64_t last_length = std::clamp<int64_t>(size % period - first, 0, length);
+    ByteRun run = part.block(length).repeated(periods, period * part.extent);
+    run.append(part.block(last_length).at(periods * period * part.extent));
+    part = {run.at(first * part.extent), size * part.extent};
+  }
+  return part.run;
+}
+
+TypePart part_of(const TypeInfo& bounds, int depth);
+
+ByteRun struct_run(const TypeRecipe& recipe, int depth) {
+  const size_t count = recipe.types.size();
+  std::map<MPI_Datatype, TypePart> parts;
+  ByteRun run;
+  for (size_t at = 0; at < count && !run.is_broken; ++at) {
+    const auto [known, is_new] = parts.try_emplace(recipe.types[at]);
+    if (is_new) known->second = part_of(bounds_of(recipe.types[at]), depth + 1);
+    run.append(known->second.block(recipe.numbers[1 + at]).at(recipe.numbers[1 + count + at]));
+  }
+  return run;
+}
+
+ByteRun run_of(const TypeInfo& bounds, int depth) {
+  constexpr int deepest = 64;  // The stack may be small. Deeper types are packed.
+  if (bounds.size == 0) return {};
+  if (depth > deepest) return broken_run;
+  const TypeEnvelope envelope(bounds.type);
+  if (envelope.is_predefined()) {
+    return {static_cast<uint64_t>(bounds.true_lower_bound), bounds.size,
+            static_cast<int64_t>(bounds.size) != bounds.true_extent};
+  }
+  const TypeRecipe recipe(bounds.type, envelope);
+  if (envelope.combiner == MPI_COMBINER_STRUCT) return struct_run(recipe, depth);
+  const std::vector<int64_t>& numbers = recipe.numbers;
+  const TypePart part = part_of(bounds_of(recipe.types[0]), depth + 1);
+  switch (envelope.combiner) {
+    case MPI_COMBINER_DUP:
+    case MPI_COMBINER_RESIZED: return part.run;
+    case MPI_COMBINER_CONTIGUOUS: return part.block(numbers[0]);
+    case MPI_COMBINER_VECTOR: return part.block(numbers[1]).repeated(numbers[0], numbers[2] * part.extent);
+    case MPI_COMBINER_HVECTOR: return part.block(numbers[1]).repeated(numbers[0], numbers[2]);
+    case MPI_COMBINER_INDEXED: return indexed_run(part, numbers, false, part.extent);
+    case MPI_COMBINER_HINDEXED: return indexed_run(part, numbers, false, 1);
+    case MPI_COMBINER_INDEXED_BLOCK: return indexed_run(part, numbers, true, part.extent);
+    case MPI_COMBINER_HINDEXED_BLOCK: return indexed_run(part, numbers, true, 1);
+    case MPI_COMBINER_SUBARRAY: return subarray_run(part, numbers);
+    case MPI_COMBINER_DARRAY: return darray_run(part, numbers);
+    default: return broken_run;
+  }
+}
+
+TypePart part_of(const TypeInfo& bounds, int depth) {
+  return {run_of(bounds, depth), static_cast<uint64_t>(bounds.extent)};
+}
+
+}  // namespace
+
+TypeInfo measure_type(MPI_Datatype type) {
+  TypeInfo info = bounds_of(type);
+  const auto size = static_cast<int64_t>(info.size);
+  // A type that fills its bounds may still permute or repeat its bytes.
+  const ByteRun run = size == info.true_extent ? run_of(info, 0) : broken_run;
+  info.is_one_run = size == 0 || (!run.is_broken && run.size == info.size &&
+                                  static_cast<int64_t>(run.start) == info.true_lower_bound);
+  info.is_dense = size == 0 || (info.is_one_run && info.true_lower_bound == 0 && info.extent == size);
+  return info;
+}
+
+}  // namespace colltool::mpi
