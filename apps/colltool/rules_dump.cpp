@@ -8,10 +8,10 @@
 #include "base/files.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
+#include "convert/convert.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules_explain.hpp"
 #include "rules_report.hpp"
-#include "selection/convert.hpp"
 #include "selection/describe.hpp"
 #include "selection/names.hpp"
 #include "subcommand.hpp"
@@ -161,8 +161,8 @@ class RulesDump : RulesOptions {
   }
 
   void write_conversion(const rules::Reading& reading, rules::Format to, rules::Target reader) const {
-    const selection::Conversion result =
-        selection::convert(reading.file, to, reader, registry::process_registry());
+    const convert::Conversion result =
+        convert::to_format(reading.file, to, reader, registry::process_registry());
     print_diagnostics(reading, result.losses);
     if (output_.empty() || output_ == "-") {
       fmt::print("{}", result.text);

@@ -19,7 +19,7 @@ std::string json_lines(const std::vector<std::string>& entries) {
 }  // namespace
 
 std::string split_as_json(const SplitReport& report) {
-  const topology::Job& job = report.job;
+  const preview::Job& job = report.job;
   std::vector<std::string> groups, names, nodes, bindings;
   std::vector<std::string> ranks(job.ranks.size());
   std::vector<std::string> null(job.ranks.size());

@@ -42,7 +42,7 @@ std::vector<std::string> split_and_tell(const std::string& hint, int rank) {
 
 SplitReport assemble_report(const std::vector<std::vector<std::string>>& all) {
   SplitReport report;
-  topology::Job& job = report.job;
+  preview::Job& job = report.job;
   topology::Split& split = report.split;
   std::map<std::string, int> nodes, namesakes, bindings, groups;
   std::map<topology::Refusal, int> refusals;

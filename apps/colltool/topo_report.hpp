@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "topology/job.hpp"
+#include "preview/job.hpp"
 
 namespace colltool::cli {
 
@@ -13,7 +13,7 @@ struct SplitReport {
   std::string hint;
   std::string source;  // of a preview's machine; "" for a real split
   bool spans_nodes = false;
-  topology::Job job;
+  preview::Job job;
   topology::Split split;  // each group's ranks are in their new order
 
   // "numa: 6 ranks on 1 node make 2 groups; 2 get none"

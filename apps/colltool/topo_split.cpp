@@ -98,7 +98,7 @@ class PreviewHosts {
   topology::Network network_;
 };
 
-std::vector<topology::NetworkPlace> places_of_nodes(const PreviewHosts& hosts, const topology::Job& job) {
+std::vector<topology::NetworkPlace> places_of_nodes(const PreviewHosts& hosts, const preview::Job& job) {
   std::vector<topology::NetworkPlace> places;
   std::string first_stray;
   size_t strays = 0;
@@ -119,16 +119,16 @@ SplitReport preview_split(const TopoOptions& options, const topology::Machine& m
                      .source = options.input != topo_absent ? options.input : "this machine",
                      .spans_nodes = hint && hint->uses_network};
   const PreviewHosts hosts(options, report.spans_nodes);
-  topology::JobShape shape{
+  preview::JobShape shape{
       .hosts = hosts.names(), .ranks = options.ranks + options.launch.ranks, .map_by = options.map_by};
   if (options.cpus != topo_absent) shape.cpus = options.cpus;
   if (!options.bind_to.empty()) shape.bind_to = options.bind_to;
   if (shape.cpus && !shape.map_by.empty() && shape.map_by != "node")
     throw UsageError("--cpus already places the ranks, so --map-by can only be 'node'");
-  report.job = topology::lay_out(machine, shape);
+  report.job = preview::lay_out(machine, shape);
   const auto places =
       report.spans_nodes ? places_of_nodes(hosts, report.job) : std::vector<topology::NetworkPlace>();
-  report.split = topology::preview(report.job, hint, machine, places);
+  report.split = preview::split_job(report.job, hint, machine, places);
   return report;
 }
 
@@ -227,7 +227,7 @@ void declare_topo_split(Command& command) {
           .value_name("LISTS");
   command.option("--ranks", options->ranks, "Preview this many ranks in all")
       .value_name("N")
-      .between(1, topology::max_preview_ranks);
+      .between(1, preview::max_preview_ranks);
   command.option("--hosts", options->hosts, "Preview these nodes, as in 'n[01-16]'").value_name("HOSTLIST");
   command
       .option("--bind-to", options->bind_to,

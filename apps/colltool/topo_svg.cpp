@@ -6,15 +6,15 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "preview/outline.hpp"
 #include "topo_figure.hpp"
 #include "topo_report.hpp"
-#include "topology/outline.hpp"
 
 namespace colltool::cli {
 namespace {
 
+using preview::Part;
 using topology::Cpus;
-using topology::Part;
 
 constexpr int picture_width = 1300;
 constexpr size_t max_drawn_machines = 4;
@@ -201,7 +201,7 @@ std::string split_as_svg(const SplitReport& report, const topology::Machine& mac
     page.notes.emplace_back(
         "Each rank sits in the smallest box that holds the CPUs (hardware threads) it is bound to.");
     page.notes.emplace_back("Any grey tags are devices, in the box of the CPUs that are close to them.");
-    page.bands = {picture.legend(), picture.refusals(), picture.machines(topology::outline(machine))};
+    page.bands = {picture.legend(), picture.refusals(), picture.machines(preview::outline(machine))};
   }
   return figure_as_svg(page, picture_width);
 }

@@ -65,7 +65,7 @@ class SplitTree {
   std::map<int, Twig> ranks_by_node(const std::vector<int>& ranks, bool have_new_ranks) const {
     std::map<int, Twig> nodes;
     for (size_t position = 0; position < ranks.size(); ++position) {
-      const topology::Job::Rank& rank = report_.job.ranks[ranks[position]];
+      const preview::Job::Rank& rank = report_.job.ranks[ranks[position]];
       Twig& node = nodes[rank.node];
       if (node.label.empty()) node.label = node_label(rank.node);
       const std::string& cpus = bindings_[rank.binding];

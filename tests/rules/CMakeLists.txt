@@ -1,4 +1,4 @@
-colltool_unit_test(rules colltool_rules)
+colltool_unit_test(rules colltool_convert)
 colltool_script_tests()
 
 # With clang and -DCOLLTOOL_SANITIZE=fuzzer-no-link,address,undefined. Seed them with share/rules:

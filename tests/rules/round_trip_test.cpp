@@ -1,10 +1,10 @@
 // Writing and then reading keeps every look-up, for random rules that overlap and leave gaps.
 #include <random>
 
+#include "convert/writers.hpp"
+#include "convert/yaml_writer.hpp"
 #include "reading.hpp"
 #include "rules/open_mpi.hpp"
-#include "rules/writers.hpp"
-#include "rules/yaml.hpp"
 
 namespace colltool::rules::testing {
 namespace {
@@ -58,10 +58,10 @@ class RuleMaker {
 
 std::string written(const RuleFile& file, Format format, Target target) {
   switch (format) {
-    case Format::han: return write_han(file.rules, target, "title");
-    case Format::tuned: return write_tuned(file.rules, target, "title");
-    case Format::tuned_json: return write_tuned_json(file.rules);
-    default: return write_yaml(file);
+    case Format::han: return convert::write_han(file.rules, target, "title");
+    case Format::tuned: return convert::write_tuned(file.rules, target, "title");
+    case Format::tuned_json: return convert::write_tuned_json(file.rules);
+    default: return convert::write_yaml(file);
   }
 }
 

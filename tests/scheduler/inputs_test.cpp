@@ -3,8 +3,8 @@
 #include "base/control/channel.hpp"
 #include "base/host_name.hpp"
 #include "failure.hpp"
-#include "scheduler/hosts.hpp"
 #include "scheduler/job_file.hpp"
+#include "scheduler/nodes.hpp"
 
 namespace colltool::scheduler {
 namespace {

@@ -1,4 +1,4 @@
-colltool_unit_test(selection colltool_selection)
+colltool_unit_test(selection colltool_convert)
 add_dependencies(selection_test colltool_plugins)
 
 colltool_mpi_program(rules_plain plain.c)

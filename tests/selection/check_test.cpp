@@ -1,7 +1,7 @@
 #include "base/error.hpp"
+#include "convert/convert.hpp"
 #include "fixture.hpp"
 #include "rules/reading.hpp"
-#include "selection/convert.hpp"
 
 namespace colltool::selection::testing {
 namespace {
@@ -49,7 +49,7 @@ struct ConversionFixture : Fixture {
   rules::RuleFile converted(const std::string& text, Format to, Target target = Target::colltool) {
     const rules::Reading original = read_checked(write("original", text), registry);
     REQUIRE(original.findings.valid());
-    const Conversion result = convert(original.file, to, target, registry);
+    const convert::Conversion result = convert::to_format(original.file, to, target, registry);
     losses = summary(result.losses);
     rules::Reading copy = read_checked(write("copy", result.text), registry, {.target = target});
     REQUIRE_MESSAGE(copy.findings.valid(), result.text);

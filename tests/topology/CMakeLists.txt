@@ -1,4 +1,4 @@
-colltool_unit_test(topology colltool_topology colltool_mpi)
+colltool_unit_test(topology colltool_preview colltool_mpi)
 add_dependencies(topology_test colltool_plugins)
 colltool_mpi_program(split_probe split_probe.c)
 colltool_mpi_program(split_api split_api.c)

@@ -7,7 +7,7 @@
 #include <colltool/plugin/split.hpp>
 
 #include "base/error.hpp"
-#include "topology/job.hpp"
+#include "preview/job.hpp"
 #include "topology/progress_cpus.hpp"
 
 namespace colltool::topology {
@@ -52,9 +52,9 @@ TEST_CASE("a strategy from outside gets a checked topology, and its failures bec
       .place = plugin::split_callback<place_by_parity>,
   }}};
   const Machine machine = Machine::described_by("core:5 pu:1");
-  const Job job = lay_out(machine, {.hosts = {"a"}});
+  const preview::Job job = preview::lay_out(machine, {.hosts = {"a"}});
   const auto hint = Strategies(offered).find("parity");
-  const Split split = preview(job, hint, machine, {});
+  const Split split = preview::split_job(job, hint, machine, {});
   CHECK(split.group_of_ranks() == std::vector{0, 1, 0, -1, -1});
   REQUIRE_EQ(split.null.size(), 2);
   CHECK_EQ(split.null[0].refusal.reason, "CPU 3 is unlucky");
@@ -63,7 +63,7 @@ TEST_CASE("a strategy from outside gets a checked topology, and its failures bec
   const Cpus elsewhere = {99};
   CHECK_EQ(hint->place({&machine, &elsewhere}).refusal.reason, "the machine has none of the bound CPUs");
   offered[0].hwloc_api_version += 1 << 16;
-  CHECK_THROWS_AS(preview(job, hint, machine, {}), Error);
+  CHECK_THROWS_AS(preview::split_job(job, hint, machine, {}), Error);
 }
 
 }  // namespace

@@ -16,8 +16,8 @@
 #include "pset-run/command/backend.hpp"
 #include "pset-run/command/control.hpp"
 #include "pset-run/command/server.hpp"
-#include "scheduler/hosts.hpp"
 #include "scheduler/job_file.hpp"
+#include "scheduler/nodes.hpp"
 
 namespace colltool::pset_run {
 namespace {

@@ -1,4 +1,4 @@
-// Between Cpus and hwloc's bitmaps; for this folder only.
+// Between Cpus and hwloc's bitmaps.
 #pragma once
 
 #include <hwloc.h>

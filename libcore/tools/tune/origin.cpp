@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "convert/yaml_writer.hpp"
 #include "rules/tree.hpp"
-#include "rules/yaml.hpp"
 
 namespace colltool::tune {
 namespace {
@@ -54,8 +54,8 @@ void set_origin_field(std::string& text, const std::string& key, const std::stri
 }
 
 std::string origin_comment(const rules::Origin& origin) {
-  return rules::as_comment(fmt::format("Measured by {} on {} over {}, {}.", origin.tool, origin.processor,
-                                       origin.mpi, origin.date));
+  return convert::as_comment(fmt::format("Measured by {} on {} over {}, {}.", origin.tool, origin.processor,
+                                         origin.mpi, origin.date));
 }
 
 }  // namespace

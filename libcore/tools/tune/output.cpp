@@ -8,7 +8,7 @@
 #include "base/files.hpp"
 #include "base/installation.hpp"
 #include "base/text.hpp"
-#include "rules/yaml.hpp"
+#include "convert/yaml_writer.hpp"
 #include "selection/names.hpp"
 #include "selection/policy.hpp"
 #include "tune/origin.hpp"
@@ -28,7 +28,7 @@ rules::Condition condition_of(Collective collective, const selection::TeamFacts&
 }
 
 bool are_spelt_alike(const rules::Rule& a, const rules::Rule& b) {
-  return rules::yaml_rule(a) == rules::yaml_rule(b);
+  return convert::yaml_rule(a) == convert::yaml_rule(b);
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ Output::Output(std::string path, const registry::Registry& registry)
   if (bytes.starts_with("\xef\xbb\xbf")) byte_order_mark_ = bytes.substr(0, 3);
   has_carriage_returns_ = bytes.find('\r') != std::string::npos;
   std::string text = normalize_text(bytes, path_);
-  if (trim(text).empty()) text = rules::write_yaml({}, "Use it with: colltool run --rules FILE -- PROGRAM");
+  if (trim(text).empty()) text = convert::write_yaml({}, "Use it with: colltool run --rules FILE -- PROGRAM");
 
   const rules::RuleFile file = read_valid(text);
   if (file.format != rules::Format::yaml)
@@ -117,7 +117,7 @@ void Output::take_apart(const std::string& text, const rules::RuleFile& file) {
 }
 
 Output::Line Output::line_for(const rules::Rule& rule) const {
-  return {indent_ + std::string(trim(rules::yaml_rule(rule))), {rule}};
+  return {indent_ + std::string(trim(convert::yaml_rule(rule))), {rule}};
 }
 
 // What is left of a tuned line without these sizes. A remark on a rule that is gone keeps it as a comment.

@@ -4,7 +4,15 @@
 
 #include "rules/model.hpp"
 
-namespace colltool::rules {
+namespace colltool::convert {
+
+using rules::Format;
+using rules::Level;
+using rules::Range;
+using rules::Rule;
+using rules::Stretch;
+using rules::Target;
+using rules::unbounded;
 
 // A stretch of communicator sizes in which the same rules decide. A null rule stands for a gap.
 struct Band {
@@ -20,4 +28,4 @@ std::string write_han(const std::vector<Rule>& rules, Target target, std::string
 std::string write_tuned(const std::vector<Rule>& rules, Target target, std::string_view title);
 std::string write_tuned_json(const std::vector<Rule>& rules);
 
-}  // namespace colltool::rules
+}  // namespace colltool::convert

@@ -1,9 +1,10 @@
+#include "convert/yaml_writer.hpp"
+
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "rules/yaml.hpp"
 
-namespace colltool::rules {
+namespace colltool::convert {
 namespace {
 
 // Plain where YAML allows it, and otherwise in quotes.
@@ -17,7 +18,7 @@ std::string yaml_scalar(std::string_view text) {
   return '"' + printable(escaped) + '"';
 }
 
-std::string yaml_origin(const Origin& origin) {
+std::string yaml_origin(const rules::Origin& origin) {
   std::string text;
   const auto field = [&](std::string_view key, const std::string& value) {
     if (!value.empty()) text += fmt::format("  {}: {}\n", key, yaml_scalar(value));
@@ -32,15 +33,15 @@ std::string yaml_origin(const Origin& origin) {
 
 }  // namespace
 
-std::string yaml_rule(const Rule& rule) {
+std::string yaml_rule(const rules::Rule& rule) {
   std::string text = fmt::format("  - {{collective: {}", name_of(rule.when.collective));
   const auto field = [&](std::string_view key, std::string_view value) {
     text.append(", ").append(key).append(": ").append(value);
   };
-  const auto range = [&](std::string_view key, const Range& value, bool is_size) {
-    if (!value.covers({is_size ? 0U : 1U, unbounded})) field(key, format_range(value, is_size));
+  const auto range = [&](std::string_view key, const rules::Range& value, bool is_size) {
+    if (!value.covers({is_size ? 0U : 1U, rules::unbounded})) field(key, format_range(value, is_size));
   };
-  if (rule.when.level != Level::global_communicator) field("level", name_of(rule.when.level));
+  if (rule.when.level != rules::Level::global_communicator) field("level", name_of(rule.when.level));
   range("ranks", rule.when.ranks, false);
   range("nodes", rule.when.nodes, false);
   range("ranks_per_node", rule.when.ranks_per_node, false);
@@ -66,12 +67,12 @@ std::string as_comment(std::string_view text) {
   return comment;
 }
 
-std::string write_yaml(const RuleFile& file, std::string_view title) {
+std::string write_yaml(const rules::RuleFile& file, std::string_view title) {
   std::string text =
       as_comment(title) + "# The first rule that matches a call decides; see colltool-rules(5).\n";
   text += "version: 1\n" + yaml_origin(file.origin) + "rules:\n";
-  const Rule* previous = nullptr;
-  for (const Rule& rule : file.rules) {
+  const rules::Rule* previous = nullptr;
+  for (const rules::Rule& rule : file.rules) {
     if (rule.dead) continue;
     if (previous != nullptr && previous->when.collective != rule.when.collective) text += '\n';
     text += yaml_rule(rule);
@@ -80,4 +81,4 @@ std::string write_yaml(const RuleFile& file, std::string_view title) {
   return text;
 }
 
-}  // namespace colltool::rules
+}  // namespace colltool::convert

@@ -1,4 +1,4 @@
-#include "topology/job.hpp"
+#include "preview/job.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "base/notice.hpp"
 #include "base/text.hpp"
 
-namespace colltool::topology {
+namespace colltool::preview {
 namespace {
 
 // Fills job.bindings, and returns the index of each rank's.
@@ -25,12 +25,12 @@ std::vector<int> listed_bindings(const Machine& machine, const std::string& list
   for (const std::string& item : items) {
     const auto [entry, is_new] = known.try_emplace(item, job.bindings.size());
     try {
-      if (is_new && !contains(present, job.bindings.emplace_back(parse_cpus(item)))) {
+      if (is_new && !topology::contains(present, job.bindings.emplace_back(topology::parse_cpus(item)))) {
         Cpus absent = job.bindings.back();
         std::erase_if(absent,
                       [&](int cpu) { return std::binary_search(present.begin(), present.end(), cpu); });
-        throw Error(
-            fmt::format("the machine has no CPU {}; it has {}", format_cpus(absent), format_cpus(present)));
+        throw Error(fmt::format("the machine has no CPU {}; it has {}", topology::format_cpus(absent),
+                                topology::format_cpus(present)));
       }
     } catch (const Error& error) {
       throw Error(fmt::format("--cpus, rank {}: {}", of_rank.size(), error.what()));
@@ -74,8 +74,8 @@ std::vector<Cpus> policy_bindings(const Machine& machine, const JobShape& shape)
     Cpus binding;
     size_t taken = 0;
     for (const Cpus& unit : units) {
-      if (!overlap(domain, unit)) continue;
-      binding = united(binding, unit);
+      if (!topology::overlap(domain, unit)) continue;
+      binding = topology::united(binding, unit);
       if (++taken % width == 0) by_turn.emplace(taken, std::exchange(binding, {}));
     }
   }
@@ -141,25 +141,25 @@ Job lay_out(const Machine& machine, const JobShape& shape) {
   return job;
 }
 
-Split preview(const Job& job, const std::optional<Hint>& hint, const Machine& machine,
-              const std::vector<NetworkPlace>& places) {
+topology::Split split_job(const Job& job, const std::optional<topology::Hint>& hint, const Machine& machine,
+                          const std::vector<topology::NetworkPlace>& places) {
   const bool by_network = hint && hint->uses_network;
   const bool by_binding = hint && hint->uses_machine;
   // A strategy is pure, so one answer serves all ranks that it cannot tell apart.
-  std::map<std::pair<int, int>, Placement> answers;
-  std::vector<PlacedRank> placed;
+  std::map<std::pair<int, int>, topology::Placement> answers;
+  std::vector<topology::PlacedRank> placed;
   placed.reserve(job.ranks.size());
   for (const Job::Rank& rank : job.ranks) {
     const auto [answer, is_new] =
         answers.try_emplace({by_network ? rank.node : 0, by_binding ? rank.binding : 0});
     if (is_new) {
-      const Site site{&machine, &job.bindings[rank.binding], by_network ? &places[rank.node] : nullptr,
-                      static_cast<uint64_t>(rank.node)};
-      answer->second = hint ? hint->place(site) : Placement{{{0, "the whole node"}}};
+      const topology::Site site{&machine, &job.bindings[rank.binding],
+                                by_network ? &places[rank.node] : nullptr, static_cast<uint64_t>(rank.node)};
+      answer->second = hint ? hint->place(site) : topology::Placement{{{0, "the whole node"}}};
     }
     placed.push_back({by_network ? 0 : rank.node, &answer->second});
   }
   return group_ranks(placed);
 }
 
-}  // namespace colltool::topology
+}  // namespace colltool::preview

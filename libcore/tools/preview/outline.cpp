@@ -1,11 +1,11 @@
-#include "topology/outline.hpp"
+#include "preview/outline.hpp"
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "topology/bitmap.hpp"
 
-namespace colltool::topology {
+namespace colltool::preview {
 namespace {
 
 void add_memory_names(hwloc_obj_t object, std::vector<std::string>& names) {
@@ -29,7 +29,7 @@ std::string object_name(hwloc_obj_t object) {
 }
 
 Part part_of(hwloc_obj_t object) {
-  Part part{.cpus = to_cpus(object->cpuset)};
+  Part part{.cpus = topology::to_cpus(object->cpuset)};
   std::vector<std::string> names;
   for (; object->type != HWLOC_OBJ_CORE && object->type != HWLOC_OBJ_PU; object = object->children[0]) {
     if (object->parent != nullptr) names.push_back(object_name(object));
@@ -51,9 +51,9 @@ Part part_of(hwloc_obj_t object) {
 
 }  // namespace
 
-Part outline(const Machine& machine) {
+Part outline(const topology::Machine& machine) {
   Part top = part_of(hwloc_get_root_obj(machine.get()));
   return top.children.empty() ? Part{"", top.cpus, {top}} : top;
 }
 
-}  // namespace colltool::topology
+}  // namespace colltool::preview

@@ -2,7 +2,7 @@
 
 #include "selection/policy.hpp"
 
-namespace colltool::selection {
+namespace colltool::convert {
 
 struct Conversion {
   std::string text;
@@ -10,7 +10,7 @@ struct Conversion {
 };
 
 // Writes the rules in another format, for `target` to read. Throws Error if that has no meaning.
-Conversion convert(const rules::RuleFile& file, rules::Format to, rules::Target target,
-                   const registry::Registry& registry);
+Conversion to_format(const rules::RuleFile& file, rules::Format to, rules::Target target,
+                     const registry::Registry& registry);
 
-}  // namespace colltool::selection
+}  // namespace colltool::convert

@@ -1,4 +1,4 @@
-#include "scheduler/hosts.hpp"
+#include "scheduler/nodes.hpp"
 
 #include <algorithm>
 #include <set>

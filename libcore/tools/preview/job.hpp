@@ -7,7 +7,10 @@
 
 #include "topology/grouping.hpp"
 
-namespace colltool::topology {
+namespace colltool::preview {
+
+using topology::Cpus;
+using topology::Machine;
 
 constexpr int max_preview_ranks = 1 << 22;
 
@@ -34,7 +37,7 @@ struct JobShape {
 Job lay_out(const Machine& machine, const JobShape& shape);
 
 // With no hint, the groups are the nodes. `places` has an entry for each node if the hint uses the network.
-Split preview(const Job& job, const std::optional<Hint>& hint, const Machine& machine,
-              const std::vector<NetworkPlace>& places);
+topology::Split split_job(const Job& job, const std::optional<topology::Hint>& hint, const Machine& machine,
+                          const std::vector<topology::NetworkPlace>& places);
 
-}  // namespace colltool::topology
+}  // namespace colltool::preview

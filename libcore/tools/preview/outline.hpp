@@ -6,15 +6,15 @@
 
 #include "topology/machine.hpp"
 
-namespace colltool::topology {
+namespace colltool::preview {
 
 // Things with the same CPUs are one part, as in "Package 0, NUMA node 0, L3 cache 0". The leaves are cores.
 struct Part {
   std::string name;
-  Cpus cpus;
+  topology::Cpus cpus;
   std::vector<Part> children;
 };
 
-Part outline(const Machine& machine);
+Part outline(const topology::Machine& machine);
 
-}  // namespace colltool::topology
+}  // namespace colltool::preview

@@ -1,16 +1,17 @@
-#include "rules/writers.hpp"
+#include "convert/writers.hpp"
 
 #include <fmt/format.h>
 
 #include <climits>
 #include <map>
+#include <nlohmann/json.hpp>
 
-#include "base/text.hpp"
+#include "base/json_text.hpp"
+#include "convert/yaml_writer.hpp"
 #include "rules/counted.hpp"
 #include "rules/open_mpi.hpp"
-#include "rules/yaml.hpp"
 
-namespace colltool::rules {
+namespace colltool::convert {
 namespace {
 
 using RulesByLevel = std::map<Level, std::vector<const Rule*>>;
@@ -58,7 +59,7 @@ std::string han_band(const Band& band, Level level, Target target) {
 
 int64_t tuned_id(const Rule* rule) {
   if (rule == nullptr) return 0;
-  return find_name(tuned_algorithms(Target::ompi_6, rule->when.collective), rule->choice.algorithm)
+  return rules::find_name(tuned_algorithms(Target::ompi_6, rule->when.collective), rule->choice.algorithm)
       .value_or(0);
 }
 
@@ -70,7 +71,7 @@ std::string tuned_band(const Band& band, uint64_t key, bool five_columns) {
   for (const auto& [bytes, rule] : stretches) {
     std::string fields = fmt::format("{} {}", bytes.min, tuned_id(rule));
     for (size_t i = 0; i < (five_columns ? 3U : 2U); ++i) {
-      fields += fmt::format(" {}", rule != nullptr ? parameter_of(rule->choice, tuned_columns[i]) : 0);
+      fields += fmt::format(" {}", rule != nullptr ? parameter_of(rule->choice, rules::tuned_columns[i]) : 0);
     }
     text += field_line(2, fields,
                        fmt::format("bytes: {}: {}", format_range(bytes, true),
@@ -79,35 +80,36 @@ std::string tuned_band(const Band& band, uint64_t key, bool five_columns) {
   return text;
 }
 
-std::string json_range(std::string_view prefix, const Range& range) {
-  std::string text = fmt::format(R"("{}_min": {})", prefix, range.min);
-  return range.max == unbounded ? text : text + fmt::format(R"(, "{}_max": {})", prefix, range.max);
+using Json = nlohmann::ordered_json;
+
+Json json_range(const std::string& prefix, const Range& range) {
+  Json ends = {{prefix + "_min", range.min}};
+  if (range.max != unbounded) ends[prefix + "_max"] = range.max;
+  return ends;
 }
 
-std::string json_band(const Band& band, std::string_view distribution) {
-  std::vector<std::string> lines;
+Json json_band(const Band& band, std::string_view distribution) {
+  Json entry = json_range("comm_size", band.ranks);
+  if (distribution != "any") entry["comm_rank_distribution"] = distribution;
+  Json& list = entry["rules"] = Json::array();
   for (const auto& [bytes, rule] : band.stretches) {
     if (rule == nullptr) continue;
     const bool renamed = rule->when.collective == COLLTOOL_ALLGATHER && rule->choice.algorithm == "bruck";
-    std::string line = fmt::format(R"(        {{{}, "alg": "{}")", json_range("msg_size", bytes),
-                                   renamed ? "bruck-k-fanout" : rule->choice.algorithm);
-    for (const auto& [name, value] : rule->choice.parameters)
-      line += fmt::format(R"(, "{}": {})", name, value);
-    lines.push_back(line + "}");
+    Json& fields = list.emplace_back(json_range("msg_size", bytes));
+    fields["alg"] = renamed ? "bruck-k-fanout" : rule->choice.algorithm;
+    for (const auto& [name, value] : rule->choice.parameters) fields[name] = value;
   }
-  const std::string layout = fmt::format(R"(, "comm_rank_distribution": "{}")", distribution);
-  return fmt::format("      {{{}{}, \"rules\": [\n{}{}      ]}}", json_range("comm_size", band.ranks),
-                     distribution == "any" ? "" : layout, join(lines, ",\n"), lines.empty() ? "" : "\n");
+  return entry;
 }
 
 // The first entry that fits a communicator is the only one tried, so each holds all rules for its layout.
-std::vector<std::string> json_entries(const std::vector<const Rule*>& rules) {
+Json json_entries(const std::vector<const Rule*>& rules) {
   const auto layout_of = [](const Rule* rule) -> std::string_view {
     return rule->when.nodes.max == 1            ? "single-node"
            : rule->when.ranks_per_node.max == 1 ? "one-per-node"
                                                 : "any";
   };
-  std::vector<std::string> entries;
+  Json entries = Json::array();
   for (std::string_view layout : {"single-node", "one-per-node", "any"}) {
     std::vector<const Rule*> members;
     std::copy_if(rules.begin(), rules.end(), std::back_inserter(members),
@@ -146,7 +148,7 @@ std::string write_tuned(const std::vector<Rule>& rules, Target target, std::stri
     return !rule.dead && parameter_of(rule.choice, "reqs") != 0;
   });
   const auto groups = by_collective(rules);
-  std::string text = five_columns ? fmt::format("{}2\n", tuned_header) : "";
+  std::string text = five_columns ? fmt::format("{}2\n", rules::tuned_header) : "";
   text += as_comment(title) + "# A rule is: message size, algorithm, fan-out, segment size";
   text += five_columns ? ", request limit.\n" : ".\n";
   if (target == Target::ompi_6)
@@ -165,14 +167,10 @@ std::string write_tuned(const std::vector<Rule>& rules, Target target, std::stri
 }
 
 std::string write_tuned_json(const std::vector<Rule>& rules) {
-  std::vector<std::string> lists;
-  for (const auto& [collective, levels] : by_collective(rules)) {
-    lists.push_back(fmt::format("    \"{}\": [\n{}\n    ]", name_of(collective),
-                                join(json_entries(levels.at(Level::global_communicator)), ",\n")));
-  }
-  return fmt::format(
-      "{{\n  \"rule_file_version\": 3,\n  \"module\": \"tuned\",\n  \"collectives\": {{\n{}\n  }}\n}}\n",
-      join(lists, ",\n"));
+  Json lists = Json::object();
+  for (const auto& [collective, levels] : by_collective(rules))
+    lists[std::string(name_of(collective))] = json_entries(levels.at(Level::global_communicator));
+  return json_text(Json{{"rule_file_version", 3}, {"module", "tuned"}, {"collectives", lists}}) + "\n";
 }
 
-}  // namespace colltool::rules
+}  // namespace colltool::convert

@@ -1,8 +1,8 @@
 #include <climits>
 
-#include "rules/writers.hpp"
+#include "convert/writers.hpp"
 
-namespace colltool::rules {
+namespace colltool::convert {
 namespace {
 
 bool same_choice(const Stretch& a, const Stretch& b) {
@@ -66,4 +66,4 @@ std::vector<Band> bands_of(const std::vector<const Rule*>& rules) {
   return bands;
 }
 
-}  // namespace colltool::rules
+}  // namespace colltool::convert

@@ -1,26 +1,22 @@
-#include "selection/convert.hpp"
+#include "convert/convert.hpp"
 
 #include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "convert/writers.hpp"
+#include "convert/yaml_writer.hpp"
 #include "rules/logic.hpp"
 #include "rules/open_mpi.hpp"
-#include "rules/writers.hpp"
-#include "rules/yaml.hpp"
 #include "selection/describe.hpp"
 #include "selection/names.hpp"
 
-namespace colltool::selection {
+namespace colltool::convert {
 namespace {
 
 // Restates single rules in the terms of another format, and keeps account of what that loses.
 class Converter {
   using Choice = rules::Choice;
-  using Format = rules::Format;
-  using Range = rules::Range;
-  using Rule = rules::Rule;
-  using Target = rules::Target;
 
  public:
   Converter(Format from, Format to, Target target, const registry::Registry& registry,
@@ -35,7 +31,11 @@ class Converter {
     } else if (to_ == Format::yaml) {
       if (from_ != Format::yaml) for_yaml();
     } else if (holds_conditions()) {
-      to_ == Format::han ? for_han() : for_tuned();
+      if (to_ == Format::han) {
+        for_han();
+      } else {
+        for_tuned();
+      }
     }
     return std::move(rule_);
   }
@@ -50,11 +50,13 @@ class Converter {
 
   // The rule goes on hiding later ones.
   void leave_open(std::string_view why) {
-    lose(fmt::format("the choice '{}' is lost: {}", describe_choice(rule_.choice), why));
+    lose(fmt::format("the choice '{}' is lost: {}", selection::describe_choice(rule_.choice), why));
     rule_.choice = {};
   }
 
-  Choice own(const Choice& choice) const { return translate(choice, rule_.when.collective, registry_); }
+  Choice own(const Choice& choice) const {
+    return selection::translate(choice, rule_.when.collective, registry_);
+  }
 
   void for_yaml() {
     if (is_tuned(from_)) rule_ = with_own_sizes(rule_);
@@ -62,7 +64,8 @@ class Converter {
     if (rule_.choice.component == "self") rule_.when.ranks = rule_.when.ranks & Range{1, 1};
     if (rule_.when.ranks.empty()) return leave_out("self serves only one rank");
     const Choice choice = own(rule_.choice);
-    if (!choice.algorithm.empty() && algorithms_of(choice, rule_.when.collective, registry_).empty()) {
+    if (!choice.algorithm.empty() &&
+        selection::algorithms_of(choice, rule_.when.collective, registry_).empty()) {
       return leave_open("colltool has no such algorithm");
     }
     const auto is_kept = [&](const auto& given) {
@@ -73,8 +76,8 @@ class Converter {
         rule_.choice.algorithm == choice.algorithm &&
         std::all_of(rule_.choice.parameters.begin(), rule_.choice.parameters.end(), is_kept);
     if (!is_exact && !rule_.choice.algorithm.empty()) {
-      lose(fmt::format("'{}' becomes the nearest choice, '{}'", describe_choice(rule_.choice),
-                       describe_choice(choice)));
+      lose(fmt::format("'{}' becomes the nearest choice, '{}'", selection::describe_choice(rule_.choice),
+                       selection::describe_choice(choice)));
     }
     rule_.choice = choice;
   }
@@ -194,16 +197,17 @@ class Converter {
     rule_.bytes = total;
   }
 
-  // The algorithm of tuned that colltool would translate back to this choice, or most nearly so.
+  // The algorithm of tuned that colltool would selection::translate back to this choice, or most nearly so.
   void in_tuned_words(const std::vector<std::string>& names) {
     const Collective collective = rule_.when.collective;
     const Choice meant = own(rule_.choice);
     if (meant == Choice{"p2p"}) return leave_open("in tuned, the built-in choice takes its place");
-    const auto algorithms = algorithms_of(meant, collective, registry_);
+    const auto algorithms = selection::algorithms_of(meant, collective, registry_);
     std::optional<Choice> nearest;
     int best = -1;
     if (meant.component != "p2p" || algorithms.size() != 1) return leave_open("tuned has nothing like it");
-    const Choice full = with_all_parameters(*algorithms[0], parameter_values(*algorithms[0], meant));
+    const Choice full =
+        selection::with_all_parameters(*algorithms[0], selection::parameter_values(*algorithms[0], meant));
     for (size_t id = 1; id < names.size(); ++id) {
       const int64_t radix =
           rules::takes_fan_out(collective, names[id]) ? rules::parameter_of(full, "radix") : 0;
@@ -213,14 +217,15 @@ class Converter {
           rules::tuned_choice(collective, static_cast<int64_t>(id), {radix, segment, requests});
       const Choice back = own(spelling);
       if (back.algorithm != meant.algorithm) continue;
-      const bool is_exact = parameter_values(*algorithms[0], back) == parameter_values(*algorithms[0], meant);
+      const bool is_exact = selection::parameter_values(*algorithms[0], back) ==
+                            selection::parameter_values(*algorithms[0], meant);
       const int fit = (is_exact ? 2 : 0) + (names[id] == meant.algorithm ? 1 : 0);
       if (fit > best && names[id] != "two_proc") std::tie(best, nearest) = std::pair(fit, spelling);
     }
     if (!nearest) return leave_open("tuned has nothing like it");
     if (best < 2) {
-      lose(fmt::format("'{}' becomes the nearest choice, '{}'", describe_choice(meant),
-                       describe_choice(*nearest)));
+      lose(fmt::format("'{}' becomes the nearest choice, '{}'", selection::describe_choice(meant),
+                       selection::describe_choice(*nearest)));
     }
     rule_.choice = *nearest;
   }
@@ -251,11 +256,11 @@ void report_filled_gaps(const std::vector<rules::Rule>& list, rules::Findings& l
   std::map<std::pair<Collective, rules::Level>, std::vector<const rules::Rule*>> groups;
   for (const rules::Rule& rule : list) groups[{rule.when.collective, rule.when.level}].push_back(&rule);
   const auto is_gap = [](const rules::Stretch& part) { return part.rule == nullptr && part.bytes.max > 0; };
-  const auto has_gap = [&](const rules::Band& band) {
+  const auto has_gap = [&](const Band& band) {
     return band.stretches.empty() || std::any_of(band.stretches.begin(), band.stretches.end(), is_gap);
   };
   for (const auto& [key, members] : groups) {
-    const std::vector<rules::Band> bands = bands_of(members);
+    const std::vector<Band> bands = bands_of(members);
     if (std::none_of(bands.begin(), bands.end(), has_gap)) continue;
     losses.warning(members.front()->place, "lost",
                    fmt::format("the {} calls that no rule decides get HAN's default component, whatever the "
@@ -267,8 +272,8 @@ void report_filled_gaps(const std::vector<rules::Rule>& list, rules::Findings& l
 
 }  // namespace
 
-Conversion convert(const rules::RuleFile& file, rules::Format to, rules::Target target,
-                   const registry::Registry& registry) {
+Conversion to_format(const rules::RuleFile& file, rules::Format to, rules::Target target,
+                     const registry::Registry& registry) {
   refuse_meaningless(file.format, to, target);
   Conversion result;
   Converter converter(file.format, to, target, registry, result.losses);
@@ -307,4 +312,4 @@ Conversion convert(const rules::RuleFile& file, rules::Format to, rules::Target 
   return result;
 }
 
-}  // namespace colltool::selection
+}  // namespace colltool::convert

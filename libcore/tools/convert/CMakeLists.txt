@@ -1,0 +1,1 @@
+colltool_layer(convert colltool_selection nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+colltool_layer(preview colltool_topology)
