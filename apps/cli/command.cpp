@@ -36,13 +36,26 @@ int report_usage_error(const CLI::App& app, const std::string& message) {
 
 }  // namespace
 
-Option& Option::required() { return option_->required(), *this; }
-Option& Option::value_name(const std::string& name) { return option_->type_name(name), *this; }
-Option& Option::one_of(const std::vector<std::string>& words) {
-  return option_->check(CLI::IsMember(words)), *this;
+Option& Option::required() {
+  option_->required();
+  return *this;
 }
-Option& Option::comma_separated() { return option_->delimiter(','), *this; }
-Option& Option::excludes(const Option& other) { return option_->excludes(other.option_), *this; }
+Option& Option::value_name(const std::string& name) {
+  option_->type_name(name);
+  return *this;
+}
+Option& Option::one_of(const std::vector<std::string>& words) {
+  option_->check(CLI::IsMember(words));
+  return *this;
+}
+Option& Option::comma_separated() {
+  option_->delimiter(',');
+  return *this;
+}
+Option& Option::excludes(const Option& other) {
+  option_->excludes(other.option_);
+  return *this;
+}
 
 Option& Option::between(double lowest, double highest) {
   option_->check([=](const std::string& text) {

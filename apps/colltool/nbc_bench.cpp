@@ -98,7 +98,12 @@ void NbcBench::complete_suite() {
 }
 
 int NbcBench::measure(bench::Stage& stage) const {
-  if (!html.empty()) stage.from_first_rank([&] { return check_writable(html), ""; });
+  if (!html.empty()) {
+    stage.from_first_rank([&] {
+      check_writable(html);
+      return "";
+    });
+  }
   ProgressBar bar(stage.rank() == 0);
   const bench::Results results =
       suite.run(stage, [&](double done, const std::string& label) { bar.show(done, label); });

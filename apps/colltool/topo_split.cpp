@@ -26,7 +26,7 @@ struct TopoOptions {
   std::string hint = topo_absent;
   std::string input = topo_absent;
   std::string cpus = topo_absent;
-  std::string hosts = topo_absent;
+  std::string hostlist = topo_absent;
   std::string network = topo_absent;
   std::string svg = topo_absent;
   std::string bind_to;
@@ -37,7 +37,7 @@ struct TopoOptions {
   LaunchOptions launch;
 
   bool describes_a_job() const {
-    return input != topo_absent || cpus != topo_absent || hosts != topo_absent || ranks > 0;
+    return input != topo_absent || cpus != topo_absent || hostlist != topo_absent || ranks > 0;
   }
 };
 
@@ -47,32 +47,32 @@ topology::Machine machine_to_show(const TopoOptions& options) {
                                       : topology::process_machine();
 }
 
-std::string this_host() {
+std::string this_node() {
   const std::string& given = process_settings().text("node_name");
   return given.empty() ? own_host_name() : given;
 }
 
-// The hosts of a preview, and where they lie in the network.
-class PreviewHosts {
+// The nodes of a preview, and where they lie in the network.
+class PreviewNodes {
  public:
-  PreviewHosts(const TopoOptions& options, bool uses_network) {
+  PreviewNodes(const TopoOptions& options, bool uses_network) {
     const std::string& file = process_settings().text("network_file");
-    const bool are_listed = options.hosts != topo_absent;
+    const bool are_listed = options.hostlist != topo_absent;
     if (uses_network && file.empty() && !are_listed) own_place_ = topology::place_from_environment();
     if ((uses_network && !own_place_) || options.network != topo_absent)
       network_ = topology::Network::load(file);
     if (are_listed) {
-      read_list(options.hosts);
+      read_list(options.hostlist);
     } else if (options.network != topo_absent) {
-      names_ = network_.hosts();
+      names_ = network_.nodes();
     }
     if (names_.empty())
-      names_ = {own_place_ ? own_place_->host : options.input != topo_absent ? "node0" : this_host()};
+      names_ = {own_place_ ? own_place_->node_name : options.input != topo_absent ? "node0" : this_node()};
   }
 
   const std::vector<std::string>& names() const { return names_; }
-  topology::NetworkPlace place_of(const std::string& host) const {
-    return own_place_ ? *own_place_ : network_.place_of(host);
+  topology::NetworkPlace place_of(const std::string& node) const {
+    return own_place_ ? *own_place_ : network_.place_of(node);
   }
   bool has_description() const { return network_.is_known(); }
 
@@ -98,15 +98,15 @@ class PreviewHosts {
   topology::Network network_;
 };
 
-std::vector<topology::NetworkPlace> places_of_nodes(const PreviewHosts& hosts, const preview::Job& job) {
+std::vector<topology::NetworkPlace> places_of_nodes(const PreviewNodes& nodes, const preview::Job& job) {
   std::vector<topology::NetworkPlace> places;
   std::string first_stray;
   size_t strays = 0;
   for (const std::string& node : job.nodes) {
-    const topology::NetworkPlace& place = places.emplace_back(hosts.place_of(node));
+    const topology::NetworkPlace& place = places.emplace_back(nodes.place_of(node));
     if (place.switches.empty() && strays++ == 0) first_stray = printable(place.why_no_switches);
   }
-  if (strays > 0 && hosts.has_description())
+  if (strays > 0 && nodes.has_description())
     notice("warning: " + first_stray + (strays > 1 ? fmt::format(" (and {} more)", strays - 1) : ""));
   return places;
 }
@@ -118,16 +118,16 @@ SplitReport preview_split(const TopoOptions& options, const topology::Machine& m
   SplitReport report{.hint = options.hint,
                      .source = options.input != topo_absent ? options.input : "this machine",
                      .spans_nodes = hint && hint->uses_network};
-  const PreviewHosts hosts(options, report.spans_nodes);
+  const PreviewNodes nodes(options, report.spans_nodes);
   preview::JobShape shape{
-      .hosts = hosts.names(), .ranks = options.ranks + options.launch.ranks, .map_by = options.map_by};
+      .nodes = nodes.names(), .ranks = options.ranks + options.launch.ranks, .map_by = options.map_by};
   if (options.cpus != topo_absent) shape.cpus = options.cpus;
   if (!options.bind_to.empty()) shape.bind_to = options.bind_to;
   if (shape.cpus && !shape.map_by.empty() && shape.map_by != "node")
     throw UsageError("--cpus already places the ranks, so --map-by can only be 'node'");
   report.job = preview::lay_out(machine, shape);
   const auto places =
-      report.spans_nodes ? places_of_nodes(hosts, report.job) : std::vector<topology::NetworkPlace>();
+      report.spans_nodes ? places_of_nodes(nodes, report.job) : std::vector<topology::NetworkPlace>();
   report.split = preview::split_job(report.job, hint, machine, places);
   return report;
 }
@@ -159,10 +159,10 @@ void warn_of_plugins_and_settings() {
 
 // A fault in a description that the command line does not name must not hide the other hints.
 topology::NetworkPlace place_for_list(const TopoOptions& options) {
-  const PreviewHosts named(options, false);
+  const PreviewNodes named(options, false);
   try {
-    const PreviewHosts hosts = named.has_description() ? named : PreviewHosts(options, true);
-    return hosts.place_of(hosts.names()[0]);
+    const PreviewNodes nodes = named.has_description() ? named : PreviewNodes(options, true);
+    return nodes.place_of(nodes.names()[0]);
   } catch (const Error& error) {
     notice(fmt::format("warning: the network's hints are left out: {}", error.what()));
     return {};
@@ -228,7 +228,8 @@ void declare_topo_split(Command& command) {
   command.option("--ranks", options->ranks, "Preview this many ranks in all")
       .value_name("N")
       .between(1, preview::max_preview_ranks);
-  command.option("--hosts", options->hosts, "Preview these nodes, as in 'n[01-16]'").value_name("HOSTLIST");
+  command.option("--hosts", options->hostlist, "Preview these nodes, as in 'n[01-16]'")
+      .value_name("HOSTLIST");
   command
       .option("--bind-to", options->bind_to,
               "Bind each rank to a core (the default of a preview), hwthread, numa, core:4, none...")

@@ -49,9 +49,9 @@ TEST_CASE("a bad job file names the line") {
 }
 
 TEST_CASE("a job spans hosts only if another is named") {
-  CHECK(spans_hosts({"mpiexec", "-hosts", "localhost:2,node7.invalid:2"}));
-  CHECK(spans_hosts({"srun", "--nodelist=node7.invalid"}));
-  CHECK_FALSE(spans_hosts({"mpiexec", "-n", "2", "-hosts", "localhost,127.0.0.1:4," + own_host_name()}));
+  CHECK(spans_nodes({"mpiexec", "-hosts", "localhost:2,node7.invalid:2"}));
+  CHECK(spans_nodes({"srun", "--nodelist=node7.invalid"}));
+  CHECK_FALSE(spans_nodes({"mpiexec", "-n", "2", "-hosts", "localhost,127.0.0.1:4," + own_host_name()}));
 }
 
 TEST_CASE("any words cross a channel") {

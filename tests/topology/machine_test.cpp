@@ -52,7 +52,7 @@ TEST_CASE("a strategy from outside gets a checked topology, and its failures bec
       .place = plugin::split_callback<place_by_parity>,
   }}};
   const Machine machine = Machine::described_by("core:5 pu:1");
-  const preview::Job job = preview::lay_out(machine, {.hosts = {"a"}});
+  const preview::Job job = preview::lay_out(machine, {.nodes = {"a"}});
   const auto hint = Strategies(offered).find("parity");
   const Split split = preview::split_job(job, hint, machine, {});
   CHECK(split.group_of_ranks() == std::vector{0, 1, 0, -1, -1});

@@ -17,9 +17,9 @@ std::string expanded(const std::string& list) {
   }
 }
 
-std::string switches_above(const std::string& host, const std::string& conf) {
+std::string switches_above(const std::string& node, const std::string& conf) {
   try {
-    return join(Network(parse_topology_conf(conf, "t.conf"), "t.conf").place_of(host).switches, "|");
+    return join(Network(parse_topology_conf(conf, "t.conf"), "t.conf").place_of(node).switches, "|");
   } catch (const Error& error) {
     return error.what();
   }
@@ -106,7 +106,7 @@ TEST_CASE("the pattern tells an address's switches from a node name with dots") 
   const NetworkPlace place =
       parse_topology_address("top..s[0-1].n1.example.org", "switch.switch.switch.node");
   CHECK_EQ(join(place.switches, "|"), "s[0-1]||top");
-  CHECK_EQ(place.host, "n1.example.org");
+  CHECK_EQ(place.node_name, "n1.example.org");
   CHECK(parse_topology_address("n1.example.org", "node").switches.empty());
   CHECK_EQ(join(parse_topology_address("b1.n1", "").switches, "|"), "b1");
   CHECK_THROWS_AS(parse_topology_address("n1", "switch.node"), Error);

@@ -138,11 +138,11 @@ std::vector<std::string> preloaded(const std::vector<std::string>& command) {
 }
 
 BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch,
-                             const std::string& program, bool spans_hosts) {
+                             const std::string& program, bool spans_nodes) {
   if (wanted == "pool") return {Backend::pool, "as asked", common_environment()};
-  // Across hosts, MPICH's ucx aborts when a process leaves early, and its ofi does not.
-  const std::string verdict = trial_verdict(launch, program, spans_hosts);
-  if (verdict == trial_passed) return {Backend::spawn, verdict, spawn_environment(spans_hosts)};
+  // Across nodes, MPICH's ucx aborts when a process leaves early, and its ofi does not.
+  const std::string verdict = trial_verdict(launch, program, spans_nodes);
+  if (verdict == trial_passed) return {Backend::spawn, verdict, spawn_environment(spans_nodes)};
   if (wanted == "spawn") return {Backend::spawn, "as asked, although " + verdict, spawn_environment(false)};
   return {Backend::pool, verdict, common_environment()};
 }

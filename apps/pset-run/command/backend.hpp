@@ -18,7 +18,7 @@ struct BackendChoice {
 
 // `wanted` is auto, pool or spawn.
 BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch,
-                             const std::string& program, bool spans_hosts);
+                             const std::string& program, bool spans_nodes);
 
 // The launcher's words for so many ranks, made to pass on these variables.
 std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, const std::string& program,

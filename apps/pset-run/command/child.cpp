@@ -45,7 +45,10 @@ pid_t start_child(const ChildSpec& spec) {
   if (getppid() != parent) _exit(1);
   if (first_descriptor_limit) setrlimit(RLIMIT_NOFILE, &*first_descriptor_limit);
   if (!spec.gets_input) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  if (spec.output >= 0) dup2(spec.output, STDOUT_FILENO), dup2(spec.output, STDERR_FILENO);
+  if (spec.output >= 0) {
+    dup2(spec.output, STDOUT_FILENO);
+    dup2(spec.output, STDERR_FILENO);
+  }
   for (const auto& [name, value] : spec.environment) setenv(name.c_str(), value.c_str(), 1);
   try {
     cli::execute(spec.words);
@@ -65,7 +68,10 @@ std::optional<std::string> output_of(ChildSpec spec, std::chrono::seconds limit)
   const pid_t child = start_child(spec);
   if (!ends_within(child, limit)) {
     kill(child, SIGTERM);
-    if (!ends_within(child, std::chrono::seconds(3))) kill(child, SIGKILL), waitpid(child, nullptr, 0);
+    if (!ends_within(child, std::chrono::seconds(3))) {
+      kill(child, SIGKILL);
+      waitpid(child, nullptr, 0);
+    }
     return std::nullopt;
   }
   std::string text(size_t{1} << 18, '\0');

@@ -18,7 +18,7 @@ struct Peer {
   enum class Stage { working, finalizing, ended };
 
   Channel channel;
-  std::optional<pid_t> pid;  // set if it is this user's, on this host
+  std::optional<pid_t> pid;  // set if it is this user's, on this node
   Clock::time_point admitted;
   JobRun* job = nullptr;
   int index = -1;  // its rank at launch

@@ -117,7 +117,10 @@ scheduler::JobFile jobs_from(const Arguments& given) {
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", file.places[at], error.what()));
     }
-    if (given.policy == "first-fit") job.min_ranks = job.max_ranks = job.ranks, job.spares = 0;
+    if (given.policy == "first-fit") {
+      job.min_ranks = job.max_ranks = job.ranks;
+      job.spares = 0;
+    }
   }
   return file;
 }
@@ -126,12 +129,12 @@ void choose_backends(const Arguments& given, Workload& workload) {
   std::map<std::string, BackendChoice> by_program;
   for (JobSpec& job : workload.jobs) {
     std::string& program = job.command[0];
-    const bool spans_hosts = scheduler::spans_hosts(launcher_words(given.launch, 1, program, {}));
-    if (spans_hosts && !workload.network_address) workload.network_address = "";
+    const bool spans_nodes = scheduler::spans_nodes(launcher_words(given.launch, 1, program, {}));
+    if (spans_nodes && !workload.network_address) workload.network_address = "";
     const bool is_rigid =
         job.min_ranks == job.max_ranks && job.spares == 0 && job.steps.empty() && !given.job_file.empty();
     if (!is_rigid && !by_program.contains(program))
-      by_program.emplace(program, choose_backend(given.backend, given.launch, program, spans_hosts));
+      by_program.emplace(program, choose_backend(given.backend, given.launch, program, spans_nodes));
     const BackendChoice choice =
         is_rigid ? choose_backend("pool", given.launch, program, false) : by_program.at(program);
     job.backend = choice.backend;
@@ -171,7 +174,10 @@ int run_workload(const Arguments& given) {
     workload.jobs = std::move(file.jobs);
     workload.slots = file.slots;
   }
-  if (given.only_checks) return print_jobs(workload), 0;
+  if (given.only_checks) {
+    print_jobs(workload);
+    return 0;
+  }
   if (given.policy == "first-fit") workload.policy = scheduler::Policy::first_fit;
   if (!given.listen.empty()) workload.network_address = given.listen;
   cli::preload_file();  // One error now, rather than one from each rank.
@@ -189,7 +195,10 @@ void declare_owner_commands(cli::Command& parent) {
   status.option("JOB", words->job, "Only this one: NAME, PID or PID/NAME");
   status.flag("--json", words->as_json, "Print JSON");
   status.examples({"pset-run status --json"});
-  status.action([words] { return print_status(words->job, words->as_json), 0; });
+  status.action([words] {
+    print_status(words->job, words->as_json);
+    return 0;
+  });
 
   cli::Command resize = parent.subcommand("resize", "Give a running job a size, and hold it there");
   resize.option("JOB", words->job, "NAME, PID or PID/NAME, as status shows them").required();
@@ -199,7 +208,8 @@ void declare_owner_commands(cli::Command& parent) {
   resize.examples({"pset-run resize solver 8"});
   resize.action([words] {
     if (words->size != "auto") step_argument(words->size);
-    return send_resize(words->job, words->size), 0;
+    send_resize(words->job, words->size);
+    return 0;
   });
 }
 

@@ -56,9 +56,9 @@ Server::Server(Workload workload)
   if (const std::optional<std::string>& address = workload_.network_address) {
     network_listener_ = listen_on_network(*address);
     const bool is_any = address->empty() || *address == "0.0.0.0" || *address == "::";
-    const std::string host = is_any ? own_host_name() : *address, port = port_of(network_listener_);
-    contact_[address_variable] = host + " " + port;
-    write_log(-1, fmt::format("listens on {} at port {}", host, port), false);
+    const std::string node = is_any ? own_host_name() : *address, port = port_of(network_listener_);
+    contact_[address_variable] = node + " " + port;
+    write_log(-1, fmt::format("listens on {} at port {}", node, port), false);
   }
   signals_ = catch_signals();
 }
@@ -67,7 +67,10 @@ void Server::write_log(int job, const std::string& text, bool is_error) {
   if (workload_.is_quiet && !is_error && !log_file_) return;
   const std::string line = fmt::format("pset-run: [{:.3f}] {}\n", seconds(),
                                        printable(job < 0 ? text : workload_.jobs[job].name + ": " + text));
-  if (log_file_) std::fputs(line.c_str(), log_file_.get()), std::fflush(log_file_.get());
+  if (log_file_) {
+    std::fputs(line.c_str(), log_file_.get());
+    std::fflush(log_file_.get());
+  }
   if (is_error || (!log_file_ && !workload_.is_quiet)) std::fputs(line.c_str(), stderr);
 }
 

@@ -17,7 +17,7 @@ struct Workload {
   int slots = 0;
   scheduler::Policy policy = scheduler::Policy::gain;
   cli::LaunchOptions launch;
-  std::optional<std::string> network_address;  // "" for all of this host's
+  std::optional<std::string> network_address;  // "" for all of this node's
   std::string log_file;
   bool is_quiet = false;
 };

@@ -55,7 +55,8 @@ Link* Link::open(int index) {
     return MPI_SUCCESS;
   };
   const auto no_copy = [](MPI_Comm, int, void*, void*, void*, int* copied) {
-    return *copied = 0, MPI_SUCCESS;
+    *copied = 0;
+    return MPI_SUCCESS;
   };
   int key = MPI_KEYVAL_INVALID;
   mpi::check(mpi::host.Comm_create_keyval(no_copy, hook, &key, nullptr), "MPI_Comm_create_keyval");

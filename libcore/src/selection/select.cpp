@@ -30,8 +30,8 @@ std::string unmet_need(const Algorithm& algorithm, const TeamFacts& team, uint64
   return sizes.contains(bytes) ? "" : "messages of " + format_range(sizes, true) + " bytes";
 }
 
-// One choice, for the message sizes at which its rule decides.
-struct Wish {
+// A choice with its algorithms looked up, for the message sizes at which its rule decides.
+struct SizedChoice {
   rules::Range bytes;
   rules::Choice choice;  // translated
   bool one_rank_only = false;
@@ -45,7 +45,7 @@ class Selector {
       : registry_(registry), team_(team), collective_(collective) {}
 
   void add_layer(const rules::Choice& choice, Candidate model) {
-    layers_.emplace_back().push_back(wish({}, choice, std::move(model)));
+    layers_.emplace_back().push_back(resolve({}, choice, std::move(model)));
   }
 
   void add_layer(const Policy::Part& part) {
@@ -53,18 +53,18 @@ class Selector {
     for (const rules::Rule* rule : part.rules) {
       if (matches_team(rule->when, team_)) matching.push_back(rule);
     }
-    std::vector<Wish>& wishes = layers_.emplace_back();
+    std::vector<SizedChoice>& layer = layers_.emplace_back();
     for (const auto& [bytes, rule] : deciding_rules(matching, std::max(team_.ranks, 1))) {
       if (rule->choice.component.empty()) continue;
       Candidate model{.origin = origin_of(*part.layer, *rule),
                       .is_default = part.layer->source == Policy::Source::defaults,
                       .line = static_cast<int>(rule->place.line)};
-      wishes.push_back(wish(bytes, rule->choice, std::move(model)));
+      layer.push_back(resolve(bytes, rule->choice, std::move(model)));
     }
   }
 
   std::vector<SizeRange> ranges() {
-    if (team_.level != rules::Level::global_communicator) stand_in_ = wish({}, {"p2p"}, last_resort());
+    if (team_.level != rules::Level::global_communicator) stand_in_ = resolve({}, {"p2p"}, last_resort());
     std::sort(starts_.begin(), starts_.end());
     starts_.erase(std::unique(starts_.begin(), starts_.end()), starts_.end());
     if (!has_message_size(collective_)) starts_.resize(1);
@@ -85,8 +85,8 @@ class Selector {
     if (range.max != rules::unbounded) starts_.push_back(range.max + 1);
   }
 
-  Wish wish(const rules::Range& bytes, const rules::Choice& written, Candidate model) {
-    Wish result{bytes, translate(written, collective_, registry_)};
+  SizedChoice resolve(const rules::Range& bytes, const rules::Choice& written, Candidate model) {
+    SizedChoice result{bytes, translate(written, collective_, registry_)};
     result.one_rank_only = written.component == "self" && result.choice.component != "self";
     result.algorithms = algorithms_of(result.choice, collective_, registry_);
     result.model = std::move(model);
@@ -107,10 +107,10 @@ class Selector {
     return fmt::format("{} has no {} algorithm {}", choice.component, name_of(collective_), choice.algorithm);
   }
 
-  Candidate candidate(const Wish& wish, const Algorithm& algorithm, uint64_t bytes) const {
-    Candidate result = wish.model;
+  Candidate candidate(const SizedChoice& sized, const Algorithm& algorithm, uint64_t bytes) const {
+    Candidate result = sized.model;
     result.algorithm = &algorithm;
-    result.parameters = parameter_values(algorithm, wish.choice);
+    result.parameters = parameter_values(algorithm, sized.choice);
     std::string need = unmet_need(algorithm, team_, bytes);
     for (size_t i = 0; i < result.parameters.size(); ++i) {
       const colltool_parameter& declared = algorithm.parameter_list[i];
@@ -118,26 +118,26 @@ class Selector {
       need = fmt::format("{} from {} to {}", declared.name, declared.min_value, declared.max_value);
     }
     if (!need.empty()) {
-      const std::string& named = wish.choice.algorithm;
+      const std::string& named = sized.choice.algorithm;
       result.refusal =
           fmt::format("{}{}{} needs {}", result.component, named.empty() ? "" : " ", named, need);
     }
-    if (wish.one_rank_only && team_.ranks > 1) result.refusal = "self serves only one rank";
+    if (sized.one_rank_only && team_.ranks > 1) result.refusal = "self serves only one rank";
     return result;
   }
 
   // The algorithms that suit, then the others that can run; or else one refusal.
-  void append(std::vector<Candidate>& chain, const Wish& wish, uint64_t bytes) const {
-    if (wish.algorithms.empty()) {
-      chain.emplace_back(wish.model).refusal = absence(wish.choice);
+  void append(std::vector<Candidate>& chain, const SizedChoice& sized, uint64_t bytes) const {
+    if (sized.algorithms.empty()) {
+      chain.emplace_back(sized.model).refusal = absence(sized.choice);
       return;
     }
     bool can_run = false;
     for (bool suitable : {true, false}) {
-      for (const Algorithm* algorithm : wish.algorithms) {
+      for (const Algorithm* algorithm : sized.algorithms) {
         const colltool_bounds& suits = algorithm->suits;
         if (suitable != (bytes_of(suits).contains(bytes) && ranks_of(suits).contains(team_.ranks))) continue;
-        Candidate next = candidate(wish, *algorithm, bytes);
+        Candidate next = candidate(sized, *algorithm, bytes);
         if (!next.refusal.empty()) continue;
         can_run = true;
         const auto is_same = [&](const Candidate& earlier) {
@@ -147,21 +147,21 @@ class Selector {
         if (std::none_of(chain.begin(), chain.end(), is_same)) chain.push_back(std::move(next));
       }
     }
-    if (!can_run) chain.push_back(candidate(wish, *wish.algorithms.front(), bytes));
+    if (!can_run) chain.push_back(candidate(sized, *sized.algorithms.front(), bytes));
   }
 
   std::vector<Candidate> chain_at(uint64_t bytes) const {
     std::vector<Candidate> chain;
-    for (const std::vector<Wish>& wishes : layers_) {
-      const auto wish = std::partition_point(wishes.begin(), wishes.end(),
-                                             [&](const Wish& each) { return each.bytes.max < bytes; });
-      if (wish == wishes.end() || wish->bytes.min > bytes) continue;
-      if (wish->choice.component == "native") {
-        chain.push_back(wish->model);
+    for (const std::vector<SizedChoice>& layer : layers_) {
+      const auto sized = std::partition_point(
+          layer.begin(), layer.end(), [&](const SizedChoice& each) { return each.bytes.max < bytes; });
+      if (sized == layer.end() || sized->bytes.min > bytes) continue;
+      if (sized->choice.component == "native") {
+        chain.push_back(sized->model);
         if (!stand_in_) return chain;
         break;
       }
-      append(chain, *wish, bytes);
+      append(chain, *sized, bytes);
     }
     if (stand_in_) append(chain, *stand_in_, bytes);
     chain.push_back(last_resort());
@@ -171,8 +171,8 @@ class Selector {
   const registry::Registry& registry_;
   TeamFacts team_;
   Collective collective_;
-  std::vector<std::vector<Wish>> layers_;  // each by ascending size
-  std::optional<Wish> stand_in_;
+  std::vector<std::vector<SizedChoice>> layers_;  // each by ascending size
+  std::optional<SizedChoice> stand_in_;
   std::vector<uint64_t> starts_ = {0};
 };
 

@@ -10,7 +10,7 @@
 namespace colltool::topology {
 namespace {
 
-constexpr size_t max_host_name_bytes = 255;
+constexpr size_t max_node_name_bytes = 255;
 constexpr std::string_view hostlist_separators = ", \t\r\n";
 
 class HostlistReader {
@@ -29,8 +29,8 @@ class HostlistReader {
   }
 
   void check_room(uint64_t count) const {
-    if (count > max_hosts - names_.size())
-      fail(fmt::format("it has more than the limit of {} names", max_hosts));
+    if (count > max_hostlist_names - names_.size())
+      fail(fmt::format("it has more than the limit of {} names", max_hostlist_names));
   }
 
   // Each part is a list of alternatives, and the item is their product.
@@ -45,8 +45,8 @@ class HostlistReader {
       longest += std::max_element(part.begin(), part.end(), [](const auto& a, const auto& b) {
                    return a.size() < b.size();
                  })->size();
-      if (longest > max_host_name_bytes)
-        fail(fmt::format("a name is longer than {} bytes", max_host_name_bytes));
+      if (longest > max_node_name_bytes)
+        fail(fmt::format("a name is longer than {} bytes", max_node_name_bytes));
     }
     for (uint64_t index = 0; index < count; ++index) {
       std::string& name = names_.emplace_back();

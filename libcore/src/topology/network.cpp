@@ -31,9 +31,9 @@ Network::Network(std::vector<Switch> switches, std::string path)
     : path_(std::move(path)), switches_(std::move(switches)) {
   for (size_t index = 0; index < switches_.size(); ++index) {
     levels_ = std::max(levels_, switches_[index].level + 1);
-    for (const std::string& host : switches_[index].hosts) {
-      std::vector<size_t>& leaves = leaves_of_host_[host];
-      if (leaves.empty()) hosts_.push_back(host);
+    for (const std::string& node : switches_[index].nodes) {
+      std::vector<size_t>& leaves = leaves_of_node_[node];
+      if (leaves.empty()) nodes_.push_back(node);
       leaves.push_back(index);
     }
   }
@@ -45,14 +45,14 @@ Network Network::load(const std::string& given_path) {
   return {parse_topology_conf(normalize_text(read_file(path, max_conf_bytes), path), path), path};
 }
 
-NetworkPlace Network::place_of(const std::string& host) const {
-  NetworkPlace place{.host = host};
-  auto leaves = leaves_of_host_.find(host);
-  if (leaves == leaves_of_host_.end()) leaves = leaves_of_host_.find(host.substr(0, host.find('.')));
-  if (leaves == leaves_of_host_.end()) {
+NetworkPlace Network::place_of(const std::string& node) const {
+  NetworkPlace place{.node_name = node};
+  auto leaves = leaves_of_node_.find(node);
+  if (leaves == leaves_of_node_.end()) leaves = leaves_of_node_.find(node.substr(0, node.find('.')));
+  if (leaves == leaves_of_node_.end()) {
     place.why_no_switches =
         is_known()
-            ? fmt::format("host '{}' is under no switch in {}; add it to a Nodes list there", host, path_)
+            ? fmt::format("host '{}' is under no switch in {}; add it to a Nodes list there", node, path_)
             : "nothing describes the network; launch with srun, which sets SLURM_TOPOLOGY_ADDR, or "
               "name a topology.conf with --network or COLLTOOL_NETWORK_FILE";
     return place;
@@ -85,14 +85,14 @@ NetworkPlace parse_topology_address(std::string_view address, std::string_view p
     place.switches.emplace(place.switches.begin(), rest.substr(0, dot));
     rest.remove_prefix(dot + 1);
   }
-  place.host = rest;
+  place.node_name = rest;
   if (std::all_of(place.switches.begin(), place.switches.end(),
                   [](const auto& name) { return name.empty(); })) {
     place.switches.clear();
     place.why_no_switches = fmt::format(
         "host '{}' is under no switch in SLURM_TOPOLOGY_ADDR; name a topology.conf "
         "with --network or COLLTOOL_NETWORK_FILE",
-        place.host);
+        place.node_name);
   }
   return place;
 }

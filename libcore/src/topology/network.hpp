@@ -12,7 +12,7 @@
 namespace colltool::topology {
 
 struct NetworkPlace {
-  std::string host;
+  std::string node_name;
   // From the leaf up. A level may have none (""), or several ("s0,s1").
   std::vector<std::string> switches;
   std::string why_no_switches;
@@ -28,16 +28,16 @@ class Network {
 
   bool is_known() const { return !switches_.empty(); }
   // In the order of the file, each once.
-  const std::vector<std::string>& hosts() const { return hosts_; }
-  // A host that the file lacks is also sought without its domain.
-  NetworkPlace place_of(const std::string& host) const;
+  const std::vector<std::string>& nodes() const { return nodes_; }
+  // A node that the file lacks is also sought without its domain.
+  NetworkPlace place_of(const std::string& node) const;
 
  private:
   std::string path_;
   std::vector<Switch> switches_;
-  std::vector<std::string> hosts_;
+  std::vector<std::string> nodes_;
   size_t levels_ = 0;
-  std::unordered_map<std::string, std::vector<size_t>> leaves_of_host_;
+  std::unordered_map<std::string, std::vector<size_t>> leaves_of_node_;
 };
 
 // From the values of SLURM_TOPOLOGY_ADDR and SLURM_TOPOLOGY_ADDR_PATTERN, which may be "". Throws Error.

@@ -16,7 +16,7 @@ namespace colltool::topology {
 namespace {
 
 constexpr size_t max_switch_levels = 64;
-constexpr size_t max_names_in_file = 2 * max_hosts;
+constexpr size_t max_names_in_file = 2 * max_hostlist_names;
 
 using ConfFields = std::map<std::string, std::string>;
 
@@ -78,7 +78,11 @@ class ConfReader {
     }
     add_statement(conf_fields(statement));
     if (switches_.empty()) throw Error("there is no SwitchName or BlockName line; is it the right file?");
-    has_blocks_ ? join_blocks() : link_switches();
+    if (has_blocks_) {
+      join_blocks();
+    } else {
+      link_switches();
+    }
     return std::move(switches_);
   }
 
@@ -128,7 +132,7 @@ class ConfReader {
       throw Error(fmt::format("'{}' is already defined on line {}; rename or remove one", printable(name),
                               lines_[known->second]));
     }
-    switches_.push_back({.name = name, .hosts = names_in(fields["Nodes"])});
+    switches_.push_back({.name = name, .nodes = names_in(fields["Nodes"])});
     children_.push_back(names_in(fields["Switches"]));
     if (!is_leaf && children_.back().empty())
       throw Error(fmt::format("'{}' lists no switch", printable(name)));

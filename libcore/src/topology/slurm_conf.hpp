@@ -11,7 +11,7 @@ struct Switch {
   std::string name;
   size_t level = 0;  // 0 for a leaf, and otherwise one above its highest child
   std::vector<size_t> parents;
-  std::vector<std::string> hosts;
+  std::vector<std::string> nodes;
 };
 
 // A block is a leaf, and each larger block size adds a level. Throws Error with the file and line.

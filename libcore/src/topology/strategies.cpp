@@ -52,7 +52,7 @@ struct OwnedQuery : colltool_split_query {
 
   void set_network(const Site& site) {
     for (const std::string& name : site.network->switches) switch_names.push_back(name.c_str());
-    host = site.network->host.c_str();
+    host = site.network->node_name.c_str();
     node = site.node;
     switches = switch_names.data();
     switch_levels = switch_names.size();

@@ -71,7 +71,7 @@ Json rows_json(const std::vector<Row>& rows) {
 }
 
 Json machine_json(const Machine& m) {
-  return {{"host_name", m.host_name},
+  return {{"host_name", m.node_name},
           {"processor", m.processor},
           {"system", m.system},
           {"mpi", m.mpi},

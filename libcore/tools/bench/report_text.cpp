@@ -40,7 +40,7 @@ Sheet machine_sheet(const Results& results) {
   const Machine& m = results.machine;
   Sheet sheet = {
       "ll",
-      {{"Machine", fmt::format("{}: {}; {}", m.host_name, m.processor, m.system)},
+      {{"Machine", fmt::format("{}: {}; {}", m.node_name, m.processor, m.system)},
        {"Software", fmt::format("colltool {} over {}{}", version(), m.mpi,
                                 m.thread_multiple ? ", with MPI_THREAD_MULTIPLE" : "")},
        {"Ranks",

@@ -47,7 +47,7 @@ struct OverlapRow : Subject {
 };
 
 struct Machine {
-  std::string host_name, processor, system, mpi, date;
+  std::string node_name, processor, system, mpi, date;
   int ranks = 0, nodes = 0;
   bool oversubscribed = false, thread_multiple = false, starts_by_clock = false;
   std::vector<std::string> bindings;  // the CPUs of the first few ranks

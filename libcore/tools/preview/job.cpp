@@ -86,13 +86,13 @@ std::vector<Cpus> policy_bindings(const Machine& machine, const JobShape& shape)
   return bindings;
 }
 
-// Fills job.nodes, and returns the node of each entry: a host that is listed twice is one node.
-std::vector<int> nodes_of_hosts(const std::vector<std::string>& hosts, Job& job) {
+// Fills job.nodes, and returns the node of each entry: a name that is listed twice is one node.
+std::vector<int> number_nodes(const std::vector<std::string>& names, Job& job) {
   std::vector<int> nodes;
   std::unordered_map<std::string_view, int> known;
-  for (const std::string& host : hosts) {
-    const auto [entry, is_new] = known.try_emplace(host, job.nodes.size());
-    if (is_new) job.nodes.push_back(host);
+  for (const std::string& name : names) {
+    const auto [entry, is_new] = known.try_emplace(name, job.nodes.size());
+    if (is_new) job.nodes.push_back(name);
     nodes.push_back(entry->second);
   }
   return nodes;
@@ -102,7 +102,7 @@ std::vector<int> nodes_of_hosts(const std::vector<std::string>& hosts, Job& job)
 
 Job lay_out(const Machine& machine, const JobShape& shape) {
   Job job;
-  const std::vector<int> nodes = nodes_of_hosts(shape.hosts, job);
+  const std::vector<int> nodes = number_nodes(shape.nodes, job);
   const std::vector<int> listed =
       shape.cpus ? listed_bindings(machine, *shape.cpus, job) : std::vector<int>();
   if (!shape.cpus) job.bindings = policy_bindings(machine, shape);
@@ -119,14 +119,14 @@ Job lay_out(const Machine& machine, const JobShape& shape) {
   if (count < listed.size())
     throw UsageError(fmt::format("--cpus lists {} ranks, but the rank count is {}", listed.size(), count));
 
-  const size_t hosts = std::min(nodes.size(), count);
-  const size_t share = count / hosts;
-  const size_t in_larger_shares = count % hosts * (share + 1);
+  const size_t used_nodes = std::min(nodes.size(), count);
+  const size_t share = count / used_nodes;
+  const size_t in_larger_shares = count % used_nodes * (share + 1);
   std::vector<size_t> ranks_on(job.nodes.size());
   job.ranks.reserve(count);
   for (size_t rank = 0; rank < count; ++rank) {
-    const size_t block = rank < in_larger_shares ? rank / (share + 1) : (rank - count % hosts) / share;
-    const int node = nodes[shape.map_by == "node" ? rank % hosts : block];
+    const size_t block = rank < in_larger_shares ? rank / (share + 1) : (rank - count % used_nodes) / share;
+    const int node = nodes[shape.map_by == "node" ? rank % used_nodes : block];
     const size_t turn = ranks_on[node]++;
     job.ranks.push_back(
         {node, shape.cpus ? listed[rank % listed.size()] : static_cast<int>(turn % job.bindings.size())});

@@ -26,8 +26,8 @@ struct Job {
 
 // What a launcher would be told; see colltool-topo-split(1).
 struct JobShape {
-  std::vector<std::string> hosts;
-  int ranks = 0;  // 0: as many as `cpus` lists, or as fill the hosts
+  std::vector<std::string> nodes;
+  int ranks = 0;  // 0: as many as `cpus` lists, or as fill the nodes
   std::optional<std::string> cpus;
   std::string bind_to = "core";
   std::string map_by;

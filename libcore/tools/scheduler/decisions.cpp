@@ -73,7 +73,11 @@ int Scheduler::free_slots() const {
 void Scheduler::decide() {
   if (is_settled_) return;
   is_settled_ = true;
-  policy_ == Policy::gain ? decide_by_gain() : decide_first_fit();
+  if (policy_ == Policy::gain) {
+    decide_by_gain();
+  } else {
+    decide_first_fit();
+  }
 }
 
 void Scheduler::decide_first_fit() {

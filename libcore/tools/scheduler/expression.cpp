@@ -47,7 +47,10 @@ class ExpressionParser {
     skip_docstring();
     skip_blanks();
     const size_t start = at_;
-    if (word() != "return") at_ = start, fail("'return'");
+    if (word() != "return") {
+      at_ = start;
+      fail("'return'");
+    }
     return whole();
   }
 

@@ -5,7 +5,7 @@
 
 namespace colltool::scheduler {
 
-// Whether these arguments of a launcher, or a batch system's environment, name any other host.
-bool spans_hosts(const std::vector<std::string>& launcher_words);
+// Whether these arguments of a launcher, or a batch system's environment, name any other node.
+bool spans_nodes(const std::vector<std::string>& launcher_words);
 
 }  // namespace colltool::scheduler

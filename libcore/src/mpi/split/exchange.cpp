@@ -53,7 +53,7 @@ topology::NetworkPlace own_network_place(bool distrust_address) {
 Placement own_placement(const topology::Hint& hint, int node, bool distrust_address, SplitOutcome& outcome) {
   try {
     const auto place = hint.uses_network ? own_network_place(distrust_address) : topology::NetworkPlace();
-    outcome.host = place.host;
+    outcome.host = place.node_name;
     return hint.place({hint.uses_machine ? &topology::process_machine() : nullptr,
                        &topology::recorded_binding(), &place, static_cast<uint64_t>(node)});
   } catch (const Error& error) {
