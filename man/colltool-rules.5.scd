@@ -288,7 +288,8 @@ A file has at most 64 MiB and 2,000,000 rules. YAML and JSON have at most 4,000,
 deep, and a rule 32 parameters. YAML aliases are refused. In the search for dead rules, each rule is compared with
 the first 1000 distinct conditions of its collective and level.
 
-Files may be UTF-8, with or without a byte-order mark, or UTF-16, with any line ends.
+Files may be UTF-8, with or without a byte-order mark, or UTF-16 with its mark,
+with any line ends. Other bytes that are not UTF-8 draw a warning.
 
 # SEE ALSO
 

@@ -1,12 +1,9 @@
 #include "cli/matching_launcher.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <glob.h>
-#include <spawn.h>
 #include <sys/auxv.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -16,6 +13,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/child.hpp"
 #include "cli/launcher.hpp"
 
 namespace colltool::cli {
@@ -34,27 +32,10 @@ Path resolved(const Path& file) {
 // libraries exactly as it will for the program, and in this mode runs none of their code.
 std::string list_libraries(const Path& file) {
   Dl_info loader{};
-  std::array<int, 2> ends{};
-  if (dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) == 0 || pipe2(ends.data(), O_CLOEXEC) != 0)
-    return "";
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  const Path real_file = resolved(file);  // $ORIGIN is the folder of the file, not of a link to it.
-  const std::array<const char*, 4> words = {loader.dli_fname, "--list", real_file.c_str(), nullptr};
-  pid_t child = 0;
-  const int failure =
-      posix_spawn(&child, words[0], &actions, nullptr, const_cast<char**>(words.data()), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  std::string listing;
-  std::array<char, 4096> piece{};
-  for (ssize_t count = 0; (count = read(ends[0], piece.data(), piece.size())) > 0;)
-    listing.append(piece.data(), count);
-  close(ends[0]);
-  if (failure == 0) waitpid(child, nullptr, 0);
-  return listing;
+  if (dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) == 0) return "";
+  // Resolved, since $ORIGIN is the folder of the file, not of a link to it.
+  const ChildSpec listing{.words = {loader.dli_fname, "--list", resolved(file)}};
+  return output_of(listing, std::chrono::minutes(5)).value_or("");
 }
 
 // Empty if there is none.

@@ -24,8 +24,7 @@ std::string source_excerpt(std::string_view line, rules::Place place) {
   const std::string before = (start > 0 ? "..." : "") + shown(line.substr(start, column - start));
   const std::string after =
       shown(line.substr(column, 2 * reach)) + (line.size() > column + 2 * reach ? "..." : "");
-  const auto width = std::count_if(before.begin(), before.end(), [](char c) { return (c & 0xc0) != 0x80; });
-  return fmt::format("{:>5} | {}{}\n      | {}{}\n", place.line, before, after, std::string(width, ' '),
+  return fmt::format("{:>5} | {}{}\n      | {:{}}{}\n", place.line, before, after, "", display_width(before),
                      styled("^", Style::green, stderr));
 }
 

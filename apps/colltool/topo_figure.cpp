@@ -36,8 +36,8 @@ void add_wrapped(std::string_view text, int size, bool is_bold, int room, LaidOu
     size_t length = text.size();
     if (length > letters) {
       const size_t gap = text.find_last_of(" ,", letters - 1);
-      length = gap != std::string_view::npos && gap > 0 ? gap + 1 : letters;
-      while (length < text.size() && (text[length] & 0xc0) == 0x80) ++length;
+      length = gap != std::string_view::npos && gap > 0 ? gap + 1
+                                                        : std::max<size_t>(character_start(text, letters), 1);
     }
     box.lines.push_back({std::string(text.substr(0, length)), size, is_bold});
     box.width = std::max(box.width, static_cast<int>((length + 0.5) * letter_width(size, is_bold)));

@@ -1,77 +1,68 @@
-#include <fmt/format.h>
-
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/json_text.hpp"
-#include "base/text.hpp"
 #include "topo_report.hpp"
 
 namespace colltool::cli {
-namespace {
-
-std::string json_string(const std::string& text) { return json_text(nlohmann::ordered_json(text)); }
-
-// One entry a line, which a general JSON writer makes neither as readable nor as quickly for large jobs.
-std::string json_lines(const std::vector<std::string>& entries) {
-  return entries.empty() ? "[]" : "[\n    " + join(entries, ",\n    ") + "\n  ]";
-}
-
-}  // namespace
 
 std::string split_as_json(const SplitReport& report) {
+  using Json = nlohmann::ordered_json;
   const preview::Job& job = report.job;
-  std::vector<std::string> groups, names, nodes, bindings;
-  std::vector<std::string> ranks(job.ranks.size());
-  std::vector<std::string> null(job.ranks.size());
-  for (const std::string& node : job.nodes) nodes.push_back(json_string(node));
+  // All keys come first, since an ordered object copies its values when it grows.
+  Json all = {{"version", 1},
+              {"hint", report.hint},
+              {"preview", !report.source.empty()},
+              {"groups", Json::array()},
+              {"group_names", Json::array()},
+              {"null", Json::array()},
+              {"ranks", Json::array()}};
+
+  std::vector<std::string> bindings;
+  bindings.reserve(job.bindings.size());
   for (const topology::Cpus& binding : job.bindings) bindings.push_back(topology::format_cpus(binding));
-  const auto describe = [&](int rank, const auto& group, const auto& new_rank) {
-    ranks[rank] =
-        fmt::format(R"({{"rank": {}, "node": {}, "cpus": "{}", "group": {}, "new_rank": {}}})", rank,
-                    nodes[job.ranks[rank].node], bindings[job.ranks[rank].binding], group, new_rank);
-  };
+  Json& ranks = all["ranks"];
+  const Json blank = {
+      {"rank", 0}, {"node", nullptr}, {"cpus", nullptr}, {"group", nullptr}, {"new_rank", nullptr}};
+  for (size_t rank = 0; rank < job.ranks.size(); ++rank) {
+    Json& entry = ranks.emplace_back(blank);
+    entry["rank"] = rank;
+    entry["node"] = job.nodes[job.ranks[rank].node];
+    entry["cpus"] = bindings[job.ranks[rank].binding];
+  }
+
   for (const topology::Group& group : report.split.groups) {
-    std::vector<std::string> members;
-    for (int rank : group.ranks) {
-      describe(rank, groups.size(), members.size());
-      members.push_back(std::to_string(rank));
+    for (size_t new_rank = 0; new_rank < group.ranks.size(); ++new_rank) {
+      Json& entry = ranks[group.ranks[new_rank]];
+      entry["group"] = all["groups"].size();
+      entry["new_rank"] = new_rank;
     }
-    groups.push_back("[" + join(members, ", ") + "]");
-    names.push_back(json_string(group.name));
+    all["groups"].push_back(group.ranks);
+    all["group_names"].push_back(group.name);
   }
-  for (const auto& [refusal, refused] : report.split.null) {
-    const std::string why = fmt::format(R"("reason": {}, "remedy": {})", json_string(refusal.reason),
-                                        refusal.remedy.empty() ? "null" : json_string(refusal.remedy));
-    for (int rank : refused) {
-      describe(rank, "null", "null");
-      null[rank] = fmt::format(R"({{"rank": {}, {}}})", rank, why);
-    }
+
+  std::map<int, const topology::Refusal*> refusals;
+  for (const topology::NullRanks& refused : report.split.null) {
+    for (int rank : refused.ranks) refusals[rank] = &refused.refusal;
   }
-  std::erase(null, "");
-  return fmt::format(R"({{
-  "version": 1,
-  "hint": {},
-  "preview": {},
-  "groups": {},
-  "group_names": {},
-  "null": {},
-  "ranks": {}
-}}
-)",
-                     json_string(report.hint), !report.source.empty(), json_lines(groups), json_lines(names),
-                     json_lines(null), json_lines(ranks));
+  for (const auto& [rank, refusal] : refusals) {
+    all["null"].push_back({{"rank", rank},
+                           {"reason", refusal->reason},
+                           {"remedy", refusal->remedy.empty() ? Json() : Json(refusal->remedy)}});
+  }
+  return json_text(all) + "\n";
 }
 
 std::string hints_as_json(const std::vector<topology::Offer>& offers) {
-  std::vector<std::string> entries;
-  entries.reserve(offers.size());
+  using Json = nlohmann::ordered_json;
+  Json hints = Json::array();
   for (const topology::Offer& offer : offers) {
-    entries.push_back(
-        fmt::format(R"({{"hint": {}, "meaning": {}, "strategy": {}, "cpus": {}}})", json_string(offer.hint),
-                    json_string(offer.meaning), json_string(offer.strategy),
-                    offer.cpus.empty() ? "null" : json_string(topology::format_cpus(offer.cpus))));
+    hints.push_back({{"hint", offer.hint},
+                     {"meaning", offer.meaning},
+                     {"strategy", offer.strategy},
+                     {"cpus", offer.cpus.empty() ? Json() : Json(topology::format_cpus(offer.cpus))}});
   }
-  return fmt::format("{{\n  \"version\": 1,\n  \"hints\": {}\n}}\n", json_lines(entries));
+  return json_text(Json{{"version", 1}, {"hints", hints}}) + "\n";
 }
 
 }  // namespace colltool::cli

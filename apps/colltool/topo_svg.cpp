@@ -34,8 +34,7 @@ std::string group_label(int group) { return group < 0 ? "no group" : fmt::format
 
 std::string shortened(std::string text, size_t limit) {
   if (text.size() <= limit) return text;
-  while (limit > 0 && (text[limit] & 0xc0) == 0x80) --limit;
-  return text.substr(0, limit) + "...";
+  return text.substr(0, character_start(text, limit)) + "...";
 }
 
 std::string ranks_label(const std::vector<int>& ranks) {

@@ -16,6 +16,23 @@ TEST_CASE("sizes are read with units and written back exactly") {
   CHECK(format_size(3 << 20) == "3M");
 }
 
+TEST_CASE("pieces are trimmed, and empty ones kept") {
+  CHECK(split(" a ,,b\t,", ',') == std::vector<std::string>{"a", "", "b", ""});
+  CHECK(split(" \r\n", ',').empty());
+  CHECK(join({"", "a", ""}, "|") == "|a|");
+}
+
+TEST_CASE("characters are told from bytes") {
+  CHECK(find_invalid_utf8("a\u00e9\u6f22") == std::string_view::npos);
+  for (const char* bad : {"a\xe9 ", "a\xc0\x80", "a\xed\xa0\x80", "a\xe6\xbc"})
+    CHECK(find_invalid_utf8(bad) == 1);
+  CHECK(character_start("a\u6f22b", 3) == 1);
+  CHECK(character_start("a\u6f22b", 4) == 4);
+  CHECK(display_width("") == 0);
+  CHECK(display_width("a\u00e9\u6f22") == 4);
+  CHECK(printable("\xc2\x9b") == "\\xc2\\x9b");
+}
+
 TEST_CASE("only near words are suggested") {
   CHECK(did_you_mean("alreduce", {"reduce", "allreduce"}) == "; did you mean 'allreduce'?");
   CHECK(did_you_mean("zebra", {"reduce", "allreduce"}).empty());

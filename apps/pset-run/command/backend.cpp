@@ -104,11 +104,11 @@ std::string trial_verdict(const cli::LaunchOptions& launch, const std::string& p
   std::getline(std::ifstream(cache), verdict);
   if (verdict == trial_passed || verdict == trial_failed) return verdict;
 
-  ChildSpec trial{.environment = spawn_environment(over_ofi)};
+  cli::ChildSpec trial{.environment = spawn_environment(over_ofi)};
   trial.environment[trial_variable] = library;
   trial.words = launcher_words(launch, 1, program, trial.environment);
   trial.words.insert(trial.words.end(), {colltool_program(), "pset-run"});
-  const std::optional<std::string> output = output_of(trial, std::chrono::seconds(30));
+  const std::optional<std::string> output = cli::output_of(trial, std::chrono::seconds(30));
   if (!output) return "the trial spawn took too long";
   // Only a rank's own word is kept: any other failure may lie in this run's options.
   for (std::string_view known : {trial_passed, trial_failed}) {

@@ -4,11 +4,13 @@
 
 #include <string>
 
+#include "cli/child.hpp"
 #include "cli/launcher.hpp"
-#include "pset-run/command/child.hpp"
 #include "scheduler/job.hpp"
 
 namespace colltool::pset_run {
+
+using cli::Environment;
 
 struct BackendChoice {
   Backend backend;

@@ -65,7 +65,7 @@ void JobRun::pass_signal(int number, bool is_delivered) {
 void JobRun::reap() {
   int wait_status = 0;
   if (launcher_status_ || waitpid(launcher_, &wait_status, WNOHANG) != launcher_) return;
-  launcher_status_ = exit_status_of(wait_status);
+  launcher_status_ = cli::exit_status_of(wait_status);
   if (launched_.empty() && *launcher_status_ == 0 && job().spec.processes_at_launch() > job().spec.ranks) {
     log_(fmt::format("warning: the program never called dyn_pset_init, so it ran on {} processes, the spares "
                      "included; give --spares 0",

@@ -6,10 +6,12 @@
 #include <optional>
 
 #include "base/control/channel.hpp"
-#include "pset-run/command/child.hpp"
+#include "cli/child.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace colltool::pset_run {
+
+using Clock = std::chrono::steady_clock;
 
 class JobRun;
 

@@ -49,7 +49,7 @@ Server::Server(Workload workload)
       throw Error(
           fmt::format("cannot write the log '{}': {}", printable(workload_.log_file), std::strerror(errno)));
   }
-  raise_descriptor_limit();
+  cli::raise_descriptor_limit();
   const std::string name = fmt::format("{}{}-{}", socket_prefix(), getpid(), random_token().substr(0, 16));
   local_listener_ = listen_locally(name);
   contact_ = {{socket_variable, name}, {address_variable, ""}};
@@ -77,7 +77,7 @@ void Server::write_log(int job, const std::string& text, bool is_error) {
 void Server::start(int job) {
   const scheduler::JobSpec& spec = workload_.jobs[job];
   const std::string token = random_token();
-  ChildSpec launcher{.environment = contact_, .gets_input = workload_.jobs.size() == 1};
+  cli::ChildSpec launcher{.environment = contact_, .gets_input = workload_.jobs.size() == 1};
   launcher.environment.merge(workload_.environments[job]);
   launcher.environment[token_variable] = token;
   log(job, workload_.introductions[job]);
@@ -86,7 +86,7 @@ void Server::start(int job) {
         launcher_words(workload_.launch, spec.processes_at_launch(), spec.command[0], launcher.environment);
     for (std::string& word : preloaded(spec.command)) launcher.words.push_back(std::move(word));
     runs_.try_emplace(
-        job, scheduler_, job, start_child(launcher), token,
+        job, scheduler_, job, cli::start_child(launcher), token,
         [this, job](const std::string& text, bool is_error) { write_log(job, text, is_error); });
   } catch (const Error& error) {
     write_log(job, fmt::format("error: {}", error.what()), true);

@@ -6,13 +6,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <vector>
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "base/notice.hpp"
 #include "base/text.hpp"
 
 namespace colltool {
@@ -22,23 +24,14 @@ namespace {
   throw Error(fmt::format("cannot {} '{}': {}", action, printable(path), std::strerror(errno)));
 }
 
-// iconv's name for the encoding, or null if it is no UTF-16. Without a mark, ASCII shows by its zeros.
-const char* utf16_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
-  if (bytes.size() < 4 || bytes.size() % 2 != 0) return nullptr;
-  if (bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0) return "UTF-16LE";
-  if (bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0) return "UTF-16BE";
-  return nullptr;
-}
-
-std::string to_utf8(std::string_view bytes, const char* encoding, const std::string& path) {
+// iconv takes the byte order from the mark.
+std::string utf16_to_utf8(std::string_view bytes, const std::string& path) {
   std::string text(bytes.size() * 2, '\0');
   char* from = const_cast<char*>(bytes.data());
   char* to = text.data();
   size_t unread = bytes.size();
   size_t room = text.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (converter != reinterpret_cast<iconv_t>(-1)) {
     iconv(converter, &from, &unread, &to, &room);
     iconv_close(converter);
@@ -80,7 +73,7 @@ std::string read_file(const std::string& path, uint64_t limit_bytes) {
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) fail_on_file("read", path);
   std::string content;
-  std::array<char, 65536> piece{};
+  std::vector<char> piece(65536);
   for (ssize_t got = 0; (got = read(file.get(), piece.data(), piece.size())) != 0;) {
     if (got < 0 && errno != EINTR) fail_on_file("read", path);
     if (got > 0) content.append(piece.data(), got);
@@ -94,17 +87,28 @@ std::string read_file(const std::string& path, uint64_t limit_bytes) {
 
 std::string normalize_text(std::string_view bytes, const std::string& path) {
   std::string converted;
-  if (const char* encoding = utf16_encoding(bytes)) bytes = converted = to_utf8(bytes, encoding, path);
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    converted = utf16_to_utf8(bytes, path);
+    bytes = converted;
+  }
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
   if (bytes.find('\0') != std::string_view::npos) {
-    throw Error(
-        fmt::format("'{}' is binary data or UTF-32, not text; give a file saved as UTF-8", printable(path)));
+    throw Error(fmt::format(
+        "'{}' is binary data, UTF-32, or UTF-16 without its byte-order mark; give a file saved as UTF-8",
+        printable(path)));
   }
   std::string text;
   text.reserve(bytes.size());
   for (size_t i = 0; i < bytes.size(); ++i) {
     if (bytes[i] == '\r' && i + 1 < bytes.size() && bytes[i + 1] == '\n') continue;
     text += bytes[i] == '\r' ? '\n' : bytes[i];
+  }
+  // No error: such bytes are mostly in comments, and a file's name may hold any.
+  if (const size_t bad = find_invalid_utf8(text); bad != std::string::npos) {
+    notice(
+        fmt::format("{}:{}: warning: the byte {} is not UTF-8, and is taken as it is; save the file as UTF-8",
+                    printable(path), std::count(text.begin(), text.begin() + bad, '\n') + 1,
+                    printable(text.substr(bad, 1))));
   }
   return text;
 }

@@ -1,5 +1,7 @@
 #include "base/table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -7,10 +9,6 @@
 
 namespace colltool {
 namespace {
-
-size_t columns_taken(const std::string& text) {
-  return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xc0) != 0x80; });
-}
 
 std::string csv_cell(std::string text) {
   char* number_end = nullptr;
@@ -37,15 +35,15 @@ void Table::add(std::vector<std::string> row) {
 std::string Table::text() const {
   std::vector<size_t> widths(alignment_.size());
   for (const auto& row : rows_) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], columns_taken(printable(row[i])));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(printable(row[i])));
   }
   std::string text;
   for (const auto& row : rows_) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
       const std::string cell = printable(row[i]);
-      const std::string padding(widths[i] - columns_taken(cell), ' ');
-      line.append(alignment_[i] == 'r' ? padding + cell : cell + padding).append("  ");
+      line += alignment_[i] == 'r' ? fmt::format("{:>{}}  ", cell, widths[i])
+                                   : fmt::format("{:<{}}  ", cell, widths[i]);
     }
     text.append(line, 0, line.find_last_not_of(' ') + 1).append("\n");
   }

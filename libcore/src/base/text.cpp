@@ -1,14 +1,20 @@
 #include "base/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 #include <limits>
 #include <numeric>
 
 namespace colltool {
 namespace {
+
+using Utf8 = boost::locale::utf::utf_traits<char>;
 
 constexpr std::string_view size_units = "kmgt";
 
@@ -28,18 +34,11 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 // The length of the character that starts `text`, or 0 for a control character or invalid UTF-8.
 size_t visible_character_bytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-  const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
-  uint32_t code = lead & (0xffU >> (length + 1));
-  for (size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xc0) != 0x80) return 0;
-    code = code << 6 | (text[i] & 0x3f);
-  }
-  const uint32_t lowest = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-  const bool is_no_character = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
-  return code >= lowest && code <= 0x10ffff && !is_no_character ? length : 0;
+  const char* next = text.data();
+  const auto code = Utf8::decode(next, text.data() + text.size());
+  const bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  const bool is_character = boost::locale::utf::is_valid_codepoint(code) && code != 0xfffe && code != 0xffff;
+  return is_character && !is_control ? next - text.data() : 0;
 }
 
 }  // namespace
@@ -57,27 +56,19 @@ std::string to_upper(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n\f\v";
-  const size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  return boost::trim_copy_if(text, [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
   if (trim(text).empty()) return pieces;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find(separator, start), text.size());
-    pieces.emplace_back(trim(text.substr(start, end - start)));
-    start = end + 1;
-  }
+  boost::split(pieces, text, [=](char c) { return c == separator; });
+  for (std::string& piece : pieces) piece = trim(piece);
   return pieces;
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string text;
-  for (size_t i = 0; i < pieces.size(); ++i) text.append(i == 0 ? "" : separator).append(pieces[i]);
-  return text;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
@@ -125,6 +116,26 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
     nearest = &candidate;
   }
   return nearest != nullptr ? fmt::format("; did you mean '{}'?", *nearest) : "";
+}
+
+size_t find_invalid_utf8(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  for (const char* next = text.data(); next != end;) {
+    const size_t offset = next - text.data();
+    if (!boost::locale::utf::is_valid_codepoint(Utf8::decode(next, end))) return offset;
+  }
+  return std::string_view::npos;
+}
+
+size_t character_start(std::string_view text, size_t offset) {
+  while (offset > 0 && offset < text.size() && Utf8::is_trail(text[offset])) --offset;
+  return offset;
+}
+
+// fmt tells a width only by the padding that it adds, and no text has more columns than bytes.
+size_t display_width(std::string_view text) {
+  const size_t padding = fmt::formatted_size("{:<{}}", text, text.size()) - text.size();
+  return text.size() - padding;
 }
 
 std::string escape_xml(std::string_view text) {

@@ -27,6 +27,13 @@ std::string format_size(uint64_t bytes);
 // "; did you mean 'x'?" for the nearest candidate, or "" when none is near.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 
+// The offset of the first byte that is not UTF-8, or npos.
+size_t find_invalid_utf8(std::string_view text);
+// Where the character with the byte at `offset` starts.
+size_t character_start(std::string_view text, size_t offset);
+// The columns that printable text takes on a terminal.
+size_t display_width(std::string_view text);
+
 // For HTML and SVG text and attribute values. Control characters and invalid UTF-8 become U+FFFD.
 std::string escape_xml(std::string_view text);
 // For terminals: control characters and invalid UTF-8 are shown as \xNN.

@@ -1,4 +1,4 @@
-#include "pset-run/command/child.hpp"
+#include "cli/child.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <thread>
@@ -15,8 +16,10 @@
 #include "base/error.hpp"
 #include "cli/launcher.hpp"
 
-namespace colltool::pset_run {
+namespace colltool::cli {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 std::optional<rlimit> first_descriptor_limit;
 
@@ -51,9 +54,9 @@ pid_t start_child(const ChildSpec& spec) {
   }
   for (const auto& [name, value] : spec.environment) setenv(name.c_str(), value.c_str(), 1);
   try {
-    cli::execute(spec.words);
+    execute(spec.words);
   } catch (const Error& error) {
-    fmt::print(stderr, "pset-run: error: {}\n", error.what());
+    fmt::print(stderr, "{}: error: {}\n", program_invocation_short_name, error.what());
   }
   _exit(1);
 }
@@ -87,4 +90,4 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-}  // namespace colltool::pset_run
+}  // namespace colltool::cli

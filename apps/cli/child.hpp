@@ -8,9 +8,8 @@
 #include <string>
 #include <vector>
 
-namespace colltool::pset_run {
+namespace colltool::cli {
 
-using Clock = std::chrono::steady_clock;
 using Environment = std::map<std::string, std::string>;
 
 struct ChildSpec {
@@ -32,4 +31,4 @@ std::optional<std::string> output_of(ChildSpec spec, std::chrono::seconds limit)
 // Allows this process as many descriptors as the system does; children keep the old limit.
 void raise_descriptor_limit();
 
-}  // namespace colltool::pset_run
+}  // namespace colltool::cli
