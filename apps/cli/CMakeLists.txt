@@ -1,4 +1,4 @@
-colltool_layer(cli colltool_base CLI11::CLI11 nlohmann_json::nlohmann_json)
+colltool_layer(cli colltool_topology CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(colltool_cli PUBLIC ${PROJECT_SOURCE_DIR}/apps)
 target_compile_definitions(colltool_cli PRIVATE COLLTOOL_MPIEXEC="${MPIEXEC_EXECUTABLE}"
                            COLLTOOL_MPI_LIBRARY="${COLLTOOL_MPI_LIBRARY}")

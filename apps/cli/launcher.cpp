@@ -1,7 +1,6 @@
 #include "cli/launcher.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <CLI/StringTools.hpp>
@@ -12,6 +11,7 @@
 #include "base/settings.hpp"
 #include "base/text.hpp"
 #include "cli/matching_launcher.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::cli {
 namespace {
@@ -19,11 +19,6 @@ namespace {
 bool is_runnable(const std::string& file) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0;
-}
-
-bool has_a_processor_for_each(int ranks) {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && ranks <= CPU_COUNT(&allowed);
 }
 
 // Open MPI's launcher passes on only the variables that it is told to.
@@ -102,7 +97,7 @@ std::vector<std::string> launcher_command(const LaunchOptions& options, const st
       std::to_string(options.ranks)};
   if (is_open_mpi_launcher(words[0])) export_settings_to_other_nodes(words);
   const bool user_binds = options.launcher_args.find("bind") != std::string::npos;
-  if (bind_to_cores && !user_binds && has_a_processor_for_each(options.ranks)) {
+  if (bind_to_cores && !user_binds && options.ranks <= std::ssize(topology::cpus_of_thread())) {
     const bool is_srun = words[0].ends_with("/srun");
     words.insert(words.end(), {is_srun ? "--cpu-bind" : "--bind-to", is_srun ? "cores" : "core"});
   }

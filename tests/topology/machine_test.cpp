@@ -5,20 +5,35 @@
 
 #include <array>
 #include <colltool/plugin/split.hpp>
+#include <thread>
 
 #include "base/error.hpp"
 #include "preview/job.hpp"
+#include "topology/binding.hpp"
+#include "topology/bitmap.hpp"
 #include "topology/progress_cpus.hpp"
 
 namespace colltool::topology {
 namespace {
 
-TEST_CASE("the progress thread takes free CPUs near its rank") {
-  const Machine machine = Machine::described_by("pack:2 core:4 pu:2");
-  const auto found = [&](const char* policy, const char* own, const char* taken, int local_rank = 0) {
-    const auto cpus = free_cpus_near(machine, policy, parse_cpus(own), parse_cpus(taken), local_rank);
+// A job on the first two of three packages, or on all if no cpuset confines it.
+struct ProgressFixture {
+  Machine machine = Machine::described_by("pack:3 core:4 pu:2");
+  Cpus of_launcher = parse_cpus("0-23");
+
+  void confine() const {
+    REQUIRE(hwloc_topology_allow(machine.get(), to_bitmap(parse_cpus("0-15")).get(), nullptr,
+                                 HWLOC_ALLOW_FLAG_CUSTOM) == 0);
+  }
+  std::string found(const char* policy, const char* own, const char* taken, int local_rank = 0) const {
+    const auto cpus =
+        free_cpus_near(machine, policy, {parse_cpus(own), parse_cpus(taken), of_launcher}, local_rank);
     return cpus ? format_cpus(*cpus) : "none";
-  };
+  }
+};
+
+TEST_CASE_FIXTURE(ProgressFixture, "the progress thread takes free CPUs near its rank") {
+  confine();
   CHECK_EQ(found("auto", "0-1", "0-3,8-9"), "4-5");
   CHECK_EQ(found("auto", "2-3", "0-3,8-9"), "6-7");
   CHECK_EQ(found("auto", "8-9", "0-3,8-9"), "10-11");
@@ -33,8 +48,40 @@ TEST_CASE("the progress thread takes free CPUs near its rank") {
   CHECK_EQ(found("spare_core", "4", every_core), "none");
   CHECK_EQ(found("sibling", "4", "4"), "5");
   CHECK_EQ(found("auto", "0-15", "0-15"), "none");
-  CHECK(progress_cpus("same", {3}, {3}, 0) == Cpus{3});
-  CHECK_FALSE(progress_cpus("none", {3}, {3}, 0));
+}
+
+TEST_CASE_FIXTURE(ProgressFixture, "the progress thread takes no CPU that may be another job's") {
+  CHECK_EQ(found("auto", "0", "0"), "none");
+  CHECK_EQ(found("spare_core", "0", "0"), "2-3");
+  confine();
+  of_launcher = {0};
+  for (const char* policy : {"auto", "spare_core", "sibling"}) CHECK_EQ(found(policy, "0", "0"), "none");
+  of_launcher = {0, 1, 9, 20};
+  CHECK_EQ(found("auto", "0", "0"), "9");
+  CHECK_EQ(found("auto", "0", "0,8"), "1");
+}
+
+TEST_CASE("the progress thread is bound as the policy says") {
+  const Cpus all = cpus_of_thread();
+  REQUIRE_FALSE(all.empty());
+  const auto bound = [](const char* policy, const Cpus& own) {
+    Cpus cpus;
+    std::thread([&] {
+      bind_progress_thread(policy, own, own, 0);
+      cpus = cpus_of_thread();
+    }).join();
+    return cpus;
+  };
+  CHECK(bound("same", {all.back()}) == Cpus{all.back()});
+  CHECK(bound("none", {all.back()}) == all);
+  CHECK(bound("same", {max_cpu_number}) == all);
+  CHECK(cpus_of_thread() == all);
+}
+
+TEST_CASE("CPU lists reach beyond 1,024") {
+  CHECK_EQ(format_cpus(parse_cpus("65535, 1023-1025,010,7,8")), "7-8,10,1023-1025,65535");
+  CHECK_EQ(format_cpus({}), "");
+  for (const char* bad : {"", "4-", "-4", "3-1", "65536", "0x1"}) CHECK_THROWS_AS(parse_cpus(bad), Error);
 }
 
 void place_by_parity(const plugin::SplitQuery& query, plugin::SplitReply reply) {

@@ -2,7 +2,6 @@
 #include "pset-run/command/pset_run.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <filesystem>
 #include <memory>
@@ -18,6 +17,7 @@
 #include "pset-run/command/server.hpp"
 #include "scheduler/job_file.hpp"
 #include "scheduler/nodes.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::pset_run {
 namespace {
@@ -34,10 +34,7 @@ struct Arguments {
   bool is_quiet = false, only_checks = false;
 };
 
-int usable_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
+int usable_processors() { return std::max(1, static_cast<int>(topology::cpus_of_thread().size())); }
 
 // The installed examples are in no PATH, and are found by name all the same.
 std::string program_or_example(const std::string& name) try {

@@ -1,11 +1,7 @@
 #include "mpi/context.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <numeric>
-
-#include "base/notice.hpp"
 
 #include "mpi/runtime.hpp"
 #include "topology/progress_cpus.hpp"
@@ -21,16 +17,9 @@ MPI_Comm private_copy(MPI_Comm comm) {
   return copy;
 }
 
-void bind_progress_thread(const Agreement& agreement) try {
-  const auto processors =
-      topology::progress_cpus(process_settings().text("progress_binding"), agreement.own_processors,
-                              agreement.node_processors, agreement.node_rank);
-  if (!processors) return;
-  std::array<cpu_set_t, 8> mask{};
-  for (int processor : *processors) CPU_SET_S(processor, sizeof mask, mask.data());
-  sched_setaffinity(0, sizeof mask, mask.data());
-} catch (const std::exception& error) {
-  notice(std::string("the progress thread stays where it is: ") + error.what());
+void bind_progress_thread(const Agreement& agreement) {
+  topology::bind_progress_thread(process_settings().text("progress_binding"), agreement.own_processors,
+                                 agreement.node_processors, agreement.node_rank);
 }
 
 }  // namespace

@@ -2,39 +2,40 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <array>
 
 #include "pset/agreement.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::pset {
 namespace {
 
 constexpr int meeting_tag = 30918;
 
-// Those on which the ranks run now. Numbers of different hosts mix, which at worst leaves none free.
-cpu_set_t busy_processors(MPI_Comm job) {
-  cpu_set_t own{}, all{};
-  if (const int processor = sched_getcpu(); processor >= 0) CPU_SET(processor, &own);
+// The one on which each rank runs now. Numbers of different nodes mix, which at worst leaves none free.
+std::vector<int> busy_processors(MPI_Comm job) {
+  int ranks = 0;
+  mpi::host.Comm_size(job, &ranks);
+  const int own = sched_getcpu();
+  std::vector<int> all(ranks);
   MPI_Request request = MPI_REQUEST_NULL;
-  mpi::check(mpi::host.Iallreduce(&own, &all, sizeof all, MPI_BYTE, MPI_BOR, job, &request),
-             "MPI_Iallreduce");
+  mpi::check(mpi::host.Iallgather(&own, 1, MPI_INT, all.data(), 1, MPI_INT, job, &request), "MPI_Iallgather");
   wait_patiently(request);
   return all;
 }
 
 // pset-run holds a processor while it wakes a spare, so Linux often puts the spare beside a rank, and
 // parts them only at a later tick. The binding stays as it was.
-void step_aside(const cpu_set_t& busy, int position) {
-  cpu_set_t allowed{}, chosen{};
-  const int here = sched_getcpu();
-  if (here < 0 || !CPU_ISSET(here, &busy) || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  std::vector<int> idle;
-  for (int processor = 0; processor < CPU_SETSIZE; ++processor) {
-    if (CPU_ISSET(processor, &allowed) && !CPU_ISSET(processor, &busy)) idle.push_back(processor);
-  }
-  if (position >= std::ssize(idle)) return;
-  CPU_SET(idle[position], &chosen);
-  if (sched_setaffinity(0, sizeof chosen, &chosen) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+void step_aside(std::vector<int> busy, int position) {
+  std::ranges::sort(busy);
+  const auto is_busy = [&](int processor) { return std::ranges::binary_search(busy, processor); };
+  if (!is_busy(sched_getcpu())) return;
+  const topology::Cpus allowed = topology::cpus_of_thread();
+  topology::Cpus idle = allowed;
+  std::erase_if(idle, is_busy);
+  if (position < std::ssize(idle) && topology::bind_this_thread({idle[position]}))
+    topology::bind_this_thread(allowed);
 }
 
 }  // namespace
@@ -47,15 +48,15 @@ void prepare_for_growth() {
 }
 
 void await_joiners(MPI_Comm job, const std::vector<int>& joiners) {
-  const cpu_set_t busy = busy_processors(job);
+  const std::vector<int> busy = busy_processors(job);
   int rank = 0;
   mpi::host.Comm_rank(job, &rank);
   std::vector<MPI_Request> requests(rank == 0 ? 2 * joiners.size() : 0);
   for (size_t at = 0; at < requests.size(); at += 2) {
     const int joiner = joiners[at / 2];
-    mpi::check(
-        mpi::host.Isend(&busy, sizeof busy, MPI_BYTE, joiner, meeting_tag, MPI_COMM_WORLD, &requests[at]),
-        "MPI_Isend");
+    mpi::check(mpi::host.Isend(busy.data(), static_cast<int>(busy.size()), MPI_INT, joiner, meeting_tag,
+                               MPI_COMM_WORLD, &requests[at]),
+               "MPI_Isend");
     mpi::check(mpi::host.Irecv(nullptr, 0, MPI_BYTE, joiner, meeting_tag, MPI_COMM_WORLD, &requests[at + 1]),
                "MPI_Irecv");
   }
@@ -65,12 +66,15 @@ void await_joiners(MPI_Comm job, const std::vector<int>& joiners) {
 }
 
 void report_for_work(int leader, int position) {
-  cpu_set_t busy{};
+  int most_ranks = 0;
+  mpi::host.Comm_size(MPI_COMM_WORLD, &most_ranks);
+  std::vector<int> busy(most_ranks, -1);
   MPI_Request request = MPI_REQUEST_NULL;
-  mpi::check(mpi::host.Irecv(&busy, sizeof busy, MPI_BYTE, leader, meeting_tag, MPI_COMM_WORLD, &request),
+  mpi::check(mpi::host.Irecv(busy.data(), static_cast<int>(busy.size()), MPI_INT, leader, meeting_tag,
+                             MPI_COMM_WORLD, &request),
              "MPI_Irecv");
   wait_patiently(request);
-  step_aside(busy, position);
+  step_aside(std::move(busy), position);
   mpi::check(mpi::host.Isend(nullptr, 0, MPI_BYTE, leader, meeting_tag, MPI_COMM_WORLD, &request),
              "MPI_Isend");
   wait_patiently(request);

@@ -3,26 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <iterator>
-#include <numeric>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "topology/bitmap.hpp"
 
 namespace colltool::topology {
 
 std::string format_cpus(const Cpus& cpus) {
-  std::string text;
-  for (size_t first = 0, last = 0; first < cpus.size(); first = ++last) {
-    while (last + 1 < cpus.size() && cpus[last + 1] == cpus[last] + 1) ++last;
-    text += (first == 0 ? "" : ",") + std::to_string(cpus[first]);
-    if (last > first) text += "-" + std::to_string(cpus[last]);
-  }
-  return text;
+  char* printed = nullptr;
+  if (hwloc_bitmap_list_asprintf(&printed, to_bitmap(cpus).get()) < 0) throw std::bad_alloc();
+  const std::unique_ptr<char, void (*)(void*)> text(printed, std::free);
+  return text.get();
 }
 
+// hwloc's own reader takes "010" for 8 and "4-" for no end, and names no fault.
 Cpus parse_cpus(std::string_view text) {
-  Cpus cpus;
+  const Bitmap cpus = to_bitmap({});
   for (const std::string& item : split(text, ',')) {
     const size_t dash = item.find('-');
     const auto first = parse_integer(trim(item.substr(0, dash)));
@@ -33,12 +32,10 @@ Cpus parse_cpus(std::string_view text) {
       throw Error(fmt::format("the range '{}' runs backwards; put the lower CPU first", item));
     if (*last > max_cpu_number)
       throw Error(fmt::format("CPU {} is above the limit of {}", *last, max_cpu_number));
-    Cpus range(*last - *first + 1);
-    std::iota(range.begin(), range.end(), static_cast<int>(*first));
-    cpus = united(cpus, range);
+    hwloc_bitmap_set_range(cpus.get(), static_cast<unsigned>(*first), static_cast<int>(*last));
   }
-  if (cpus.empty()) throw Error("the CPU list is empty; write a list such as 0,4-7");
-  return cpus;
+  if (hwloc_bitmap_iszero(cpus.get()) != 0) throw Error("the CPU list is empty; write a list such as 0,4-7");
+  return to_cpus(cpus.get());
 }
 
 bool contains(const Cpus& outer, const Cpus& inner) {

@@ -1,10 +1,14 @@
 #include "topology/progress_cpus.hpp"
 
-#include <algorithm>
-#include <set>
+#include <unistd.h>
 
-#include "base/error.hpp"
+#include <algorithm>
+#include <cerrno>
+#include <set>
+#include <system_error>
+
 #include "base/notice.hpp"
+#include "topology/binding.hpp"
 #include "topology/bitmap.hpp"
 
 namespace colltool::topology {
@@ -67,34 +71,45 @@ Cpus in_order(const std::vector<int>& cpus) {
   return {distinct.begin(), distinct.end()};
 }
 
+std::optional<Cpus> free_cpus_here(std::string_view policy, const Cpus& own, const Cpus& of_all_ranks,
+                                   int local_rank) {
+  // A parent outside this process's PID namespace shows as 0, which then stands for this thread.
+  const CpuUse use = {in_order(own), in_order(of_all_ranks), cpus_of_thread(getppid())};
+  if (contains(use.of_all_ranks, use.of_launcher)) return std::nullopt;
+  // Without devices, whose discovery would start the GPU runtimes.
+  const Machine machine = Machine::local(false);
+  if (hwloc_topology_is_thissystem(machine.get()) == 0) return std::nullopt;
+  return free_cpus_near(machine, policy, use, local_rank);
+}
+
 }  // namespace
 
-std::optional<Cpus> free_cpus_near(const Machine& machine, std::string_view policy, const Cpus& own,
-                                   const Cpus& taken, int local_rank) {
+std::optional<Cpus> free_cpus_near(const Machine& machine, std::string_view policy, const CpuUse& use,
+                                   int local_rank) {
+  // With no cpuset, a CPU that no rank uses may as well be another job's.
+  if (policy == "auto" && machine.allowed_cpus() == machine.cpus()) return std::nullopt;
   std::vector<Cpus> cores = *machine.instances("core");
   if (cores.empty()) cores = *machine.instances("pu");
-  const Cpus busy = united(own, taken);
+  const Cpus busy = united(use.own, use.of_all_ranks);
+  const Cpus of_job = united(busy, use.of_launcher);
+  for (Cpus& core : cores)
+    std::erase_if(core, [&](int cpu) { return !std::ranges::binary_search(of_job, cpu); });
+  std::erase(cores, Cpus{});
   std::optional<Cpus> found;
-  if (policy != "sibling") found = spare_core(machine, cores, own, busy, local_rank);
-  if (!found && policy != "spare_core") found = free_sibling(cores, own, busy, local_rank);
+  if (policy != "sibling") found = spare_core(machine, cores, use.own, busy, local_rank);
+  if (!found && policy != "spare_core") found = free_sibling(cores, use.own, busy, local_rank);
   return found;
 }
 
-std::optional<std::vector<int>> progress_cpus(std::string_view policy, const std::vector<int>& own_cpus,
-                                              const std::vector<int>& cpus_of_all_ranks_on_node,
-                                              int local_rank) {
-  if (policy == "none" || own_cpus.empty()) return std::nullopt;
-  if (policy == "same") return own_cpus;
-  try {
-    // Without devices, whose discovery would start the GPU runtimes.
-    const Machine machine = Machine::local(false);
-    if (hwloc_topology_is_thissystem(machine.get()) == 0) return std::nullopt;
-    return free_cpus_near(machine, policy, in_order(own_cpus), in_order(cpus_of_all_ranks_on_node),
-                          local_rank);
-  } catch (const Error& error) {
-    notice(std::string("the progress thread stays unbound: ") + error.what());
-    return std::nullopt;
-  }
+void bind_progress_thread(std::string_view policy, const Cpus& own, const Cpus& of_all_ranks_on_node,
+                          int local_rank) try {
+  if (policy == "none" || own.empty()) return;
+  const std::optional<Cpus> cpus =
+      policy == "same" ? own : free_cpus_here(policy, own, of_all_ranks_on_node, local_rank);
+  if (cpus && !bind_this_thread(*cpus))
+    throw std::system_error(errno, std::generic_category(), "cannot bind it to CPUs " + format_cpus(*cpus));
+} catch (const std::exception& error) {
+  notice(std::string("the progress thread stays where it is: ") + error.what());
 }
 
 }  // namespace colltool::topology

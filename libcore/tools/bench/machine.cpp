@@ -5,25 +5,13 @@
 #include <unistd.h>
 
 #include <ctime>
-#include <fstream>
 
 #include "base/text.hpp"
 #include "rules/model.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::bench {
 namespace {
-
-// The value of a "name: value" line in a file of /proc, or "".
-std::string proc_field(const char* file, std::string_view name) {
-  std::ifstream stream(file);
-  for (std::string line; std::getline(stream, line);) {
-    const std::string_view text = line;
-    const size_t colon = text.find(':');
-    if (colon != std::string::npos && trim(text.substr(0, colon)) == name)
-      return std::string(trim(text.substr(colon + 1)));
-  }
-  return "";
-}
 
 std::string utc_date() {
   const std::time_t seconds = std::time(nullptr);
@@ -56,7 +44,7 @@ Machine describe_machine(Stage& stage) {
                      stage.facts().oversubscribed,
                      thread_level == MPI_THREAD_MULTIPLE,
                      stage.starts_by_clock()};
-  const std::string cpus = proc_field("/proc/self/status", "Cpus_allowed_list");
+  const std::string cpus = topology::format_cpus(topology::cpus_of_thread());
   for (int rank = 0; rank < std::min(stage.ranks(), most_bindings); ++rank)
     machine.bindings.push_back(stage.first_text(rank == stage.rank() ? cpus : ""));
   for (const auto& [name, value] : process_settings().given()) {
