@@ -164,7 +164,8 @@ The network is described by the first of:
 The file is of Slurm's tree or block kind, with at most 16 MiB, 64 levels and
 2,097,152 names. Include lines, rings and topology.yaml are not read; with those,
 launch by srun. SLURM_TOPOLOGY_ADDR names only a node's base block, so larger blocks
-need the file. A host under no switch gets MPI_COMM_NULL.
+need the file. A host under no switch gets MPI_COMM_NULL. A switch with nothing
+below it is allowed, and a preview by *colltool-topo-split*(1) warns of it.
 
 # SETTINGS
 

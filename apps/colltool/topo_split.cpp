@@ -61,6 +61,7 @@ class PreviewNodes {
     if (uses_network && file.empty() && !are_listed) own_place_ = topology::place_from_environment();
     if ((uses_network && !own_place_) || options.network != topo_absent)
       network_ = topology::Network::load(file);
+    if (const std::string warning = network_.warning(); !warning.empty()) notice(warning);
     if (are_listed) {
       read_list(options.hostlist);
     } else if (options.network != topo_absent) {

@@ -37,6 +37,16 @@ class Output(harness.Case):
         result = self.colltool("topo-split", *MACHINE, "--hosts", "a,b,b", "--ranks", 9)
         self.assertIn("a node has 6 ranks and room for 4", result.stderr)
 
+    def test_an_empty_switch_gives_a_warning(self):
+        conf = self.write("t.conf", "SwitchName=idle\nSwitchName=a Nodes=n1\n")
+        result = self.colltool("topo-split", *MACHINE, "--network", conf, "--hint", "switch_level:1")
+        self.assertIn("t.conf:1: warning: nothing is below the switch 'idle'", result.stderr)
+
+    def test_a_byte_that_is_not_utf8_gives_a_warning(self):
+        conf = self.write("t.conf", "SwitchName=a Nodes=n1\n# Z\xfcrich\n".encode("latin-1"))
+        result = self.colltool("topo-split", *MACHINE, "--network", conf, "--hint", "switch_level:1")
+        self.assertIn("t.conf:2: warning: the byte \\xfc is not UTF-8", result.stderr)
+
     def test_alone_it_previews_this_machine(self):
         result = self.colltool_json("topo-split", "--hint", "machine")
         self.assertTrue(result["preview"])

@@ -71,6 +71,16 @@ TEST_CASE("trees may be unbalanced, and need not be trees") {
   CHECK_EQ(switches_above("n4", conf), "");
 }
 
+TEST_CASE("a switch with nothing below it is only a warning") {
+  const std::string used = "SwitchName=a Nodes=n1\nSwitchName=top Switches=a,idle\n";
+  for (const char* children : {"", " Nodes=", " Nodes=\"\"", " Switches=,", " LinkSpeed=1"}) {
+    const Network network(parse_topology_conf(used + "SwitchName=idle" + children, "t.conf"), "t.conf");
+    CHECK_EQ(join(network.place_of("n1").switches, "|"), "a|top");
+    CHECK(network.warning().starts_with("t.conf:3: warning: nothing is below the switch 'idle';"));
+  }
+  CHECK_EQ(Network(parse_topology_conf(used + "SwitchName=idle Nodes=n2", "t.conf"), "t.conf").warning(), "");
+}
+
 TEST_CASE("blocks pair up in the order of the file") {
   const std::string blocks = "BlockName=z Nodes=n[1-2]\nBlockName=y Nodes=n[3-4]\nBlockName=x Nodes=n[5-7]\n";
   CHECK_EQ(switches_above("n3", blocks + "BlockSizes=2,4,16"), "y|z+y|z+x");
@@ -85,7 +95,6 @@ TEST_CASE("a bad topology.conf is refused with the line") {
            {"SwitchName=a Nodes=n\nSwitchName=a Nodes=m", "t.conf:2: 'a' is already defined on line 1"},
            {"SwitchName=a Switches=b\nSwitchName=c Nodes=n", "t.conf:1: the switch 'b' is not defined"},
            {"SwitchName=a Nodes=n Switches=a", "t.conf:1: 'a' needs either Nodes or Switches"},
-           {"SwitchName=a Switches=,", "t.conf:1: 'a' lists no switch"},
            {"SwitchName=top Switches=a\nSwitchName=a Switches=b\nSwitchName=b Switches=c,a\nSwitchName=c "
             "Nodes=n",
             "t.conf:2: the switches form a cycle, a > b > a"},

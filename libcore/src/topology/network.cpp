@@ -45,6 +45,16 @@ Network Network::load(const std::string& given_path) {
   return {parse_topology_conf(normalize_text(read_file(path, max_conf_bytes), path), path), path};
 }
 
+std::string Network::warning() const {
+  const auto first = std::ranges::find_if(switches_, &Switch::is_empty);
+  if (first == switches_.end()) return "";
+  const auto others = std::ranges::count_if(switches_, &Switch::is_empty) - 1;
+  return fmt::format(
+      "{}:{}: warning: nothing is below the switch '{}'{}; give it Nodes or Switches if it is in use",
+      printable(path_), first->line, printable(first->name),
+      others > 0 ? fmt::format(" (and {} more)", others) : "");
+}
+
 NetworkPlace Network::place_of(const std::string& node) const {
   NetworkPlace place{.node_name = node};
   auto leaves = leaves_of_node_.find(node);

@@ -27,6 +27,8 @@ class Network {
   static Network load(const std::string& given_path);
 
   bool is_known() const { return !switches_.empty(); }
+  // Of switches with nothing below them, or "". For a tool to print: in a job, every rank would.
+  std::string warning() const;
   // In the order of the file, each once.
   const std::vector<std::string>& nodes() const { return nodes_; }
   // A node that the file lacks is also sought without its domain.

@@ -53,7 +53,9 @@ ConfFields conf_fields(std::string_view line) {
     const size_t end = is_quoted ? line.find('"', 1) : std::min(line.find_first_of(" \t"), line.size());
     if (end == std::string_view::npos) throw Error(key + " has no closing quote");
     const std::string_view value = is_quoted ? line.substr(1, end - 1) : line.substr(0, end);
-    if (value.empty() || value.find('=') != std::string_view::npos) throw Error(key + " has no value");
+    const bool may_be_empty = key == "Nodes" || key == "Switches";
+    if ((value.empty() && !may_be_empty) || value.find('=') != std::string_view::npos)
+      throw Error(key + " has no value");
     if (!fields.emplace(key, value).second)
       throw Error(key + " is given twice; put each switch on its own line");
     line.remove_prefix(end + is_quoted);
@@ -124,19 +126,17 @@ class ConfReader {
     has_blocks_ = is_block;
     const std::string name = fields[is_block ? "BlockName" : "SwitchName"];
     const bool is_leaf = !fields.contains("Switches");
-    if (is_block ? !is_leaf : is_leaf != fields.contains("Nodes")) {
+    if (!is_leaf && (is_block || fields.contains("Nodes"))) {
       throw Error(fmt::format("'{}' needs {}", printable(name),
                               is_block ? "Nodes, not Switches" : "either Nodes or Switches, and not both"));
     }
     if (const auto [known, is_new] = index_.emplace(name, switches_.size()); !is_new) {
       throw Error(fmt::format("'{}' is already defined on line {}; rename or remove one", printable(name),
-                              lines_[known->second]));
+                              switches_[known->second].line));
     }
-    switches_.push_back({.name = name, .nodes = names_in(fields["Nodes"])});
+    switches_.push_back({.name = name, .nodes = names_in(fields["Nodes"]), .line = line_});
     children_.push_back(names_in(fields["Switches"]));
-    if (!is_leaf && children_.back().empty())
-      throw Error(fmt::format("'{}' lists no switch", printable(name)));
-    lines_.push_back(line_);
+    switches_.back().is_empty = !is_block && switches_.back().nodes.empty() && children_.back().empty();
   }
 
   void read_block_sizes(const std::string& list) {
@@ -176,7 +176,7 @@ class ConfReader {
     std::vector<size_t> unsettled_children(switches_.size());
     std::vector<size_t> settled;
     for (size_t parent = 0; parent < switches_.size(); ++parent) {
-      line_ = lines_[parent];
+      line_ = switches_[parent].line;
       for (const std::string& child : children_[parent]) {
         if (!index_.contains(child))
           throw Error(
@@ -188,7 +188,7 @@ class ConfReader {
     }
     for (size_t next = 0; next < settled.size(); ++next) {
       const Switch& child = switches_[settled[next]];
-      line_ = lines_[settled[next]];
+      line_ = switches_[settled[next]].line;
       if (child.level >= max_switch_levels)
         throw Error(fmt::format("the tree has more than the limit of {} levels", max_switch_levels));
       for (size_t parent : child.parents) {
@@ -211,7 +211,7 @@ class ConfReader {
     std::string cycle = switches_[start].name;
     for (size_t at = child_of(start); at != start && cycle.size() < 200; at = child_of(at))
       cycle += " > " + switches_[at].name;
-    line_ = lines_[start];
+    line_ = switches_[start].line;
     throw Error(fmt::format("the switches form a cycle, {} > {}; Switches must list only those below",
                             printable(cycle), printable(switches_[start].name)));
   }
@@ -223,7 +223,6 @@ class ConfReader {
   std::unordered_map<std::string, size_t> index_;
   std::vector<Switch> switches_;
   std::vector<std::vector<std::string>> children_;  // of each switch
-  std::vector<size_t> lines_;                       // of each switch
 };
 
 }  // namespace
