@@ -14,7 +14,8 @@ colltool-tune - find the fastest algorithms on this machine, and write them as r
 Times every algorithm that can serve these ranks, *native* included, and writes
 rules for the cases in which one beats the defaults. It ends with a table of the
 gain over the defaults and over the host MPI, from a fresh measurement of what
-the file chooses. Run it on a quiet machine, with the placement of your jobs.
+the file chooses. A rule that loses to the defaults in that measurement is dropped
+from the file, and listed. Run it on a quiet machine, with the placement of your jobs.
 The defaults are what applies without the output file, the site's rules included.
 
 Each rule holds only for the numbers of ranks and nodes that were measured, and
@@ -71,7 +72,8 @@ processor, so that using it on another draws a notice.
 	*cases*. Each case has *collective*, *ranks*, *bytes* (0 where rules see no
 	size), *component*, *algorithm*, *parameters*, *is_default*, *us*
 	(microseconds), *over_defaults* and *over_native*, which is null where the host
-	MPI gives a wrong result.
+	MPI gives a wrong result. *dropped* has such a case for each choice that lost, with
+	the *range* of sizes that went back to the defaults. *mpi* names the MPI measured.
 
 # METHOD
 
@@ -88,6 +90,10 @@ doubles takes floats or bytes. At each size:
 
 Where the choice changes between two sizes, bisection finds the cross-over.
 
+Last, each measured size is timed again against the defaults. Where the choice is
+slower, be it new or from a rule that was in the file, the defaults get its sizes
+back, up to the measured sizes on either side.
+
 Rules see no size for gatherv, scatterv, alltoallv and alltoallw. Each of these
 gets the one choice with the best geometric mean over 64, 4K and 256K bytes.
 The rules for the levels within *hier* are not tuned.
@@ -103,7 +109,7 @@ and *origin* is brought up to date. Only a rule of the kind that tune writes (on
 line, one collective, one number of *ranks*, and *oversubscribed*) may be narrowed
 or removed. UTF-16 becomes UTF-8.
 
-The file is replaced in one step after the search, so an interrupted run leaves it
+The file is replaced in one step at the end, so an interrupted run leaves it
 as it was. It is refused before anything is measured if it is invalid, not YAML,
 tuned on another processor, or has its list of rules in brackets.
 

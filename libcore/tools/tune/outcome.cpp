@@ -23,6 +23,32 @@ double mean_gain(const std::vector<Check>& checks, double Check::*gain) {
   return bench::geometric_mean(gains);
 }
 
+nlohmann::ordered_json check_json(const Check& check) {
+  auto parameters = nlohmann::ordered_json::object();
+  for (const auto& [name, value] : check.choice.parameters) parameters[name] = value;
+  return {{"collective", check.call.name()},
+          {"ranks", check.ranks},
+          {"bytes", check.bytes},
+          {"component", check.choice.component},
+          {"algorithm", check.choice.algorithm},
+          {"parameters", parameters},
+          {"is_default", check.is_default},
+          {"us", check.seconds * 1e6},
+          {"over_defaults", check.gain_over_defaults},
+          {"over_native", check.gain_over_native}};
+}
+
+std::string dropped_text(const std::vector<DroppedRule>& dropped) {
+  if (dropped.empty()) return "";
+  Table table({"call", "ranks", "bytes", "choice", "over defaults"}, "lrrlr");
+  for (const auto& [check, bytes] : dropped) {
+    table.add({check.call.name(), std::to_string(check.ranks), rules::format_range(bytes, true),
+               selection::describe_choice(check.choice), fmt::format("{:.2f}x", check.gain_over_defaults)});
+  }
+  return "Dropped from the file, since the defaults were faster when measured afresh:\n" + table.text() +
+         "\n";
+}
+
 }  // namespace
 
 std::string Outcome::text() const {
@@ -39,6 +65,7 @@ std::string Outcome::text() const {
   std::string text =
       changed == 0 ? ""
                    : "Where the rules differ from the defaults, measured afresh:\n" + table.text() + "\n";
+  text += dropped_text(dropped);
   text += fmt::format(
       "The defaults stand in {} of {} cases. Over all cases (geometric mean): {:.2f}x the defaults, "
       "{:.2f}x native.\n",
@@ -47,34 +74,28 @@ std::string Outcome::text() const {
   if (sizes_skipped > 0)
     text += fmt::format("Time ran out for {} more, which keep their choice; give a longer --time.\n",
                         sizes_skipped);
-  return text + fmt::format("{} has {}; give it to `colltool run --rules`.\n", printable(file),
-                            counted(rules, "rule"));
+  return text + fmt::format("{} has {}, measured over {}; give it to `colltool run --rules`.\n",
+                            printable(file), counted(rules, "rule"), printable(mpi));
 }
 
 std::string Outcome::json() const {
   using Json = nlohmann::ordered_json;
   Json cases = Json::array();
-  for (const Check& check : checks) {
-    Json parameters = Json::object();
-    for (const auto& [name, value] : check.choice.parameters) parameters[name] = value;
-    cases.push_back({{"collective", check.call.name()},
-                     {"ranks", check.ranks},
-                     {"bytes", check.bytes},
-                     {"component", check.choice.component},
-                     {"algorithm", check.choice.algorithm},
-                     {"parameters", parameters},
-                     {"is_default", check.is_default},
-                     {"us", check.seconds * 1e6},
-                     {"over_defaults", check.gain_over_defaults},
-                     {"over_native", check.gain_over_native}});
+  for (const Check& check : checks) cases.push_back(check_json(check));
+  Json losers = Json::array();
+  for (const DroppedRule& rule : dropped) {
+    losers.push_back(check_json(rule.check));
+    losers.back()["range"] = rules::format_range(rule.bytes, true);
   }
   const Json all = {{"version", 1},
                     {"file", file},
+                    {"mpi", mpi},
                     {"rules", rules},
                     {"skipped", sizes_skipped},
                     {"over_defaults", mean_gain(checks, &Check::gain_over_defaults)},
                     {"over_native", mean_gain(checks, &Check::gain_over_native)},
-                    {"cases", cases}};
+                    {"cases", cases},
+                    {"dropped", losers}};
   return json_text(all) + "\n";
 }
 

@@ -16,11 +16,19 @@ struct Check {
   double gain_over_defaults = 1, gain_over_native = 1;  // their time over this one; infinite if not run
 };
 
+// A choice that was slower than the defaults, and is not in the file.
+struct DroppedRule {
+  Check check;
+  Range bytes;
+};
+
 struct Outcome {
   std::string file;
+  std::string mpi;   // the one measured
   size_t rules = 0;  // in the file
   size_t sizes_skipped = 0;
   std::vector<Check> checks;
+  std::vector<DroppedRule> dropped;
 
   std::string text() const;
   std::string json() const;

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "bench/machine.hpp"
 #include "selection/policy.hpp"
+#include "tune/losers.hpp"
 #include "tune/output.hpp"
 #include "tune/search.hpp"
 #include "tune/stopwatch.hpp"
@@ -101,12 +102,13 @@ class Session {
  private:
   std::string rules_under(const Output* output) const;
   SharedPolicy starting_policy();
-  SharedPolicy write_output();
+  Output solved_output() const;
+  void write_output();
   Spans spans_under(const SharedPolicy& policy, const Task& task) const;
   void plan(const SharedPolicy& current);
   void for_each_task(double until, const std::function<void(Task&, double)>& work);
   void solve(Task& task, double seconds);
-  void check(const Task& task, const Spans& tuned, double seconds);
+  void check(Task& task, const Spans& tuned, double seconds);
   void show(const Task& task, uint64_t bytes, const char* doing) const;
 
   const Order& order_;
@@ -145,22 +147,28 @@ SharedPolicy Session::starting_policy() {
   return bench::has_user_file(*given) ? given : selection::decode_policy(of_output);
 }
 
-// Touches only the sizes whose choice changes.
-SharedPolicy Session::write_output() {
-  const bench::Machine machine = bench::describe_machine(world_);
-  return selection::decode_policy(world_.from_first_rank([&] {
-    Output output(order_.output, registry_);  // Read again, since another run may have added to it.
-    const SharedPolicy before = selection::decode_policy(rules_under(&output));
-    for (const Task& task : tasks_) {
-      for (const Span& span : difference(task.solution.spans, spans_under(before, task))) {
-        output.replace(task.target.call.collective, task.stage->facts(), span.bytes,
-                       difference({span}, task.problem.defaults));
-      }
+// Touches only the sizes whose choice changes. For rank 0 alone.
+Output Session::solved_output() const {
+  Output output(order_.output, registry_);  // Read again, since another run may have added to it.
+  const SharedPolicy before = selection::decode_policy(rules_under(&output));
+  for (const Task& task : tasks_) {
+    for (const Span& span : difference(task.solution.spans, spans_under(before, task))) {
+      output.replace(task.target.call.collective, task.stage->facts(), span.bytes,
+                     difference({span}, task.problem.defaults));
     }
+  }
+  return output;
+}
+
+void Session::write_output() {
+  const bench::Machine machine = bench::describe_machine(world_);
+  outcome_.mpi = machine.mpi;
+  world_.from_first_rank([&] {
+    const Output output = solved_output();
     output.save(machine.date, machine.mpi);
     outcome_.rules = output.rule_count();
-    return rules_under(&output);
-  }));
+    return "";
+  });
 }
 
 Spans Session::spans_under(const SharedPolicy& policy, const Task& task) const {
@@ -223,9 +231,10 @@ void Session::solve(Task& task, double seconds) {
   outcome_.sizes_skipped += task.problem.sizes().size() - task.solution.sizes.size();
 }
 
-void Session::check(const Task& task, const Spans& tuned, double seconds) {
+void Session::check(Task& task, const Spans& tuned, double seconds) {
   constexpr int rounds = 7;
   Stopwatch stopwatch(*task.stage, task.target.call, task.largest_size);
+  std::vector<Check> checks;
   for (uint64_t size : task.solution.sizes) {
     show(task, size, "checking");
     const uint64_t ruled = task.problem.ruled_size(size);
@@ -241,9 +250,12 @@ void Session::check(const Task& task, const Spans& tuned, double seconds) {
       over_defaults.push_back(choice == standard ? 1 : times[2] / times[0]);
     }
     if (!std::isfinite(bench::median(own) + bench::median(over_defaults))) continue;
-    outcome_.checks.push_back({task.target.call, task.target.ranks, size, choice, choice == standard,
-                               bench::median(own), bench::median(over_defaults), bench::median(over_native)});
+    checks.push_back({task.target.call, task.target.ranks, size, choice, choice == standard,
+                      bench::median(own), bench::median(over_defaults), bench::median(over_native)});
   }
+  const std::vector<DroppedRule> dropped = drop_losers(task.problem, task.solution, checks);
+  outcome_.dropped.insert(outcome_.dropped.end(), dropped.begin(), dropped.end());
+  outcome_.checks.insert(outcome_.checks.end(), checks.begin(), checks.end());
 }
 
 Outcome Session::run() {
@@ -251,9 +263,13 @@ Outcome Session::run() {
   defaults_ = selection::decode_policy(world_.from_first_rank([&] { return rules_under(nullptr); }));
   plan(starting_policy());
   for_each_task(order_.seconds * share_for_search, [&](Task& task, double seconds) { solve(task, seconds); });
-  const SharedPolicy written = write_output();
+  const SharedPolicy solved = selection::decode_policy(world_.from_first_rank([&] {
+    const Output output = solved_output();
+    return rules_under(&output);
+  }));
   const double until = std::max(order_.seconds, world_.line_up() - start_);
-  for_each_task(until, [&](Task& task, double seconds) { check(task, spans_under(written, task), seconds); });
+  for_each_task(until, [&](Task& task, double seconds) { check(task, spans_under(solved, task), seconds); });
+  write_output();
   return outcome_;
 }
 
