@@ -82,7 +82,8 @@ An unknown hint gives a warning and one group for each node.
 	*--bind-to* or the launcher binds them.
 
 *--launcher* _PROGRAM_
-	The launcher that *-n* starts.
+	The launcher that *-n* starts. A real split uses the MPI of its launcher, as
+	*colltool-nbc-bench*(1) does.
 
 *--launcher-args* _ARGS_
 	More arguments for it, in one word.

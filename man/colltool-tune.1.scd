@@ -18,6 +18,8 @@ the file chooses. A rule that loses to the defaults in that measurement is dropp
 from the file, and listed. Run it on a quiet machine, with the placement of your jobs.
 The defaults are what applies without the output file, the site's rules included.
 
+It measures the MPI of its launcher, as *colltool-nbc-bench*(1) does.
+
 Each rule holds only for the numbers of ranks and nodes that were measured, and
 for the same answer to whether ranks outnumber cores. The file records the
 processor, so that using it on another draws a notice.
@@ -37,7 +39,8 @@ processor, so that using it on another draws a notice.
 	Tune only the collectives, rank counts and sizes in this file of
 	*colltool run --report=*_REPORT_, each in the form that was called most.
 	Calls on more ranks than were started are left out, with a notice. The
-	options below narrow it further. The file may have up to 16M.
+	options below narrow it further. The file may have up to 16M. If it names
+	another MPI than the launcher's, nothing is measured.
 
 *-c*, *--coll* _LIST_
 	Tune only these collectives, separated by commas. Rules hold for all three

@@ -62,12 +62,12 @@ void SettingOptions::apply() const {
   SettingOptions{"", {{"use_dynamic_file_rules", "1"}, {"dynamic_rules_filename", file}}}.apply();
 }
 
-bool is_launched() {
+std::optional<std::string> launched_rank() {
   // SLURM_PROCID is no sign, since a batch script has it too.
   for (const char* name : {"PMI_RANK", "PMI_ID", "PMIX_RANK", "OMPI_COMM_WORLD_RANK", "PALS_RANKID"}) {
-    if (std::getenv(name) != nullptr) return true;
+    if (const char* rank = std::getenv(name)) return rank;
   }
-  return false;
+  return std::nullopt;
 }
 
 std::string find_program(const std::string& name) {

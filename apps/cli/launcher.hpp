@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -27,8 +28,9 @@ struct SettingOptions {
   void apply() const;
 };
 
-// Whether a launcher started this process as a rank.
-bool is_launched();
+// The rank that a launcher gave this process, if one started it.
+std::optional<std::string> launched_rank();
+inline bool is_launched() { return launched_rank().has_value(); }
 
 // The file that a shell would run for this name. Throws Error naming the places searched.
 std::string find_program(const std::string& name);

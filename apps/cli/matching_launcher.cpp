@@ -71,15 +71,36 @@ Path executable_of(const std::string& program) {
   }
 }
 
+// The first file below `folder` that fits the pattern, or none.
+Path first_match(const Path& folder, const std::string& pattern) {
+  std::string escaped;
+  for (const char letter : folder.string()) escaped += letter == '/' ? "/" : std::string{'\\', letter};
+  glob_t found{};
+  Path file = glob((escaped + pattern).c_str(), GLOB_BRACE, nullptr, &found) == 0 ? found.gl_pathv[0] : "";
+  globfree(&found);
+  return file;
+}
+
 // Python links no MPI, but the mpi4py installed with it does.
 Path mpi_of_python(const Path& prefix) {
-  std::string pattern;
-  for (const char letter : prefix.string()) pattern += letter == '/' ? "/" : std::string{'\\', letter};
-  pattern += "/lib*/python3*/*-packages/mpi4py/MPI.cpython*.so";
-  glob_t found{};
-  Path library = glob(pattern.c_str(), 0, nullptr, &found) == 0 ? linked_mpi(found.gl_pathv[0]) : Path();
-  globfree(&found);
-  return library;
+  const Path module = first_match(prefix, "/lib*/python3*/*-packages/mpi4py/MPI.cpython*.so");
+  return module.empty() ? module : linked_mpi(module);
+}
+
+// One that comes with an MPI, or the helper that it starts on each node.
+bool is_mpi_launcher(const Path& file) {
+  const std::string name = resolved(file).filename();
+  return name.starts_with("mpiexec") || name.starts_with("mpirun") || name == "hydra_pmi_proxy" ||
+         is_open_mpi_launcher(file);
+}
+
+// 0 if it is unknown.
+pid_t parent_of(pid_t process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("PPid:")) return static_cast<pid_t>(parse_integer(trim(line.substr(5))).value_or(0));
+  }
+  return 0;
 }
 
 // Where Debian has both families, plain mpiexec is a link to either.
@@ -127,10 +148,38 @@ std::string matching_launcher(const std::string& program) {
   }
 }
 
+std::string mpi_library_beside(const std::string& launcher) {
+  if (!is_mpi_launcher(launcher)) return "";
+  const Path folder = resolved(launcher).parent_path();
+  const bool is_open_mpi = is_open_mpi_launcher(launcher);
+  if (folder == resolved(COLLTOOL_MPIEXEC).parent_path() && is_mpi_launcher(COLLTOOL_MPIEXEC) &&
+      is_open_mpi == is_open_mpi_launcher(COLLTOOL_MPIEXEC))
+    return COLLTOOL_MPI_LIBRARY;
+  // Intel MPI has its library in release, and Debian in a folder such as x86_64-linux-gnu.
+  for (const char* place : {"lib", "lib64", "lib/release", "lib/*-linux-gnu*"}) {
+    const std::string pattern =
+        fmt::format("/{}/{}", place, is_open_mpi ? "libmpi.so.40" : "libmpi{,ch}.so.12");
+    if (const Path library = first_match(folder.parent_path(), pattern); !library.empty()) return library;
+  }
+  return "";
+}
+
+std::string launcher_of_this_process() {
+  for (pid_t process = getppid(); process > 0; process = parent_of(process)) {
+    std::error_code ignored;
+    const Path file = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", process), ignored);
+    if (is_mpi_launcher(file)) return file;
+  }
+  return "";
+}
+
 bool is_open_mpi_launcher(const std::string& file) {
   const Path real_file = resolved(file);
   const std::string name = real_file.filename();
-  if (name == "orterun" || name == "prterun" || name.ends_with(".openmpi")) return true;
+  if (name.ends_with(".openmpi")) return true;
+  for (const char* known : {"orterun", "orted", "prterun", "prte", "prted"}) {
+    if (name == known) return true;
+  }
   return (name == "mpirun" || name == "mpiexec") && is_present(real_file.parent_path() / "ompi_info");
 }
 

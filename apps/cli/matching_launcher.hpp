@@ -12,6 +12,12 @@ std::string matching_launcher(const std::string& program);
 // The MPI library that the program links, directly or through others, or "".
 std::string linked_mpi_library(const std::string& program);
 
+// The MPI library that is installed with this launcher, or "": srun, for one, belongs to none.
+std::string mpi_library_beside(const std::string& launcher);
+
+// The nearest ancestor of this process that is an MPI's launcher or its helper on a node, or "".
+std::string launcher_of_this_process();
+
 bool is_open_mpi_launcher(const std::string& file);
 
 }  // namespace colltool::cli

@@ -8,6 +8,7 @@
 #include "bench/suite.hpp"
 #include "cli/launcher.hpp"
 #include "cli/terminal.hpp"
+#include "launcher_mpi.hpp"
 #include "subcommand.hpp"
 
 namespace colltool::cli {
@@ -125,6 +126,7 @@ int NbcBench::run() {
   settings.apply();
   complete_suite();
   relaunch_if_asked(launch, true);
+  load_mpi_of_launcher();
   const bool needs_threads =
       std::any_of(suite.drivers.begin(), suite.drivers.end(), [](colltool_driver driver) {
         return driver == COLLTOOL_DRIVER_THREAD || driver == COLLTOOL_DRIVER_GREQUEST;

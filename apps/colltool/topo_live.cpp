@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "launcher_mpi.hpp"
 #include "mpi/split/exchange.hpp"
 #include "topo_report.hpp"
 #include "topology/binding.hpp"
@@ -77,7 +78,7 @@ SplitReport assemble_report(const std::vector<std::vector<std::string>>& all) {
 }  // namespace
 
 std::optional<SplitReport> split_for_real(const std::string& hint) {
-  mpi::load_host();
+  load_mpi_of_launcher();
   mpi::check(topology::record_binding_across([] { return mpi::host.Init(nullptr, nullptr); }), "MPI_Init");
   mpi::host.Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   int rank = 0;

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "cli/launcher.hpp"
 #include "cli/terminal.hpp"
+#include "launcher_mpi.hpp"
 #include "subcommand.hpp"
 #include "tune/session.hpp"
 
@@ -82,6 +83,7 @@ int Tune::run() {
   settings.apply();
   complete_order();
   relaunch_if_asked(launch, true);
+  load_mpi_of_launcher();
   return bench::run_on_all_ranks(false, [&](bench::Stage& world) {
     ProgressBar bar(world.rank() == 0);
     const tune::Outcome outcome =

@@ -29,6 +29,14 @@ TEST_CASE("a report gives ranges of the most frequent form") {
   CHECK(targets_in_report("\xef\xbb\xbf" + report_of(calls) + "\r\n", "r") == expected);
 }
 
+TEST_CASE("a report of another MPI is refused") {
+  const std::string named = R"({"version": 1, "mpi": "A 1.0", "calls": []})";
+  CHECK_NOTHROW(check_mpi_of_report(named, "r", "A 1.0"));
+  CHECK_NOTHROW(check_mpi_of_report(report_of(""), "r", "A 2.0"));
+  CHECK_THROWS_AS(check_mpi_of_report(named, "r", "A 2.0"), Error);
+  CHECK_THROWS_AS(check_mpi_of_report(R"({"version": 1, "mpi": 4, "calls": []})", "r", "4"), Error);
+}
+
 TEST_CASE("a faulty report is refused") {
   for (const std::string& text :
        {std::string(), std::string("[]"), std::string(R"({"version": 2, "calls": []})"), report_of("1"),

@@ -34,11 +34,7 @@ fs::path real_path(const std::string& path) {
 // That which the program links, or else that beside its launcher, or else "" for this build's.
 std::string mpi_library_of(const std::string& program, const std::string& launcher) {
   if (std::string linked = cli::linked_mpi_library(program); !linked.empty()) return linked;
-  for (const char* name : {"libmpi.so.12", "libmpi.so.40"}) {
-    const fs::path beside = real_path(launcher).parent_path().parent_path() / "lib" / name;
-    if (fs::exists(beside)) return beside;
-  }
-  return "";
+  return cli::mpi_library_beside(launcher);
 }
 
 // The user's own values stand.

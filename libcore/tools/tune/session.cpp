@@ -41,6 +41,7 @@ std::vector<Target> reported_targets(const Order& order, Stage& world) {
   const std::string report = world.from_first_rank([&] {
     std::string bytes = read_file(order.report, report_bytes_limit);
     targets_in_report(bytes, order.report);  // so that only one rank finds its faults
+    check_mpi_of_report(bytes, order.report, mpi::host_version());
     return bytes;
   });
   std::vector<Target> targets = targets_in_report(report, order.report);

@@ -22,7 +22,7 @@ struct Usage {
                           printable(path), problem));
 }
 
-nlohmann::json calls_in(std::string_view bytes, const std::string& path) {
+nlohmann::json checked_report(std::string_view bytes, const std::string& path) {
   nlohmann::json report;
   try {
     report = nlohmann::json::parse(normalize_text(bytes, path), nullptr, true, true);
@@ -32,7 +32,7 @@ nlohmann::json calls_in(std::string_view bytes, const std::string& path) {
   }
   if (!report.is_object() || !report["calls"].is_array()) refuse_report(path, "it has no list \"calls\"");
   if (report["version"] != 1) refuse_report(path, "its \"version\" is not 1");
-  return std::move(report["calls"]);
+  return report;
 }
 
 void add_call(std::map<std::pair<int, Collective>, Usage>& usages, nlohmann::json& entry,
@@ -61,10 +61,22 @@ void add_call(std::map<std::pair<int, Collective>, Usage>& usages, nlohmann::jso
 
 }  // namespace
 
+void check_mpi_of_report(std::string_view bytes, const std::string& path, const std::string& measured) {
+  nlohmann::json report = checked_report(bytes, path);
+  const nlohmann::json& named = report["mpi"];
+  if (named.is_null() || named == measured) return;
+  if (!named.is_string()) refuse_report(path, "its \"mpi\" is no text");
+  throw Error(
+      fmt::format("{}: the program ran on '{}', but this would measure '{}'; start tune with the "
+                  "launcher of the program's MPI, or name that with --launcher",
+                  printable(path), printable(named.get<std::string>().substr(0, 200)), printable(measured)));
+}
+
 std::vector<Target> targets_in_report(std::string_view bytes, const std::string& path) {
   std::map<std::pair<int, Collective>, Usage> usages;
   size_t number = 0;
-  for (nlohmann::json& entry : calls_in(bytes, path)) add_call(usages, entry, path, ++number);
+  nlohmann::json report = checked_report(bytes, path);
+  for (nlohmann::json& entry : report["calls"]) add_call(usages, entry, path, ++number);
 
   std::vector<Target> targets;
   for (auto& [key, usage] : usages) {
