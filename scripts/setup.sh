@@ -6,7 +6,7 @@ fail() {
   exit 1
 }
 
-# Installs those of the given Debian packages that are missing.
+# Installs those of the given Debian packages that are missing, and removes none.
 install_packages() {
   local package missing=() as_root=()
   for package in "$@"; do
@@ -22,7 +22,8 @@ install_packages() {
     fi
   fi
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}" </dev/null ||
+    fail "Without removing a package, apt-get could not install: ${missing[*]}" "Install them by hand, or do without: $conda_remedy"
 }
 
 conda_remedy="conda env create -f environment.yml && conda activate colltool"
@@ -47,6 +48,7 @@ get_dependencies() {
   if uses_conda; then
     check_conda_environment
   elif command -v apt-get >/dev/null; then
+    # The list has neither hwloc nor hwloc-nox: they exclude each other, and mpich takes either.
     mapfile -t packages <scripts/packages.txt
     install_packages "${packages[@]}"
   else

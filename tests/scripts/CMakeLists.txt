@@ -1,0 +1,1 @@
+colltool_script_tests()
