@@ -1,5 +1,6 @@
 """The command line of colltool topo-split: placing ranks, output and bad input."""
 
+import json
 import os
 import xml.etree.ElementTree as xml
 
@@ -70,7 +71,7 @@ class Output(harness.Case):
     def test_an_unknown_hint_gives_nodes_and_a_suggestion(self):
         for typed, meant in [("Core", "core"), ("sockte", "socket"), ("l3", "l3cache"), ("switch_level", "switch_level:1")]:
             result = self.colltool("topo-split", "--hint", typed, *MACHINE, "--hosts", "a,b", "--ranks", 4, "--json")
-            self.assertIn("[0, 1],\n    [2, 3]", result.stdout)
+            self.assertEqual(json.loads(result.stdout)["groups"], [[0, 1], [2, 3]])
             self.assertRegex(result.stderr, f"warning: unknown hint '{typed}'.*did you mean '{meant}'")
 
     def drawn_texts(self, *options):
