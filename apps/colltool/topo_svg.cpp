@@ -6,15 +6,15 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "preview/outline.hpp"
 #include "topo_figure.hpp"
 #include "topo_report.hpp"
-#include "topology/outline.hpp"
 
 namespace colltool::cli {
 namespace {
 
+using preview::Part;
 using topology::Cpus;
-using topology::Part;
 
 constexpr int picture_width = 1300;
 constexpr size_t max_drawn_machines = 4;
@@ -34,8 +34,7 @@ std::string group_label(int group) { return group < 0 ? "no group" : fmt::format
 
 std::string shortened(std::string text, size_t limit) {
   if (text.size() <= limit) return text;
-  while (limit > 0 && (text[limit] & 0xc0) == 0x80) --limit;
-  return text.substr(0, limit) + "...";
+  return text.substr(0, character_start(text, limit)) + "...";
 }
 
 std::string ranks_label(const std::vector<int>& ranks) {
@@ -201,7 +200,7 @@ std::string split_as_svg(const SplitReport& report, const topology::Machine& mac
     page.notes.emplace_back(
         "Each rank sits in the smallest box that holds the CPUs (hardware threads) it is bound to.");
     page.notes.emplace_back("Any grey tags are devices, in the box of the CPUs that are close to them.");
-    page.bands = {picture.legend(), picture.refusals(), picture.machines(topology::outline(machine))};
+    page.bands = {picture.legend(), picture.refusals(), picture.machines(preview::outline(machine))};
   }
   return figure_as_svg(page, picture_width);
 }

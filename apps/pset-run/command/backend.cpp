@@ -34,11 +34,7 @@ fs::path real_path(const std::string& path) {
 // That which the program links, or else that beside its launcher, or else "" for this build's.
 std::string mpi_library_of(const std::string& program, const std::string& launcher) {
   if (std::string linked = cli::linked_mpi_library(program); !linked.empty()) return linked;
-  for (const char* name : {"libmpi.so.12", "libmpi.so.40"}) {
-    const fs::path beside = real_path(launcher).parent_path().parent_path() / "lib" / name;
-    if (fs::exists(beside)) return beside;
-  }
-  return "";
+  return cli::mpi_library_beside(launcher);
 }
 
 // The user's own values stand.
@@ -104,11 +100,11 @@ std::string trial_verdict(const cli::LaunchOptions& launch, const std::string& p
   std::getline(std::ifstream(cache), verdict);
   if (verdict == trial_passed || verdict == trial_failed) return verdict;
 
-  ChildSpec trial{.environment = spawn_environment(over_ofi)};
+  cli::ChildSpec trial{.environment = spawn_environment(over_ofi)};
   trial.environment[trial_variable] = library;
   trial.words = launcher_words(launch, 1, program, trial.environment);
   trial.words.insert(trial.words.end(), {colltool_program(), "pset-run"});
-  const std::optional<std::string> output = output_of(trial, std::chrono::seconds(30));
+  const std::optional<std::string> output = cli::output_of(trial, std::chrono::seconds(30));
   if (!output) return "the trial spawn took too long";
   // Only a rank's own word is kept: any other failure may lie in this run's options.
   for (std::string_view known : {trial_passed, trial_failed}) {
@@ -138,11 +134,11 @@ std::vector<std::string> preloaded(const std::vector<std::string>& command) {
 }
 
 BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch,
-                             const std::string& program, bool spans_hosts) {
+                             const std::string& program, bool spans_nodes) {
   if (wanted == "pool") return {Backend::pool, "as asked", common_environment()};
-  // Across hosts, MPICH's ucx aborts when a process leaves early, and its ofi does not.
-  const std::string verdict = trial_verdict(launch, program, spans_hosts);
-  if (verdict == trial_passed) return {Backend::spawn, verdict, spawn_environment(spans_hosts)};
+  // Across nodes, MPICH's ucx aborts when a process leaves early, and its ofi does not.
+  const std::string verdict = trial_verdict(launch, program, spans_nodes);
+  if (verdict == trial_passed) return {Backend::spawn, verdict, spawn_environment(spans_nodes)};
   if (wanted == "spawn") return {Backend::spawn, "as asked, although " + verdict, spawn_environment(false)};
   return {Backend::pool, verdict, common_environment()};
 }

@@ -4,11 +4,13 @@
 
 #include <string>
 
+#include "cli/child.hpp"
 #include "cli/launcher.hpp"
-#include "pset-run/command/child.hpp"
 #include "scheduler/job.hpp"
 
 namespace colltool::pset_run {
+
+using cli::Environment;
 
 struct BackendChoice {
   Backend backend;
@@ -18,7 +20,7 @@ struct BackendChoice {
 
 // `wanted` is auto, pool or spawn.
 BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch,
-                             const std::string& program, bool spans_hosts);
+                             const std::string& program, bool spans_nodes);
 
 // The launcher's words for so many ranks, made to pass on these variables.
 std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, const std::string& program,

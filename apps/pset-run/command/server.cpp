@@ -49,16 +49,16 @@ Server::Server(Workload workload)
       throw Error(
           fmt::format("cannot write the log '{}': {}", printable(workload_.log_file), std::strerror(errno)));
   }
-  raise_descriptor_limit();
+  cli::raise_descriptor_limit();
   const std::string name = fmt::format("{}{}-{}", socket_prefix(), getpid(), random_token().substr(0, 16));
   local_listener_ = listen_locally(name);
   contact_ = {{socket_variable, name}, {address_variable, ""}};
   if (const std::optional<std::string>& address = workload_.network_address) {
     network_listener_ = listen_on_network(*address);
     const bool is_any = address->empty() || *address == "0.0.0.0" || *address == "::";
-    const std::string host = is_any ? own_host_name() : *address, port = port_of(network_listener_);
-    contact_[address_variable] = host + " " + port;
-    write_log(-1, fmt::format("listens on {} at port {}", host, port), false);
+    const std::string node = is_any ? own_host_name() : *address, port = port_of(network_listener_);
+    contact_[address_variable] = node + " " + port;
+    write_log(-1, fmt::format("listens on {} at port {}", node, port), false);
   }
   signals_ = catch_signals();
 }
@@ -67,14 +67,17 @@ void Server::write_log(int job, const std::string& text, bool is_error) {
   if (workload_.is_quiet && !is_error && !log_file_) return;
   const std::string line = fmt::format("pset-run: [{:.3f}] {}\n", seconds(),
                                        printable(job < 0 ? text : workload_.jobs[job].name + ": " + text));
-  if (log_file_) std::fputs(line.c_str(), log_file_.get()), std::fflush(log_file_.get());
+  if (log_file_) {
+    std::fputs(line.c_str(), log_file_.get());
+    std::fflush(log_file_.get());
+  }
   if (is_error || (!log_file_ && !workload_.is_quiet)) std::fputs(line.c_str(), stderr);
 }
 
 void Server::start(int job) {
   const scheduler::JobSpec& spec = workload_.jobs[job];
   const std::string token = random_token();
-  ChildSpec launcher{.environment = contact_, .gets_input = workload_.jobs.size() == 1};
+  cli::ChildSpec launcher{.environment = contact_, .gets_input = workload_.jobs.size() == 1};
   launcher.environment.merge(workload_.environments[job]);
   launcher.environment[token_variable] = token;
   log(job, workload_.introductions[job]);
@@ -83,7 +86,7 @@ void Server::start(int job) {
         launcher_words(workload_.launch, spec.processes_at_launch(), spec.command[0], launcher.environment);
     for (std::string& word : preloaded(spec.command)) launcher.words.push_back(std::move(word));
     runs_.try_emplace(
-        job, scheduler_, job, start_child(launcher), token,
+        job, scheduler_, job, cli::start_child(launcher), token,
         [this, job](const std::string& text, bool is_error) { write_log(job, text, is_error); });
   } catch (const Error& error) {
     write_log(job, fmt::format("error: {}", error.what()), true);
