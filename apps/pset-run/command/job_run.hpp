@@ -6,10 +6,12 @@
 #include <optional>
 
 #include "base/control/channel.hpp"
-#include "pset-run/command/child.hpp"
+#include "cli/child.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace colltool::pset_run {
+
+using Clock = std::chrono::steady_clock;
 
 class JobRun;
 
@@ -18,7 +20,7 @@ struct Peer {
   enum class Stage { working, finalizing, ended };
 
   Channel channel;
-  std::optional<pid_t> pid;  // set if it is this user's, on this host
+  std::optional<pid_t> pid;  // set if it is this user's, on this node
   Clock::time_point admitted;
   JobRun* job = nullptr;
   int index = -1;  // its rank at launch

@@ -2,7 +2,6 @@
 #include "pset-run/command/pset_run.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <filesystem>
 #include <memory>
@@ -16,8 +15,9 @@
 #include "pset-run/command/backend.hpp"
 #include "pset-run/command/control.hpp"
 #include "pset-run/command/server.hpp"
-#include "scheduler/hosts.hpp"
 #include "scheduler/job_file.hpp"
+#include "scheduler/nodes.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::pset_run {
 namespace {
@@ -34,10 +34,7 @@ struct Arguments {
   bool is_quiet = false, only_checks = false;
 };
 
-int usable_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
+int usable_processors() { return std::max(1, static_cast<int>(topology::cpus_of_thread().size())); }
 
 // The installed examples are in no PATH, and are found by name all the same.
 std::string program_or_example(const std::string& name) try {
@@ -117,7 +114,10 @@ scheduler::JobFile jobs_from(const Arguments& given) {
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", file.places[at], error.what()));
     }
-    if (given.policy == "first-fit") job.min_ranks = job.max_ranks = job.ranks, job.spares = 0;
+    if (given.policy == "first-fit") {
+      job.min_ranks = job.max_ranks = job.ranks;
+      job.spares = 0;
+    }
   }
   return file;
 }
@@ -126,12 +126,12 @@ void choose_backends(const Arguments& given, Workload& workload) {
   std::map<std::string, BackendChoice> by_program;
   for (JobSpec& job : workload.jobs) {
     std::string& program = job.command[0];
-    const bool spans_hosts = scheduler::spans_hosts(launcher_words(given.launch, 1, program, {}));
-    if (spans_hosts && !workload.network_address) workload.network_address = "";
+    const bool spans_nodes = scheduler::spans_nodes(launcher_words(given.launch, 1, program, {}));
+    if (spans_nodes && !workload.network_address) workload.network_address = "";
     const bool is_rigid =
         job.min_ranks == job.max_ranks && job.spares == 0 && job.steps.empty() && !given.job_file.empty();
     if (!is_rigid && !by_program.contains(program))
-      by_program.emplace(program, choose_backend(given.backend, given.launch, program, spans_hosts));
+      by_program.emplace(program, choose_backend(given.backend, given.launch, program, spans_nodes));
     const BackendChoice choice =
         is_rigid ? choose_backend("pool", given.launch, program, false) : by_program.at(program);
     job.backend = choice.backend;
@@ -171,7 +171,10 @@ int run_workload(const Arguments& given) {
     workload.jobs = std::move(file.jobs);
     workload.slots = file.slots;
   }
-  if (given.only_checks) return print_jobs(workload), 0;
+  if (given.only_checks) {
+    print_jobs(workload);
+    return 0;
+  }
   if (given.policy == "first-fit") workload.policy = scheduler::Policy::first_fit;
   if (!given.listen.empty()) workload.network_address = given.listen;
   cli::preload_file();  // One error now, rather than one from each rank.
@@ -189,7 +192,10 @@ void declare_owner_commands(cli::Command& parent) {
   status.option("JOB", words->job, "Only this one: NAME, PID or PID/NAME");
   status.flag("--json", words->as_json, "Print JSON");
   status.examples({"pset-run status --json"});
-  status.action([words] { return print_status(words->job, words->as_json), 0; });
+  status.action([words] {
+    print_status(words->job, words->as_json);
+    return 0;
+  });
 
   cli::Command resize = parent.subcommand("resize", "Give a running job a size, and hold it there");
   resize.option("JOB", words->job, "NAME, PID or PID/NAME, as status shows them").required();
@@ -199,7 +205,8 @@ void declare_owner_commands(cli::Command& parent) {
   resize.examples({"pset-run resize solver 8"});
   resize.action([words] {
     if (words->size != "auto") step_argument(words->size);
-    return send_resize(words->job, words->size), 0;
+    send_resize(words->job, words->size);
+    return 0;
   });
 }
 

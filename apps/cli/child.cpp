@@ -1,4 +1,4 @@
-#include "pset-run/command/child.hpp"
+#include "cli/child.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <thread>
@@ -15,8 +16,10 @@
 #include "base/error.hpp"
 #include "cli/launcher.hpp"
 
-namespace colltool::pset_run {
+namespace colltool::cli {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 std::optional<rlimit> first_descriptor_limit;
 
@@ -45,12 +48,15 @@ pid_t start_child(const ChildSpec& spec) {
   if (getppid() != parent) _exit(1);
   if (first_descriptor_limit) setrlimit(RLIMIT_NOFILE, &*first_descriptor_limit);
   if (!spec.gets_input) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  if (spec.output >= 0) dup2(spec.output, STDOUT_FILENO), dup2(spec.output, STDERR_FILENO);
+  if (spec.output >= 0) {
+    dup2(spec.output, STDOUT_FILENO);
+    dup2(spec.output, STDERR_FILENO);
+  }
   for (const auto& [name, value] : spec.environment) setenv(name.c_str(), value.c_str(), 1);
   try {
-    cli::execute(spec.words);
+    execute(spec.words);
   } catch (const Error& error) {
-    fmt::print(stderr, "pset-run: error: {}\n", error.what());
+    fmt::print(stderr, "{}: error: {}\n", program_invocation_short_name, error.what());
   }
   _exit(1);
 }
@@ -65,7 +71,10 @@ std::optional<std::string> output_of(ChildSpec spec, std::chrono::seconds limit)
   const pid_t child = start_child(spec);
   if (!ends_within(child, limit)) {
     kill(child, SIGTERM);
-    if (!ends_within(child, std::chrono::seconds(3))) kill(child, SIGKILL), waitpid(child, nullptr, 0);
+    if (!ends_within(child, std::chrono::seconds(3))) {
+      kill(child, SIGKILL);
+      waitpid(child, nullptr, 0);
+    }
     return std::nullopt;
   }
   std::string text(size_t{1} << 18, '\0');
@@ -81,4 +90,4 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-}  // namespace colltool::pset_run
+}  // namespace colltool::cli
