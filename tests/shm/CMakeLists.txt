@@ -1,3 +1,4 @@
 colltool_unit_test(shm colltool_headers)
-target_sources(shm_test PRIVATE ${PROJECT_SOURCE_DIR}/plugins/coll/shm/ring.cpp)
+file(GLOB plugin_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugins/coll/shm/*.cpp)
+target_sources(shm_test PRIVATE ${plugin_sources})
 target_include_directories(shm_test PRIVATE ${PROJECT_SOURCE_DIR}/plugins)

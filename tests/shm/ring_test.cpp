@@ -2,37 +2,85 @@
 
 #include <doctest/doctest.h>
 
-TEST_CASE("a slot is reused only once its reader is done, also after the stamps have wrapped around") {
-  struct alignas(128) Memory {
-    std::array<std::byte, 1 << 17> bytes;
-  };
-  static std::array<Memory, 2> memory{};
-  colltool_team writer_team{sizeof writer_team, 2, 0};
-  writer_team.memory = [](const colltool_team*, const char*, size_t bytes, size_t, void** bases) {
-    bases[0] = &memory[0];
-    bases[1] = &memory[1];
-    return bytes <= sizeof(Memory) ? 0 : 1;
-  };
-  colltool_team reader_team = writer_team;
-  reader_team.rank = 1;
-  shm::Ring writer(writer_team), reader(reader_team);
-  REQUIRE((writer.map_slots() && reader.map_slots()));
+#include "shm/stepped_node.hpp"
 
+namespace {
+
+using shm::Ring;
+
+struct TwoRings {
+  TwoRings() {
+    REQUIRE((writer.map_slots() && reader.map_slots()));
+    writer.enter_run();
+    reader.enter_run();
+  }
+
+  bool try_write(shm::Position position, int to) {
+    const Ring::Claim claim = writer.try_claim(position, 8);
+    if (claim.slot != nullptr) writer.publish(claim, 8, to);
+    return claim.slot != nullptr;
+  }
+
+  // What the reader finds after a long wait.
+  colltool_progress inquire(shm::Position position, uint64_t bytes) {
+    while (!reader.runs_out_of_patience()) REQUIRE(reader.wait_for(0, position) == COLLTOOL_WAITING);
+    reader.report_stall(bytes, 0);
+    const colltool_progress progress = reader.wait_for(0, position);
+    reader.end_inquiry();
+    return progress;
+  }
+
+  SteppedNode node{2};
+  Ring writer{node.ranks[0]};
+  Ring reader{node.ranks[1]};
+};
+
+TEST_CASE("a slot is reused only once its reader is done") {
   for (const int to : {1, shm::every_rank}) {
-    for (int era = 0; era < 3; ++era) {
-      const shm::Stamp first = writer.take_stamps(shm::Ring::slot_count + 1);
-      for (shm::Stamp stamp = first; stamp != first + shm::Ring::slot_count; ++stamp) {
-        REQUIRE(writer.try_claim(stamp, 8) != nullptr);
-        CHECK(reader.arrived(0, stamp) == nullptr);
-        writer.publish(stamp, 8, 8, to);
-        CHECK(reader.arrived(0, stamp) != nullptr);
-      }
-      CHECK(writer.try_claim(first + shm::Ring::slot_count, 8) == nullptr);
-      reader.acknowledge(first + 1);
-      CHECK(writer.try_claim(first + shm::Ring::slot_count, 8) != nullptr);
-      // Three quarters of all stamps pass in runs in which this rank writes nothing.
-      for (int run = 0; run < 3 << 10; ++run)
-        reader.acknowledge(writer.take_stamps(uint64_t{1} << 52) + (uint64_t{1} << 52));
+    TwoRings rings;
+    for (shm::Position position = 0; position < Ring::slot_count; ++position) {
+      CHECK(rings.reader.arrived(0, position) == nullptr);
+      REQUIRE(rings.try_write(position, to));
+      CHECK(rings.reader.arrived(0, position) != nullptr);
     }
+    CHECK_FALSE(rings.try_write(Ring::slot_count, to));
+    rings.reader.acknowledge(1);
+    CHECK(rings.try_write(Ring::slot_count, to));
+    CHECK_FALSE(rings.try_write(Ring::slot_count + 1, to));
+    rings.reader.leave_run();
+    CHECK(rings.try_write(Ring::slot_count + 1, to));
   }
 }
+
+TEST_CASE_FIXTURE(TwoRings, "a slot is kept for its reader however many runs the writer sits out") {
+  REQUIRE(try_write(0, 1));
+  int overwritten = 0;
+  for (int lap = 0; lap < 40000; ++lap) {
+    for (size_t run = 0; run < Ring::slot_count; ++run) {
+      writer.leave_run();
+      writer.enter_run();
+    }
+    overwritten += try_write(0, 1) ? 1 : 0;
+  }
+  CHECK(overwritten == 0);
+  CHECK(reader.try_receive(0, 0, 8, 8).progress == COLLTOOL_DONE);
+  reader.leave_run();
+  CHECK(try_write(0, 1));
+}
+
+TEST_CASE_FIXTURE(TwoRings, "only a long wait looks at the writer, and fails only if the slot cannot come") {
+  CHECK(inquire(3, 8) == COLLTOOL_WAITING);
+  writer.report_stall(8, 3);
+  CHECK(inquire(3, 8) == COLLTOOL_WAITING);
+  CHECK(inquire(3, 16) == COLLTOOL_FAILED);
+  CHECK(inquire(2, 8) == COLLTOOL_FAILED);
+  REQUIRE(try_write(3, 1));
+  writer.leave_run();
+  CHECK(inquire(3, 8) == COLLTOOL_WAITING);  // as if it had arrived just after the reader's look
+  CHECK(inquire(4, 8) == COLLTOOL_FAILED);
+  reader.leave_run();
+  reader.enter_run();
+  CHECK(inquire(0, 16) == COLLTOOL_WAITING);  // The writer's report is of the run before.
+}
+
+}  // namespace

@@ -67,10 +67,10 @@ class Catalogue {
 
   // Pinning pages makes a single copy slower than two through slots. It is the choice only for gather and
   // scatter on many ranks, where it relieves the root, which would otherwise copy every block itself.
-  template <typename Pattern, colltool_collective C>
+  template <typename ShortPattern, typename Pattern, colltool_collective C>
   void add_copying() {
     constexpr bool relieves_root = C == COLLTOOL_GATHER || C == COLLTOOL_SCATTER;
-    add_eager<Pattern, C>();
+    add_eager<ShortPattern, C>();
     if (!relieves_root) add_pipeline<Pattern, C>();
     colltool_algorithm& direct =
         add(C, "single_copy", "straight between the ranks' own buffers", single_copy_kernel<Pattern, C>);
@@ -81,7 +81,7 @@ class Catalogue {
 
   template <colltool_collective C>
   void add_reduction() {
-    add_eager<Posting, C>();
+    add_eager<ShortPosting, C>();
     add_pipeline<Sliced, C>("sliced", "each rank reduces one slice of every chunk").suits = {
         .min_ranks = 3, .min_bytes = 4 << 10};
     add_pipeline<Posting, C>();
@@ -89,7 +89,7 @@ class Catalogue {
 
   template <colltool_collective C>
   void add_scan() {
-    add_eager<Posting, C>();
+    add_eager<ShortPosting, C>();
     add_pipeline<Chain, C>("pipeline", "each rank extends the prefix of the one before it, chunk by chunk");
   }
 
@@ -111,15 +111,15 @@ Catalogue::Catalogue() {
   add_scan<COLLTOOL_SCAN>();
   add_scan<COLLTOOL_EXSCAN>();
 
-  add_copying<Posting, COLLTOOL_BCAST>();
-  add_copying<Exchange, COLLTOOL_GATHER>();
-  add_copying<Exchange, COLLTOOL_SCATTER>();
-  add_copying<Posting, COLLTOOL_ALLGATHER>();
-  add_copying<Exchange, COLLTOOL_ALLTOALL>();
+  add_copying<ShortPosting, Posting, COLLTOOL_BCAST>();
+  add_copying<ShortExchange, Exchange, COLLTOOL_GATHER>();
+  add_copying<ShortExchange, Exchange, COLLTOOL_SCATTER>();
+  add_copying<ShortPosting, Posting, COLLTOOL_ALLGATHER>();
+  add_copying<ShortExchange, Exchange, COLLTOOL_ALLTOALL>();
 
   add_eager<Posting, COLLTOOL_ALLGATHERV>();
   add_pipeline<Posting, COLLTOOL_ALLGATHERV>();
-  add_eager<Exchange, COLLTOOL_REDUCE_SCATTER_BLOCK>();
+  add_eager<ShortExchange, COLLTOOL_REDUCE_SCATTER_BLOCK>();
   add_pipeline<Exchange, COLLTOOL_REDUCE_SCATTER_BLOCK>();
   add_eager<Exchange, COLLTOOL_REDUCE_SCATTER>();
   add_pipeline<Exchange, COLLTOOL_REDUCE_SCATTER>();
@@ -147,12 +147,14 @@ const colltool_plugin* colltool_plugin_v1() {
       [](const colltool_team* team) -> void* { return new (std::nothrow) shm::TeamState(*team); },
       [](void* state) { delete &shm::TeamState::at(state); }};
   static const colltool_component* const components[] = {&component, nullptr};
-  static const colltool_plugin plugin{
-      sizeof plugin,
-      COLLTOOL_PLUGIN_ABI,
-      "shm",
-      "1",
-      [](const colltool_host* host) -> const char* { return shm::set_host(host), nullptr; },
-      components};
+  static const colltool_plugin plugin{sizeof plugin,
+                                      COLLTOOL_PLUGIN_ABI,
+                                      "shm",
+                                      "1",
+                                      [](const colltool_host* host) -> const char* {
+                                        shm::set_host(host);
+                                        return nullptr;
+                                      },
+                                      components};
   return &plugin;
 }

@@ -25,19 +25,20 @@ void Copier::long_into_slot(std::byte* to, const std::byte* from, size_t bytes) 
 void Copier::trial(std::byte* to, const std::byte* from, size_t bytes) {
   using Clock = std::chrono::steady_clock;
   // The reader pays for streaming too, by reading from memory.
-  constexpr double needed_advantage = 1.6;
+  constexpr int64_t needed_advantage_percent = 160;
   const bool streams = ordinary_cost_ != 0;
   const Clock::time_point start = Clock::now();
   streams ? team_.copy_streaming(to, from, bytes) : copy_bytes(to, from, bytes);
   store_drain_.exchange(true);
-  const double cost =
-      std::chrono::duration<double>(Clock::now() - start).count() / static_cast<double>(bytes);
+  // In integers, since the floating-point flags and traps are the program's.
+  const int64_t cost =
+      std::chrono::nanoseconds(Clock::now() - start).count() * int64_t{1024} / static_cast<int64_t>(bytes);
   if (streams) {
-    streaming_votes_ =
-        std::clamp(streaming_votes_ + (ordinary_cost_ > needed_advantage * cost ? 1 : -1), 0, most_votes);
+    const bool streaming_wins = 100 * ordinary_cost_ > needed_advantage_percent * cost;
+    streaming_votes_ = std::clamp(streaming_votes_ + (streaming_wins ? 1 : -1), 0, most_votes);
     bytes_until_trial_ = bytes_between_trials;
   }
-  ordinary_cost_ = streams ? 0 : cost;
+  ordinary_cost_ = streams ? 0 : std::max<int64_t>(cost, 1);
 }
 
 }  // namespace shm

@@ -50,7 +50,7 @@ class Copier {
   bool streams_into_result_ = false;
   int streaming_votes_ = 0;
   int64_t bytes_until_trial_ = bytes_between_trials;
-  double ordinary_cost_ = 0;              // for each byte, while the trial's second half is due
+  int64_t ordinary_cost_ = 0;             // nanoseconds for each KiB, while the trial's second half is due
   std::atomic<bool> store_drain_{false};  // exchanged to make earlier stores complete
 };
 

@@ -3,20 +3,20 @@
 // know no other rank's sizes.
 #pragma once
 
-#include "run.hpp"
+#include "piece.hpp"
 
 namespace shm {
 
-class Exchange {
+template <typename Piece>
+class ExchangeOf {
  public:
   template <colltool_collective C>
   colltool_progress start(Run& run) {
     const colltool_call& call = run.call();
     zigzags_ = reduces(C) && call.commutative == 0;
     const int steps = zigzags_ ? 2 * (run.ranks - 1) : run.ranks - 1;
-    step_stamps_ = is_regular(C) ? run.chunks_in(call.bytes) : stamps_of_any_block;
-    first_ = run.ring.take_stamps(steps * step_stamps_);
-    end_ = first_ + steps * step_stamps_;
+    // A step starts in the slot after the last of the step before, where that is known.
+    step_positions_ = positions_of_any_block + (is_regular(C) ? run.chunks_in(call.bytes) : 1);
 
     writer_ = reader_ = {0, steps};
     if (gathers(C) || scatters(C)) {
@@ -51,7 +51,7 @@ class Exchange {
       const bool filled = (is_idle || (is_through && !copied)) && copy_own<C>(run);
       if (is_through && own_copied_ == own_bytes_) {
         if constexpr (C == COLLTOOL_ALLTOALL || C == COLLTOOL_REDUCE_SCATTER_BLOCK)
-          run.ring.note_all_reached(first_);
+          run.ring.note_all_entered();
         return COLLTOOL_DONE;
       }
       if (is_idle && !filled) break;
@@ -60,9 +60,10 @@ class Exchange {
     return moved ? COLLTOOL_MOVED : COLLTOOL_WAITING;
   }
 
+  Position writes_from() const { return writer_.is_done() ? end_of_run : position_of(writer_); }
+
  private:
-  // Odd, so that the steps of short blocks take different slots. With 1 KiB chunks it covers 1 TiB.
-  static constexpr uint64_t stamps_of_any_block = (uint64_t{1} << 30) + 1;
+  static constexpr Position positions_of_any_block = Position{1} << 32;  // 4 TiB in the smallest chunks
 
   struct Cursor {
     int step = 0;
@@ -122,28 +123,33 @@ class Exchange {
     }
   }
 
+  // Also releases the steps that it skips, whose writers may think that they have something to send.
   template <colltool_collective C>
   void seek_reader(Run& run) {
     for (reader_.chunk = 0; !reader_.is_done(); ++reader_.step) {
       reader_.peer = peer_at(run, reader_.step, -1);
       reader_.block = reader_.peer >= 0 ? recv_block<C>(run, reader_.peer) : colltool_block{};
-      if (reader_.block.bytes != 0) return;
+      if (reader_.block.bytes != 0) break;
     }
-    run.ring.acknowledge(end_);
+    if (reader_.is_done()) {
+      run.ring.acknowledge(end_of_run);
+    } else if (reader_.step != 0) {
+      run.ring.acknowledge(position_of(reader_));
+    }
   }
 
-  Stamp stamp_at(const Cursor& cursor) const { return first_ + cursor.step * step_stamps_ + cursor.chunk; }
+  Position position_of(const Cursor& cursor) const { return cursor.step * step_positions_ + cursor.chunk; }
 
   template <colltool_collective C>
   bool try_write(Run& run) {
-    const uint64_t offset = writer_.chunk * run.chunk_bytes;
-    const size_t bytes = run.bytes_of_chunk(writer_.chunk, writer_.block.bytes);
-    std::byte* slot = run.ring.try_claim(stamp_at(writer_), bytes);
-    if (slot == nullptr) return false;
-    run.copier.into_slot(slot, run.send() + writer_.block.offset + offset, bytes);
-    run.ring.publish(stamp_at(writer_), bytes, writer_.block.bytes, writer_.peer);
+    const Piece piece(run, writer_.chunk);
+    const uint64_t total = writer_.block.bytes;
+    const Ring::Claim claim = run.ring.try_claim(position_of(writer_), piece.bytes(total));
+    if (claim.slot == nullptr) return false;
+    piece.into_slot(claim.payload, run.send() + writer_.block.offset + piece.offset(), claim.bytes);
+    run.ring.publish(claim, piece.label(total), writer_.peer);
     ++writer_.chunk;
-    if (offset + bytes == writer_.block.bytes) {
+    if (piece.is_last(total)) {
       ++writer_.step;
       seek_writer<C>(run);
     }
@@ -152,30 +158,33 @@ class Exchange {
 
   template <colltool_collective C>
   colltool_progress try_read(Run& run) {
-    const Stamp stamp = stamp_at(reader_);
-    const Slot* slot = run.ring.arrived(reader_.peer, stamp);
-    if (slot == nullptr) return COLLTOOL_WAITING;
-    if (slot->message_bytes != reader_.block.bytes) {
+    const Position position = position_of(reader_);
+    if constexpr (!is_regular(C) && !reduces(C)) {
       // Programs do offer more room than is sent, against the standard, and MPI libraries let them.
-      if (is_regular(C) || reduces(C) || slot->message_bytes > reader_.block.bytes) return COLLTOOL_FAILED;
-      reader_.block.bytes = slot->message_bytes;
+      const Slot* slot = run.ring.arrived(reader_.peer, position);
+      if (slot == nullptr) return run.ring.wait_for(reader_.peer, position);
+      reader_.block.bytes = std::min(reader_.block.bytes, Run::bytes_in(slot->label));
     }
-    const uint64_t offset = reader_.chunk * run.chunk_bytes;
-    const size_t bytes = run.bytes_of_chunk(reader_.chunk, reader_.block.bytes);
-    const std::byte* from = run.ring.payload(reader_.peer, stamp, bytes);
+    const Piece piece(run, reader_.chunk);
+    const uint64_t total = reader_.block.bytes;
+    const uint64_t offset = piece.offset();
+    const size_t bytes = piece.bytes(total);
+    const auto [progress, from] = run.ring.try_receive(reader_.peer, position, bytes, piece.label(total));
+    if (progress != COLLTOOL_DONE) return progress;
     std::byte* to = run.recv() + reader_.block.offset + offset;
     if constexpr (reduces(C)) {
       const std::byte* so_far = has_operand_ ? to : run.send() + send_block<C>(run, run.rank).offset + offset;
       reader_.peer < run.rank ? run.reduce(to, from, so_far, bytes) : run.reduce(to, so_far, from, bytes);
     } else {
-      run.copier.into_result(to, from, bytes);
+      piece.into_result(to, from, bytes);
     }
-    run.ring.acknowledge(stamp + 1);
     ++reader_.chunk;
-    if (offset + bytes == reader_.block.bytes) {
+    if (piece.is_last(total)) {
       has_operand_ = true;
       ++reader_.step;
       seek_reader<C>(run);
+    } else {
+      run.ring.acknowledge(position + 1);
     }
     return COLLTOOL_DONE;
   }
@@ -190,14 +199,15 @@ class Exchange {
     return true;
   }
 
-  Stamp first_ = 0;
-  Stamp end_ = 0;
-  uint64_t step_stamps_ = 0;
+  Position step_positions_ = 0;
   Cursor writer_, reader_;
   uint64_t own_bytes_ = 0;
   uint64_t own_copied_ = 0;
   bool zigzags_ = false;
   bool has_operand_ = false;  // whether the result holds anything yet
 };
+
+using Exchange = ExchangeOf<Chunk>;
+using ShortExchange = ExchangeOf<Whole>;
 
 }  // namespace shm

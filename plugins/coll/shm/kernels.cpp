@@ -13,11 +13,10 @@ const colltool_host* host_services = nullptr;
 
 // The same on all ranks, so it uses the size only where all know it.
 uint64_t automatic_chunk_bytes(const colltool_call& call, int ranks) {
-  const bool is_size_common = call.send_blocks == nullptr && call.recv_blocks == nullptr &&
-                              call.collective != COLLTOOL_GATHERV && call.collective != COLLTOOL_SCATTERV;
   // Halving the chunks lets the two copies of a middling message overlap; smaller ones cost more than they
   // gain.
-  return is_size_common && ranks <= 8 && call.bytes < 2 * bulk_bytes ? bulk_bytes / 2 : bulk_bytes;
+  return has_common_size(call.collective) && ranks <= 8 && call.bytes < 2 * bulk_bytes ? bulk_bytes / 2
+                                                                                       : bulk_bytes;
 }
 
 }  // namespace
@@ -36,6 +35,12 @@ const char* prepare_pipeline(void* state) {
   return prepare_eager(state) == nullptr && TeamState::at(state).run.ring.map_bulk() ? nullptr : no_memory;
 }
 
+void sit_out(void* state) {
+  Ring& ring = TeamState::at(state).run.ring;
+  ring.enter_run();
+  ring.leave_run();
+}
+
 void begin_pipeline(Run& run, const colltool_operands* operands, const int64_t* parameters) {
   const colltool_call& call = operands->call;
   run.operands = operands;
@@ -49,9 +54,9 @@ void begin_pipeline(Run& run, const colltool_operands* operands, const int64_t* 
   run.copier.begin_run(static_cast<Stores>(parameters[1]), collects ? call.bytes * run.ranks : call.bytes);
 }
 
-void give_notice_of_refusal(const TeamState& team) {
-  if (team.run.rank != 0) return;
-  const std::string cause = std::strerror(team.single_copy.refusal());
+void give_notice_of_refusal(const Run& run, int error) {
+  if (run.rank != 0) return;
+  const std::string cause = std::strerror(error);
   host_services->log(
       ("a single copy failed (" + cause + "), so long messages go through shared memory instead").c_str());
 }

@@ -4,6 +4,7 @@
 #include <colltool/plugin.h>
 
 #include <tuple>
+#include <type_traits>
 
 #include "barrier.hpp"
 #include "chain.hpp"
@@ -18,29 +19,65 @@ namespace shm {
 struct TeamState {
   explicit TeamState(const colltool_team& team) : run(team), barrier(team) {}
   static TeamState& at(void* state) { return *static_cast<TeamState*>(state); }
+  template <typename Pattern>
+  Pattern& pattern() {
+    return std::get<Pattern>(patterns);
+  }
 
   Run run;
   Barrier barrier;
-  std::tuple<Posting, Exchange, Sliced, Chain, Tree> patterns;
-  SingleCopy single_copy;
+  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, Tree, SingleCopy> patterns;
 };
 
 const char* prepare_barrier(void* state);
 const char* prepare_eager(void* state);
 const char* prepare_pipeline(void* state);
+void sit_out(void* state);
 
 // For the parameters `chunk` and `stores`.
 void begin_pipeline(Run& run, const colltool_operands* operands, const int64_t* parameters);
-void give_notice_of_refusal(const TeamState& team);
+void give_notice_of_refusal(const Run& run, int error);
 void set_host(const colltool_host* host);
 
 colltool_progress copy_within_one_rank(void* state, const colltool_operands* operands,
                                        const int64_t* parameters);
 
+constexpr bool has_common_size(colltool_collective c) {
+  return c != COLLTOOL_ALLGATHERV && c != COLLTOOL_ALLTOALLV && c != COLLTOOL_ALLTOALLW &&
+         c != COLLTOOL_GATHERV && c != COLLTOOL_SCATTERV && c != COLLTOOL_REDUCE_SCATTER;
+}
+
+inline colltool_progress leave_if_ended(Ring& ring, colltool_progress progress) {
+  if (progress == COLLTOOL_DONE || progress == COLLTOOL_FAILED) ring.leave_run();
+  return progress;
+}
+
+// A poll that also asks whether the slot that it waits for can still come.
+template <typename Pattern, colltool_collective C>
+[[gnu::noinline, gnu::cold]] colltool_progress inquire(TeamState& team) {
+  Run& run = team.run;
+  if constexpr (has_common_size(C)) {
+    run.ring.report_stall(run.call().bytes, 0);
+  } else {
+    run.ring.report_stall(0, team.pattern<Pattern>().writes_from());
+  }
+  const colltool_progress progress = team.pattern<Pattern>().template advance<C>(run);
+  run.ring.end_inquiry();
+  return leave_if_ended(run.ring, progress);
+}
+
+template <typename Pattern, colltool_collective C>
+colltool_progress start_pattern(TeamState& team) {
+  team.run.ring.enter_run();
+  return leave_if_ended(team.run.ring, team.pattern<Pattern>().template start<C>(team.run));
+}
+
 template <typename Pattern, colltool_collective C>
 [[gnu::flatten]] colltool_progress advance_pattern(void* state) {
   TeamState& team = TeamState::at(state);
-  return std::get<Pattern>(team.patterns).template advance<C>(team.run);
+  const colltool_progress progress = team.pattern<Pattern>().template advance<C>(team.run);
+  if (progress == COLLTOOL_WAITING && team.run.ring.runs_out_of_patience()) return inquire<Pattern, C>(team);
+  return leave_if_ended(team.run.ring, progress);
 }
 
 template <typename Pattern, colltool_collective C>
@@ -48,50 +85,54 @@ template <typename Pattern, colltool_collective C>
                                                const int64_t* parameters) {
   TeamState& team = TeamState::at(state);
   team.run.operands = operands;
-  team.run.chunk_bytes = eager_bytes;
-  team.run.copier.begin_short_run();
-  if constexpr (std::is_same_v<Pattern, Tree>) std::get<Tree>(team.patterns).set_radix(parameters[0]);
-  return std::get<Pattern>(team.patterns).template start<C>(team.run);
+  if constexpr (std::is_same_v<Pattern, Tree>) {
+    team.pattern<Tree>().set_radix(parameters[0]);
+  } else if constexpr (!std::is_same_v<Pattern, ShortPosting>) {
+    team.run.chunk_bytes = eager_bytes;
+    team.run.copier.begin_short_run();
+  }
+  return start_pattern<Pattern, C>(team);
 }
 
 template <typename Pattern, colltool_collective C>
 colltool_progress start_pipeline(void* state, const colltool_operands* operands, const int64_t* parameters) {
   TeamState& team = TeamState::at(state);
   begin_pipeline(team.run, operands, parameters);
-  return std::get<Pattern>(team.patterns).template start<C>(team.run);
+  return start_pattern<Pattern, C>(team);
 }
 
 template <typename Fallback, colltool_collective C>
 colltool_progress start_single_copy(void* state, const colltool_operands* operands,
                                     const int64_t* /*parameters*/) {
-  TeamState& team = TeamState::at(state);
   constexpr int64_t automatic[] = {0, 0};
-  begin_pipeline(team.run, operands, automatic);
-  if (team.single_copy.was_refused()) return std::get<Fallback>(team.patterns).template start<C>(team.run);
-  return team.single_copy.start(team.run);
+  return TeamState::at(state).pattern<SingleCopy>().was_refused()
+             ? start_pipeline<Fallback, C>(state, operands, automatic)
+             : start_pipeline<SingleCopy, C>(state, operands, automatic);
 }
 
 template <typename Fallback, colltool_collective C>
 colltool_progress advance_single_copy(void* state) {
   TeamState& team = TeamState::at(state);
-  if (team.single_copy.was_refused()) return advance_pattern<Fallback, C>(state);
-  const colltool_progress progress = team.single_copy.advance(team.run);
-  if (!team.single_copy.was_refused()) return progress;
-  give_notice_of_refusal(team);
-  const colltool_progress again = std::get<Fallback>(team.patterns).template start<C>(team.run);
+  const SingleCopy& single_copy = team.pattern<SingleCopy>();
+  if (single_copy.was_refused()) return advance_pattern<Fallback, C>(state);
+  const colltool_progress progress = advance_pattern<SingleCopy, C>(state);
+  if (!single_copy.was_refused()) return progress;
+  give_notice_of_refusal(team.run, single_copy.refusal());
+  const colltool_progress again = start_pattern<Fallback, C>(team);
   return again == COLLTOOL_WAITING ? COLLTOOL_MOVED : again;
 }
 
 template <typename Pattern, colltool_collective C>
 inline constexpr colltool_direct eager_kernel{sizeof(colltool_direct), prepare_eager, start_eager<Pattern, C>,
-                                              advance_pattern<Pattern, C>};
+                                              advance_pattern<Pattern, C>, sit_out};
 template <typename Pattern, colltool_collective C>
 inline constexpr colltool_direct pipeline_kernel{sizeof(colltool_direct), prepare_pipeline,
-                                                 start_pipeline<Pattern, C>, advance_pattern<Pattern, C>};
+                                                 start_pipeline<Pattern, C>, advance_pattern<Pattern, C>,
+                                                 sit_out};
 template <typename Fallback, colltool_collective C>
 inline constexpr colltool_direct single_copy_kernel{sizeof(colltool_direct), prepare_pipeline,
                                                     start_single_copy<Fallback, C>,
-                                                    advance_single_copy<Fallback, C>};
+                                                    advance_single_copy<Fallback, C>, sit_out};
 
 inline constexpr colltool_direct barrier_kernel{
     sizeof(colltool_direct), prepare_barrier,

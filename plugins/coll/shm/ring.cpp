@@ -1,5 +1,6 @@
 #include "ring.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace shm {
@@ -8,7 +9,7 @@ bool Ring::map_slots() {
   if (!std::exchange(has_tried_slots_, true)) {
     map_region(team_, "slots", sizeof(Mailbox), sizeof(Mailbox), mailboxes_);
     if (!mailboxes_.empty()) own_ = mailboxes_[team_.rank];
-    acknowledged_.resize(team_.ranks);
+    marks_.resize(team_.ranks);
     slot_uses_.resize(slot_count);
   }
   return own_ != nullptr;
@@ -22,31 +23,44 @@ bool Ring::map_bulk() {
   return !bulk_.empty();
 }
 
-bool Ring::has_finished(int reader, Stamp stamp) {
-  Stamp& known = acknowledged_[reader];
-  if (!is_before(stamp, known)) known = mailboxes_[reader]->acknowledged.load(std::memory_order_acquire);
-  return is_before(stamp, known);
+bool Ring::has_finished(int reader, const Use& use) {
+  Mark& known = marks_[reader];
+  if (known.is_past(use)) return true;
+  // In this order, the position is never one of an earlier run. One of a later run claims too little.
+  known.last_left = mailboxes_[reader]->last_left.load(std::memory_order_acquire);
+  known.needs_from = mailboxes_[reader]->needs_from.load(std::memory_order_acquire);
+  return known.is_past(use);
 }
 
-bool Ring::ask_readers(Use use) {
-  if (use.reader != every_rank) return has_finished(use.reader, use.stamp);
-  Stamp slowest = next_stamp_;
+bool Ring::ask_readers(const Use& use) {
+  if (slowest_.is_past(use)) return true;
+  if (use.reader != every_rank) return has_finished(use.reader, use);
+  Mark slowest{run_, 0};
   for (int reader = 0; reader < team_.ranks; ++reader) {
     if (reader == team_.rank) continue;
-    if (!has_finished(reader, use.stamp)) return false;
-    if (is_before(acknowledged_[reader], slowest)) slowest = acknowledged_[reader];
+    if (!has_finished(reader, use)) return false;
+    slowest = std::min(slowest, marks_[reader]);
   }
-  all_acknowledged_ = slowest;
+  slowest_ = slowest;
   return true;
 }
 
-void Ring::forget_old_stamps(Stamp now) {
-  const Stamp long_ago = now - (Stamp{1} << ageing_shift);
-  const auto refresh = [&](Stamp& stamp) { stamp = is_before(stamp, long_ago) ? long_ago : stamp; };
-  for (Use& use : slot_uses_) refresh(use.stamp);
-  for (Use& use : bulk_uses_) refresh(use.stamp);
-  for (Stamp& stamp : acknowledged_) refresh(stamp);
-  refresh(all_acknowledged_);
+void Ring::report_stall(uint64_t common_bytes, Position writes_from) {
+  own_->common_bytes.store(common_bytes, std::memory_order_release);
+  own_->writes_from.store(writes_from, std::memory_order_release);
+  own_->stalled_in.store(run_, std::memory_order_release);
+}
+
+bool Ring::never_comes(int writer, Position position) const {
+  const Mailbox& theirs = *mailboxes_[writer];
+  const bool has_left = theirs.last_left.load(std::memory_order_acquire) >= run_;
+  // A report that changes under our eyes is of a later run, so the writer has left this one too.
+  const bool disagrees = theirs.stalled_in.load(std::memory_order_acquire) == run_ &&
+                         (theirs.common_bytes.load(std::memory_order_acquire) !=
+                              own_->common_bytes.load(std::memory_order_relaxed) ||
+                          theirs.writes_from.load(std::memory_order_acquire) > position);
+  // It may have written the slot since we looked.
+  return (has_left || disagrees) && arrived(writer, position) == nullptr;
 }
 
 }  // namespace shm

@@ -1,21 +1,30 @@
 // The protocol under all of shm's data movement. Each rank writes to a ring of slots that only it owns,
 // and each cache line has one writer.
 //
-// Every slot written carries a stamp. A run takes a range of stamps that all ranks compute alike, so
-// stamps only grow and nothing is ever reset. A rank acknowledges by publishing the stamp below which it
-// needs nothing more, and a writer reads that only when what it remembers is not enough to reuse a slot.
+// All ranks count a team's runs alike, whatever size and algorithm each of them has, so a call on which they
+// disagree leaves them in step. Within a run each slot written has a position. A rank publishes the last run
+// that it has left, done or failed, and the position below which it needs nothing more. A writer reads that
+// only when what it remembers is not enough to reuse a slot.
+//
+// A reader learns that sizes differ from a slot's label, or else, after a long wait, from what the writer
+// has published about itself.
 #pragma once
 
 #include <colltool/plugin/direct.h>
 
 #include <array>
 #include <atomic>
+#include <compare>
 #include <cstddef>
 #include <vector>
 
 namespace shm {
 
-using Stamp = uint64_t;
+using Position = uint64_t;
+inline constexpr Position end_of_run = UINT64_MAX;
+// Different sizes may give ranks different patterns for one call. A rank must then not find a slot that is
+// not kept for it, so of two patterns that serve one collective and have other readers, one starts here.
+inline constexpr Position upper_positions = Position{1} << 46;
 
 // A payload lies in the stamp's own cache line, in the lines after it, or in a bulk slot.
 inline constexpr size_t line_payload_bytes = 48;
@@ -25,8 +34,8 @@ inline constexpr size_t bulk_bytes = 32 << 10;
 inline constexpr int every_rank = -1;
 
 struct alignas(128) Slot {
-  std::atomic<Stamp> stamp;  // releases the rest of the slot, and the bulk slot
-  uint64_t message_bytes;    // of the whole message, so that a reader can tell a mismatch
+  std::atomic<uint64_t> stamp;  // of a run and a position; releases the rest of the slot, and the bulk slot
+  uint64_t label;               // describes the whole message, so that a reader can tell a mismatch
   std::array<std::byte, line_payload_bytes> line_payload;
   std::array<std::byte, 64> unused_rest_of_pair;  // A reader that polls the stamp fetches this line too.
   std::array<std::byte, eager_bytes> payload;
@@ -37,80 +46,137 @@ class Ring {
   static constexpr size_t slot_count = 64;
   static constexpr size_t bulk_count = 16;
 
+  // Room in this rank's ring.
+  struct Claim {
+    Slot* slot = nullptr;  // null while a reader may still need it
+    std::byte* payload = nullptr;
+    Position position = 0;
+    uint64_t stamp = 0;
+    size_t bytes = 0;
+  };
+  struct Arrival {
+    colltool_progress progress;
+    const std::byte* payload = nullptr;  // if done
+  };
+
   explicit Ring(const colltool_team& team) : team_(team) {}
 
   // Both are idempotent, and fail on all ranks alike.
   bool map_slots();
   bool map_bulk();
 
-  // The first of `count` stamps for a run.
-  Stamp take_stamps(uint64_t count) {
-    const Stamp first = next_stamp_;
-    next_stamp_ += count;
-    if (((first ^ next_stamp_) >> ageing_shift) != 0) forget_old_stamps(first);
-    return first;
+  void enter_run() {
+    ++run_;
+    first_stamp_ += stamps_between_runs;
+    patience_ = polls_between_inquiries;
   }
 
-  // Where to put `bytes` for this stamp, or null while a reader may still need the slot.
-  std::byte* try_claim(Stamp stamp, size_t bytes) {
-    if (!is_finished(slot_uses_[stamp % slot_count])) return nullptr;
-    if (bytes > eager_bytes && !is_finished(bulk_uses_[stamp % bulk_count])) return nullptr;
-    return payload(team_.rank, stamp, bytes);
+  // Releases this rank's reads of all slots below `position` to their writers.
+  void acknowledge(Position position) { own_->needs_from.store(position, std::memory_order_release); }
+
+  // The same for all of the run, in which this rank also writes nothing more.
+  void leave_run() {
+    acknowledge(0);
+    own_->last_left.store(run_, std::memory_order_release);
   }
 
-  void publish(Stamp stamp, size_t bytes, uint64_t message_bytes, int reader) {
+  // Having seen every rank's slot of this run, we know that all left the runs before it, and need not ask.
+  void note_all_entered() { slowest_ = {run_ - 1, 0}; }
+
+  Claim try_claim(Position position, size_t bytes) {
+    const uint64_t stamp = first_stamp_ + position;
+    if (!is_finished(slot_uses_[stamp % slot_count])) return {};
+    if (bytes > eager_bytes && !is_finished(bulk_uses_[stamp % bulk_count])) return {};
     Slot& slot = own_->slots[stamp % slot_count];
-    slot.message_bytes = message_bytes;
-    slot.stamp.store(stamp, std::memory_order_release);
-    slot_uses_[stamp % slot_count] = {stamp, reader};
-    if (bytes > eager_bytes) bulk_uses_[stamp % bulk_count] = {stamp, reader};
+    return {&slot, payload_of(slot, team_.rank, stamp, bytes), position, stamp, bytes};
   }
 
-  // The writer's slot once it carries this stamp, or null.
-  const Slot* arrived(int writer, Stamp stamp) const {
+  void publish(const Claim& claim, uint64_t label, int reader) {
+    claim.slot->label = label;
+    claim.slot->stamp.store(claim.stamp, std::memory_order_release);
+    const Use use{run_, claim.position, reader};
+    slot_uses_[claim.stamp % slot_count] = use;
+    if (claim.bytes > eager_bytes) bulk_uses_[claim.stamp % bulk_count] = use;
+  }
+
+  // The writer's slot once it is written, or null.
+  const Slot* arrived(int writer, Position position) const {
+    const uint64_t stamp = first_stamp_ + position;
     const Slot& slot = mailboxes_[writer]->slots[stamp % slot_count];
     return slot.stamp.load(std::memory_order_acquire) == stamp ? &slot : nullptr;
   }
 
-  std::byte* payload(int writer, Stamp stamp, size_t bytes) const {
-    if (bytes > eager_bytes) return bulk_[writer] + stamp % bulk_count * bulk_bytes;
-    Slot& slot = mailboxes_[writer]->slots[stamp % slot_count];
-    return bytes <= line_payload_bytes ? slot.line_payload.data() : slot.payload.data();
+  // For a slot that has not arrived. Fails once it is known that it never will.
+  colltool_progress wait_for(int writer, Position position) const {
+    return patience_ == 0 && never_comes(writer, position) ? COLLTOOL_FAILED : COLLTOOL_WAITING;
   }
 
-  // Releases this rank's reads of all slots stamped below `end` to their writers.
-  void acknowledge(Stamp end) { own_->acknowledged.store(end, std::memory_order_release); }
+  // Fails if the slot has another label, or will never come.
+  Arrival try_receive(int writer, Position position, size_t bytes, uint64_t label) const {
+    const uint64_t stamp = first_stamp_ + position;
+    Slot& slot = mailboxes_[writer]->slots[stamp % slot_count];
+    if (slot.stamp.load(std::memory_order_acquire) != stamp) return {wait_for(writer, position)};
+    if (slot.label != label) return {COLLTOOL_FAILED};
+    return {COLLTOOL_DONE, payload_of(slot, writer, stamp, bytes)};
+  }
 
-  // Having seen every rank's slot of the run that starts at `first`, we know that all finished the runs
-  // before it, and need not ask.
-  void note_all_reached(Stamp first) { all_acknowledged_ = first; }
+  // Counts a poll that moved nothing. True now and then in a long wait: call report_stall.
+  bool runs_out_of_patience() { return --patience_ == 0; }
+
+  // Tells the others the size that all should share and the lowest position that this rank may yet write.
+  // Until end_inquiry, a slot that has not arrived makes this rank look at its writer's report.
+  void report_stall(uint64_t common_bytes, Position writes_from);
+  void end_inquiry() { patience_ = polls_between_inquiries; }
 
  private:
   struct Mailbox {
-    alignas(128) std::atomic<Stamp> acknowledged;
+    alignas(128) std::atomic<uint64_t> last_left;
+    std::atomic<Position> needs_from;  // in the run after that one
+    std::atomic<uint64_t> stalled_in;  // a run; releases the next two
+    std::atomic<uint64_t> common_bytes;
+    std::atomic<Position> writes_from;
     std::array<Slot, slot_count> slots;
   };
   struct Use {
-    Stamp stamp = 0;
+    uint64_t run = 0;
+    Position position = 0;
     int reader = every_rank;
   };
+  // How far a rank has read.
+  struct Mark {
+    uint64_t last_left = 0;
+    Position needs_from = 0;
 
-  // Stamps wrap around, so they are compared by their difference, and none is kept for too long.
-  static constexpr int ageing_shift = 60;
-  static bool is_before(Stamp a, Stamp b) { return static_cast<int64_t>(a - b) < 0; }
-  void forget_old_stamps(Stamp now);
+    auto operator<=>(const Mark&) const = default;
+    bool is_past(const Use& use) const { return *this > Mark{use.run - 1, use.position}; }
+  };
 
-  bool is_finished(Use use) { return is_before(use.stamp, all_acknowledged_) || ask_readers(use); }
-  bool ask_readers(Use use);
-  bool has_finished(int reader, Stamp stamp);
+  // Stamps wrap around, and are compared only for equality. A stride near 2^64 over the golden ratio keeps
+  // the stamps of any 50,000 runs in a row apart, and scatters older ones. Its remainders, 25 slots and 9
+  // bulk slots, let a run start clear of those that the run before it filled.
+  static constexpr uint64_t stamps_between_runs = 0x9e3779b97f4a7c19;
+  // Enough that ranks which merely arrive a little apart never touch each other's reports.
+  static constexpr int polls_between_inquiries = 256;
+
+  std::byte* payload_of(Slot& slot, int writer, uint64_t stamp, size_t bytes) const {
+    if (bytes > eager_bytes) return bulk_[writer] + stamp % bulk_count * bulk_bytes;
+    return bytes <= line_payload_bytes ? slot.line_payload.data() : slot.payload.data();
+  }
+
+  bool is_finished(const Use& use) { return use.run <= slowest_.last_left || ask_readers(use); }
+  [[gnu::noinline]] bool ask_readers(const Use& use);
+  bool has_finished(int reader, const Use& use);
+  [[gnu::noinline, gnu::cold]] bool never_comes(int writer, Position position) const;
 
   const colltool_team& team_;
-  Stamp next_stamp_ = 1;
-  Stamp all_acknowledged_ = 1;
+  uint64_t run_ = 0;
+  uint64_t first_stamp_ = 0;
+  int patience_ = polls_between_inquiries;
+  Mark slowest_;  // no other rank is behind this
   Mailbox* own_ = nullptr;
   std::vector<Mailbox*> mailboxes_;
   std::vector<std::byte*> bulk_;
-  std::vector<Stamp> acknowledged_;  // as last seen, by rank
+  std::vector<Mark> marks_;  // as last seen, by rank
   std::vector<Use> slot_uses_;
   std::vector<Use> bulk_uses_;
   bool has_tried_slots_ = false;

@@ -33,6 +33,13 @@ struct Run {
     return std::min(chunk_bytes, total - chunk * chunk_bytes);
   }
 
+  // Equal labels mean equal messages that are cut alike.
+  static constexpr int label_size_bits = 48;
+  uint64_t label_of(uint64_t total) const {
+    return total <= chunk_bytes ? total : total | chunk_bytes << label_size_bits;
+  }
+  static uint64_t bytes_in(uint64_t label) { return label % (uint64_t{1} << label_size_bits); }
+
   // Where the partial results for `to` go while this rank's own operand, which may lie there, is yet to come.
   std::byte* partial_result(std::byte* to) { return call().in_place != 0 && rank >= 2 ? spare.data() : to; }
 
@@ -51,28 +58,29 @@ struct Run {
 class OrderedReduction {
  public:
   void restart() { next_rank_ = 0; }
-  bool has_begun() const { return next_rank_ != 0; }
 
   // Takes the ranks below `end_rank`, whose slots hold `slot_bytes`, from `offset` on. This rank's own
   // piece is at `own`.
-  colltool_progress advance(Run& run, int end_rank, Stamp stamp, size_t slot_bytes, size_t offset,
-                            size_t bytes, const std::byte* own, std::byte* to) {
-    for (; next_rank_ < end_rank; ++next_rank_) {
+  colltool_progress advance(Run& run, int end_rank, Position position, uint64_t label, size_t slot_bytes,
+                            size_t offset, size_t bytes, const std::byte* own, std::byte* to) {
+    for (int rank = next_rank_; rank < end_rank; ++rank) {
       const std::byte* operand = own;
-      if (next_rank_ != run.rank) {
-        const Slot* slot = run.ring.arrived(next_rank_, stamp);
-        if (slot == nullptr) return COLLTOOL_WAITING;
-        if (slot->message_bytes != run.call().bytes) return COLLTOOL_FAILED;
-        operand = run.ring.payload(next_rank_, stamp, slot_bytes) + offset;
+      if (rank != run.rank) {
+        const Ring::Arrival arrival = run.ring.try_receive(rank, position, slot_bytes, label);
+        if (arrival.progress != COLLTOOL_DONE) {
+          next_rank_ = rank;
+          return arrival.progress;
+        }
+        operand = arrival.payload + offset;
       }
-      if (next_rank_ != 0) {
-        std::byte* result = next_rank_ < run.rank && run.rank < end_rank ? run.partial_result(to) : to;
+      if (rank != 0) {
+        std::byte* result = rank < run.rank && run.rank < end_rank ? run.partial_result(to) : to;
         run.reduce(result, so_far_, operand, bytes);
         operand = result;
       }
       so_far_ = operand;
     }
-    if (end_rank != 0 && so_far_ != to) copy_bytes(to, so_far_, bytes);
+    if (end_rank == 1 && so_far_ != to) copy_bytes(to, so_far_, bytes);
     next_rank_ = 0;
     return COLLTOOL_DONE;
   }

@@ -3,20 +3,29 @@
 namespace shm {
 namespace {
 
+constexpr Position addresses_position = upper_positions;
+constexpr Position outcome_position = upper_positions + 1;
+
 template <typename Value>
-bool try_post(Run& run, Stamp stamp, const Value& value) {
-  std::byte* slot = run.ring.try_claim(stamp, sizeof value);
-  if (slot == nullptr) return false;
-  std::memcpy(slot, &value, sizeof value);
-  run.ring.publish(stamp, sizeof value, run.call().bytes, every_rank);
+bool try_post(Run& run, Position position, const Value& value) {
+  const Ring::Claim claim = run.ring.try_claim(position, sizeof value);
+  if (claim.slot == nullptr) return false;
+  std::memcpy(claim.payload, &value, sizeof value);
+  run.ring.publish(claim, run.call().bytes, every_rank);
   return true;
 }
 
 template <typename Value>
-Value posted(const Slot& slot) {
-  Value value;
-  std::memcpy(&value, slot.line_payload.data(), sizeof value);
-  return value;
+colltool_progress try_fetch(const Run& run, int writer, Position position, Value& value) {
+  const Ring::Arrival arrival = run.ring.try_receive(writer, position, sizeof value, run.call().bytes);
+  if (arrival.progress == COLLTOOL_DONE) std::memcpy(&value, arrival.payload, sizeof value);
+  return arrival.progress;
+}
+
+bool needs_data_of(const Run& run, int peer) {
+  const colltool_call& call = run.call();
+  if (call.collective == COLLTOOL_BCAST || call.collective == COLLTOOL_SCATTER) return peer == call.root;
+  return call.collective != COLLTOOL_GATHER || run.rank == call.root;
 }
 
 }  // namespace
@@ -42,12 +51,11 @@ SingleCopy::Transfer SingleCopy::transfer_with(const Run& run, int peer) {
   }
 }
 
-colltool_progress SingleCopy::start(Run& run) {
-  first_ = run.ring.take_stamps(2);
+void SingleCopy::restart() {
+  has_stranger_ = lacks_data_ = false;
   stage_ = Stage::post_addresses;
   step_ = error_ = 0;
   copied_ = 0;
-  return advance(run);
 }
 
 colltool_progress SingleCopy::transfer(Run& run) {
@@ -60,10 +68,10 @@ colltool_progress SingleCopy::transfer(Run& run) {
     const uint64_t bytes = std::min(most_bytes_at_once, next.bytes - copied_);
     const uint64_t from = next.from_offset + copied_;
     const uint64_t to = next.to_offset + copied_;
-    const Slot* slot = run.ring.arrived(peer, first_);
-    if (slot == nullptr) return COLLTOOL_WAITING;
-    if (slot->message_bytes != call.bytes) return COLLTOOL_FAILED;
-    const auto theirs = posted<Addresses>(*slot);
+    Addresses theirs{};
+    const colltool_progress fetched = try_fetch(run, peer, addresses_position, theirs);
+    if (fetched == COLLTOOL_WAITING) return fetched;
+    if (fetched == COLLTOOL_FAILED) continue;  // Its outcome will be missing too.
     if (peer == run.rank) {
       run.copier.into_result(run.recv() + to, run.send() + from, bytes);
     } else if (next.is_write) {
@@ -78,19 +86,24 @@ colltool_progress SingleCopy::transfer(Run& run) {
   return COLLTOOL_DONE;
 }
 
+// Also after a mismatch: a peer of this rank's size may touch its buffers until that peer's outcome is in.
 colltool_progress SingleCopy::collect_outcomes(Run& run) {
   for (; step_ < run.ranks; ++step_) {
-    const Slot* slot = run.ring.arrived(step_, first_ + 1);
-    if (slot == nullptr) return COLLTOOL_WAITING;
-    if (error_ == 0) error_ = posted<int>(*slot);
+    int outcome = 0;
+    const colltool_progress fetched = try_fetch(run, step_, outcome_position, outcome);
+    if (fetched == COLLTOOL_WAITING) return fetched;
+    has_stranger_ |= fetched == COLLTOOL_FAILED;
+    lacks_data_ |= fetched == COLLTOOL_FAILED && needs_data_of(run, step_);
+    if (error_ == 0) error_ = outcome;
   }
-  run.ring.acknowledge(first_ + 2);
-  run.ring.note_all_reached(first_);
+  // A rank of another size would not hear of a refusal, so that waits for the next run to meet it again.
+  if (has_stranger_) return lacks_data_ || error_ != 0 ? COLLTOOL_FAILED : COLLTOOL_DONE;
+  run.ring.note_all_entered();
   refusal_ = error_;
   return COLLTOOL_DONE;
 }
 
-colltool_progress SingleCopy::advance(Run& run) {
+colltool_progress SingleCopy::advance_stage(Run& run) {
   const colltool_call& call = run.call();
   switch (stage_) {
     case Stage::post_addresses: {
@@ -98,7 +111,7 @@ colltool_progress SingleCopy::advance(Run& run) {
       if (call.collective == COLLTOOL_BCAST) own.send = own.recv;
       if (call.collective == COLLTOOL_ALLGATHER && call.in_place != 0)
         own.send = own.recv + run.rank * call.bytes;
-      if (!try_post(run, first_, own)) return COLLTOOL_WAITING;
+      if (!try_post(run, addresses_position, own)) return COLLTOOL_WAITING;
       stage_ = Stage::transfer;
       return COLLTOOL_MOVED;
     }
@@ -107,7 +120,7 @@ colltool_progress SingleCopy::advance(Run& run) {
       stage_ = Stage::post_outcome;
       [[fallthrough]];
     case Stage::post_outcome:
-      if (!try_post(run, first_ + 1, error_)) return COLLTOOL_WAITING;
+      if (!try_post(run, outcome_position, error_)) return COLLTOOL_WAITING;
       stage_ = Stage::collect_outcomes;
       step_ = 0;
       return COLLTOOL_MOVED;

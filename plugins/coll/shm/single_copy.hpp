@@ -14,8 +14,16 @@ class SingleCopy {
   bool was_refused() const { return refusal_ != 0; }
   int refusal() const { return refusal_; }
 
-  colltool_progress start(Run& run);
-  colltool_progress advance(Run& run);
+  template <colltool_collective C>
+  colltool_progress start(Run& run) {
+    restart();
+    return advance_stage(run);
+  }
+
+  template <colltool_collective C>
+  colltool_progress advance(Run& run) {
+    return advance_stage(run);
+  }
 
  private:
   struct Addresses {
@@ -32,15 +40,18 @@ class SingleCopy {
   enum class Stage { post_addresses, transfer, post_outcome, collect_outcomes };
 
   static Transfer transfer_with(const Run& run, int peer);
+  void restart();
+  colltool_progress advance_stage(Run& run);
   colltool_progress transfer(Run& run);
   colltool_progress collect_outcomes(Run& run);
 
-  Stamp first_ = 0;
   Stage stage_ = Stage::post_addresses;
   int step_ = 0;
   uint64_t copied_ = 0;
   int error_ = 0;
   int refusal_ = 0;
+  bool has_stranger_ = false;  // a rank that gave another size, or sat out
+  bool lacks_data_ = false;
 };
 
 }  // namespace shm

@@ -16,46 +16,46 @@ colltool_block slice_of(const Run& run, uint64_t chunk, int owner) {
 
 }  // namespace
 
-colltool_progress Sliced::post(Run& run, uint64_t chunk) const {
-  const Stamp stamp = first_ + 2 * chunk;
+colltool_progress Sliced::post(Run& run, uint64_t chunk) {
   const size_t bytes = run.bytes_of_chunk(chunk, run.call().bytes);
-  std::byte* slot = run.ring.try_claim(stamp, bytes);
-  if (slot == nullptr) return COLLTOOL_WAITING;
+  const Ring::Claim claim = run.ring.try_claim(operand_position(chunk), bytes);
+  if (claim.slot == nullptr) return COLLTOOL_WAITING;
   const std::byte* from = run.input() + chunk * run.chunk_bytes;
   const colltool_block own = slice_of(run, chunk, run.rank);  // Nobody else reads this part.
   const size_t after = own.offset + own.bytes;
-  run.copier.into_slot(slot, from, own.offset);
-  run.copier.into_slot(slot + after, from + after, bytes - after);
-  run.ring.publish(stamp, bytes, run.call().bytes, every_rank);
+  run.copier.into_slot(claim.payload, from, own.offset);
+  run.copier.into_slot(claim.payload + after, from + after, bytes - after);
+  run.ring.publish(claim, run.label_of(run.call().bytes), every_rank);
   return COLLTOOL_DONE;
 }
 
 colltool_progress Sliced::reduce(Run& run, uint64_t chunk) {
   const colltool_block own = slice_of(run, chunk, run.rank);
   if (own.bytes == 0) return COLLTOOL_DONE;
-  const Stamp stamp = first_ + 2 * (chunk + lag) + 1;
-  std::byte* slot = run.ring.try_claim(stamp, own.bytes);
-  if (slot == nullptr) return COLLTOOL_WAITING;
+  const Ring::Claim claim = run.ring.try_claim(slice_position(chunk), own.bytes);
+  if (claim.slot == nullptr) return COLLTOOL_WAITING;
+  const uint64_t label = run.label_of(run.call().bytes);
   const uint64_t offset = chunk * run.chunk_bytes + own.offset;
-  std::byte* to = wants_result_ ? run.recv() + offset : slot;
-  const colltool_progress progress =
-      reduction_.advance(run, run.ranks, first_ + 2 * chunk, run.bytes_of_chunk(chunk, run.call().bytes),
-                         own.offset, own.bytes, run.input() + offset, to);
+  std::byte* to = wants_result_ ? run.recv() + offset : claim.payload;
+  const colltool_progress progress = reduction_.advance(run, run.ranks, operand_position(chunk), label,
+                                                        run.bytes_of_chunk(chunk, run.call().bytes),
+                                                        own.offset, own.bytes, run.input() + offset, to);
   if (progress != COLLTOOL_DONE) return progress;
   if (wants_result_ && run.call().collective == COLLTOOL_REDUCE) return progress;
-  if (wants_result_) run.copier.into_slot(slot, to, own.bytes);
-  run.ring.publish(stamp, own.bytes, run.call().bytes, every_rank);
+  if (wants_result_) run.copier.into_slot(claim.payload, to, own.bytes);
+  run.ring.publish(claim, label, every_rank);
   return progress;
 }
 
 colltool_progress Sliced::collect(Run& run, uint64_t chunk) {
-  const Stamp stamp = first_ + 2 * (chunk + lag) + 1;
+  const uint64_t label = run.label_of(run.call().bytes);
   for (; next_owner_ < run.ranks; ++next_owner_) {
     const colltool_block slice = slice_of(run, chunk, next_owner_);
     if (next_owner_ == run.rank || slice.bytes == 0) continue;
-    if (run.ring.arrived(next_owner_, stamp) == nullptr) return COLLTOOL_WAITING;
-    run.copier.into_result(run.recv() + chunk * run.chunk_bytes + slice.offset,
-                           run.ring.payload(next_owner_, stamp, slice.bytes), slice.bytes);
+    const Ring::Arrival arrival =
+        run.ring.try_receive(next_owner_, slice_position(chunk), slice.bytes, label);
+    if (arrival.progress != COLLTOOL_DONE) return arrival.progress;
+    run.copier.into_result(run.recv() + chunk * run.chunk_bytes + slice.offset, arrival.payload, slice.bytes);
   }
   next_owner_ = 0;
   return COLLTOOL_DONE;
@@ -77,9 +77,11 @@ colltool_progress Sliced::advance_round(Run& run) {
       return stalled(progress);
     stage_ = Stage::collect;
   }
-  if (wants_result_ && has_chunk(2 * lag) && collect(run, round_ - 2 * lag) != COLLTOOL_DONE)
-    return stalled(COLLTOOL_WAITING);
-  if (round_ >= lag) run.ring.acknowledge(first_ + 2 * (round_ - lag + 1));
+  if (wants_result_ && has_chunk(2 * lag)) {
+    if (const auto progress = collect(run, round_ - 2 * lag); progress != COLLTOOL_DONE)
+      return stalled(progress);
+  }
+  if (round_ >= lag) run.ring.acknowledge(operand_position(round_ - lag + 1));
   stage_ = Stage::post;
   return ++round_ == chunks_ + 2 * lag ? COLLTOOL_DONE : COLLTOOL_MOVED;
 }

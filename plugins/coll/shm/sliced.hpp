@@ -12,7 +12,6 @@ class Sliced {
   template <colltool_collective C>
   colltool_progress start(Run& run) {
     chunks_ = run.chunks_in(run.call().bytes);
-    first_ = run.ring.take_stamps(2 * (chunks_ + lag));
     wants_result_ = C == COLLTOOL_ALLREDUCE || run.rank == run.call().root;
     round_ = 0;
     stage_ = Stage::post;
@@ -27,18 +26,19 @@ class Sliced {
   }
 
  private:
-  // Round r posts chunk r under stamp 2r, reduces chunk r - lag and posts the slice under stamp 2r + 1,
+  // Round r posts chunk r at position 2r, reduces chunk r - lag and posts the slice at position 2r + 1,
   // and collects chunk r - 2 lag. The lag lets a rank work while its peers catch up.
   static constexpr uint64_t lag = 2;
   static_assert(2 * lag + 2 < Ring::bulk_count, "a writer must never wait for a slot of its own round");
   enum class Stage { post, reduce, collect };
 
+  static Position operand_position(uint64_t chunk) { return upper_positions + 2 * chunk; }
+  static Position slice_position(uint64_t chunk) { return operand_position(chunk + lag) + 1; }
   colltool_progress advance_round(Run& run);
-  colltool_progress post(Run& run, uint64_t chunk) const;
+  static colltool_progress post(Run& run, uint64_t chunk);
   colltool_progress reduce(Run& run, uint64_t chunk);
   colltool_progress collect(Run& run, uint64_t chunk);
 
-  Stamp first_ = 0;
   uint64_t chunks_ = 0;
   uint64_t round_ = 0;
   Stage stage_ = Stage::post;
