@@ -2,9 +2,11 @@
 
 #include <doctest/doctest.h>
 
+#include <cfenv>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <vector>
 
 namespace colltool::reduce {
@@ -183,6 +185,82 @@ TEST_CASE("every instruction set gives the bits of single elements, wherever the
         check_against_single_elements(Operation{operation}, element, InstructionSet{set});
       }
     }
+  }
+}
+
+// `Width` reals make an element, and `reference` does on one element what a program itself would.
+template <class T, size_t Width, class Reference>
+void check_flags(Operation operation, Element element, InstructionSet set, Reference reference) {
+  using Limits = std::numeric_limits<T>;
+  const T values[] = {0,
+                      1,
+                      -3,
+                      Limits::max(),
+                      -Limits::max(),
+                      Limits::min(),
+                      Limits::infinity(),
+                      -Limits::infinity(),
+                      Limits::quiet_NaN()};
+  const colltool_reducer* kernel = find_kernel(operation, element, set);
+  size_t cases = 1;
+  for (size_t at = 0; at < 2 * Width; ++at) cases *= std::size(values);
+  int unexpected = 0;
+  for (size_t index = 0; index < cases; ++index) {
+    T operands[2 * Width];
+    for (size_t at = 0, rest = index; at < 2 * Width; ++at, rest /= std::size(values))
+      operands[at] = values[rest % std::size(values)];
+    std::feclearexcept(FE_ALL_EXCEPT);
+    reference(operands, operands + Width);
+    const int allowed = std::fetestexcept(FE_ALL_EXCEPT);
+    for (const size_t count : {1, 3, 23}) {
+      // What lies beyond the operands would raise a flag in any arithmetic.
+      std::vector<T> left(40 * Width, Limits::signaling_NaN()), right = left;
+      for (size_t at = 0; at < count * Width; ++at) {
+        left[at] = operands[at % Width];
+        right[at] = operands[Width + at % Width];
+      }
+      std::feclearexcept(FE_ALL_EXCEPT);
+      feenableexcept(FE_ALL_EXCEPT & ~allowed & ~FE_UNDERFLOW);  // That one traps on exact results too.
+      kernel->apply(kernel, left.data(), left.data(), right.data(), count * Width * sizeof(T));
+      fedisableexcept(FE_ALL_EXCEPT);
+      unexpected += std::fetestexcept(FE_ALL_EXCEPT & ~allowed) != 0 ? 1 : 0;
+    }
+  }
+  CHECK_MESSAGE(unexpected == 0, int(operation), " on ", int(element), ", set ", int(set));
+}
+
+template <class T, class Complex>
+void check_flags_of(Element real, Element complex, InstructionSet set) {
+  using Operand = const volatile T*;
+  [[maybe_unused]] static volatile T sink;
+  check_flags<T, 1>(sum, real, set, [](Operand a, Operand b) { sink = *a + *b; });
+  check_flags<T, 1>(product, real, set, [](Operand a, Operand b) { sink = *a * *b; });
+  check_flags<T, 1>(min, real, set, [](Operand, Operand) {});
+  check_flags<T, 1>(max, real, set, [](Operand, Operand) {});
+  check_flags<T, 2>(sum, complex, set, [](Operand a, Operand b) {
+    sink = a[0] + b[0];
+    sink = a[1] + b[1];
+  });
+  check_flags<T, 2>(product, complex, set, [](Operand a, Operand b) {
+    const Complex result = Complex{a[0], a[1]} * Complex{b[0], b[1]};
+    sink = __real__ result;
+    sink = __imag__ result;
+  });
+}
+
+TEST_CASE("a kernel traps only where the program's own arithmetic on its operands would") {
+  for (int set = 0; set <= int(best_instruction_set()); ++set) {
+    check_flags_of<float, __complex__ float>(float32, complex_float, InstructionSet{set});
+    check_flags_of<double, __complex__ double>(float64, complex_double, InstructionSet{set});
+  }
+  const InstructionSet set = best_instruction_set();
+  check_flags_of<long double, __complex__ long double>(long_double, complex_long_double, set);
+  for (const Operation operation : {min_loc, max_loc}) {
+    check_flags<float, 2>(operation, float_float, set, [](const float*, const float*) {});
+    check_flags<double, 2>(operation, double_double, set, [](const double*, const double*) {});
+    std::feclearexcept(FE_ALL_EXCEPT);
+    CHECK(reduced<Pair<long double, int>>(operation, long_double_int, {1, 0}, {NAN, 5}).second == 5);
+    CHECK(std::fetestexcept(FE_ALL_EXCEPT) == 0);
   }
 }
 

@@ -54,7 +54,8 @@ const colltool_reducer* complex_kernel(Operation operation, Element part, Instru
 template <bool Least, class T>
 bool beats(T one, T other) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (std::isnan(one)) return !std::isnan(other);
+    // Comparing a NaN with < or > would raise "invalid".
+    if (std::isunordered(one, other)) return !std::isnan(other);
   }
   return Least ? one < other : one > other;
 }
@@ -66,7 +67,7 @@ void locate(std::byte* to, const std::byte* left, const std::byte* right) {
   const auto i = load_element<Index>(left + sizeof(Value));
   const auto j = load_element<Index>(right + sizeof(Value));
   const bool tie = !beats<Least>(a, b) && !beats<Least>(b, a);
-  const bool take_left = tie ? i < j : beats<Least>(a, b);
+  const bool take_left = tie ? beats<true>(i, j) : beats<Least>(a, b);
   store_element(to, tie && i == j ? extreme<Least>(a, b) : take_left ? a : b);
   store_element(to + sizeof(Value), take_left ? i : j);
 }

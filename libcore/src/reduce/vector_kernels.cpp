@@ -40,11 +40,13 @@ template <bool Least, class D, class V>
 HWY_INLINE V extreme_lanes(D d, V left, V right) {
   using T = hn::TFromD<D>;
   if constexpr (std::is_floating_point_v<T>) {
-    // The instructions give their second operand for two zeros, so both orders together settle the sign.
-    const V number = Least ? hn::Or(hn::Min(left, right), hn::Min(right, left))
-                           : hn::And(hn::Max(left, right), hn::Max(right, left));
-    return hn::IfThenElse(hn::Or(hn::IsNaN(left), hn::IsNaN(right)),
-                          hn::Set(d, std::numeric_limits<T>::quiet_NaN()), number);
+    // The instructions raise "invalid" for any NaN, so they see none.
+    const auto is_nan = hn::Or(hn::IsNaN(left), hn::IsNaN(right));
+    const V a = hn::IfThenZeroElse(is_nan, left);
+    const V b = hn::IfThenZeroElse(is_nan, right);
+    // They give their second operand for two zeros, so both orders together settle the sign.
+    const V number = Least ? hn::Or(hn::Min(a, b), hn::Min(b, a)) : hn::And(hn::Max(a, b), hn::Max(b, a));
+    return hn::IfThenElse(is_nan, hn::Set(d, std::numeric_limits<T>::quiet_NaN()), number);
   } else {
     return Least ? hn::Min(left, right) : hn::Max(left, right);
   }
