@@ -35,6 +35,12 @@ class Tune(harness.Case):
         chosen, untouched = (found["cases"][0]["component"], found["cases"][0]["algorithm"]), ("p2p", "linear")
         self.assertEqual(self.served("bcast,gather", "8,1K"), [chosen, untouched, untouched, untouched])
 
+    def test_no_rule_stays_that_loses_the_closing_measurement(self):
+        self.output.write_text(OWN_RULES)
+        found = self.colltool_json(*self.tune("-c", "bcast,gather", "--bytes", 8, "--time", 0.01))
+        self.assertGreaterEqual(min(case["over_defaults"] for case in found["cases"]), 1)
+        self.assertEqual(self.served("bcast,gather", 8), [(case["component"], case["algorithm"]) for case in found["cases"]])
+
     def test_a_report_limits_the_work(self):
         report = self.report(("iallreduce", 2, 24, 24), ("gatherv", 2, 0, 0), ("scan_init", 2, 1028, 1028), ("bcast", 64, 8, 8))
         result = self.colltool(*self.tune("--from", report, "--time", 0.1, "--json"))
