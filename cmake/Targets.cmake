@@ -25,6 +25,7 @@ add_link_options(LINKER:--as-needed)
 if(COLLTOOL_SANITIZE)
   add_compile_options(-fsanitize=${COLLTOOL_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${COLLTOOL_SANITIZE})
+  add_compile_definitions(COLLTOOL_SANITIZED)
 endif()
 
 # The installed headers, which are all that a plugin may see.

@@ -1,2 +1,2 @@
-colltool_unit_test(engine colltool_team)
+colltool_unit_test(engine colltool_observe)
 add_dependencies(engine_test colltool_plugins)

@@ -50,9 +50,8 @@ void try_variant(ThreadRank& self, const Variant& variant, const std::vector<uin
     const TrialShape shape{algorithm.collective, elements, static_cast<int>((dice >> 8) % self.ranks),
                            (dice >> 4 & 1) != 0, commutes, seed};
     Trial trial(shape, self.rank, self.ranks);
-    engine::Method method;
-    const bool was_chosen = self.team.decide(trial.operands.call, {}, method).algorithm == &algorithm;
-    if (was_chosen && self.team.queue().execute(method, trial.operands) == 0 && trial.is_right()) continue;
+    const bool was_chosen = self.team.run(trial.operands) == &algorithm;
+    if (was_chosen && trial.is_right()) continue;
     FAIL_CHECK(fmt::format(
         "{} {} {} ({} parameters) {} on rank {} of {}: {} elements, root {}, in place {}, commutes {}",
         variant.choice.component, name_of(algorithm.collective), algorithm.name,
@@ -96,8 +95,9 @@ TEST_CASE("hier is right for nodes in blocks, interleaved and uneven, and with l
   for (const std::vector<int>& nodes : placements) {
     ThreadJob job(nodes);
     if (nodes.size() >= 8) {
-      job.level_keys.resize(1);
-      for (size_t rank = 0; rank < nodes.size(); ++rank) job.level_keys[0].push_back(rank / 3);
+      job.prepare = [](int rank, team::Process& process) {
+        process.level_keys = {static_cast<uint64_t>(rank / 3)};
+      };
     }
     try_component("hier", job, {1, 5, 7, 85, 300, 301});
   }
@@ -115,7 +115,7 @@ TEST_CASE("every allreduce gives all ranks the same bits, whoever arrives first"
           if (variant.algorithm->collective != COLLTOOL_ALLREDUCE || variant.algorithm->limits.max_ranks == 1)
             continue;
           self.team.force(COLLTOOL_ALLREDUCE, &variant.choice);
-          std::set<int> digests;
+          std::set<uint64_t> digests;
           for (int late_rank : {0, ranks - 1}) {
             std::vector<double> values(40, operands[self.rank]);
             const colltool_operands call{
@@ -124,13 +124,11 @@ TEST_CASE("every allreduce gives all ranks the same bits, whoever arrives first"
                 reduce::find_kernel(reduce::Operation::sum, reduce::Element::float64),
                 {sizeof call.call, COLLTOOL_ALLREDUCE, 0, 1, 1, sizeof(double),
                  values.size() * sizeof(double)}};
-            engine::Method method;
-            CHECK(self.team.decide(call.call, {}, method).algorithm == variant.algorithm);
             if (self.rank == late_rank) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-            CHECK(self.team.queue().execute(method, call) == 0);
+            CHECK(self.team.run(call) == variant.algorithm);
             const std::string_view bits(reinterpret_cast<const char*>(values.data()), call.call.bytes);
-            for (int digest : job.exchange(self.rank, static_cast<int>(hash_combine(0, bits))))
-              digests.insert(digest);
+            const uint64_t own = hash_combine(0, bits);
+            for (uint64_t digest : self.team.exchange().gathered<uint64_t>({&own, 1})) digests.insert(digest);
           }
           CHECK(digests.size() == 1);
         }
@@ -153,11 +151,9 @@ TEST_CASE("no rank leaves a barrier before all have entered") {
         self.team.force(COLLTOOL_BARRIER, &variant.choice);
         for (int late_rank = 0; late_rank < self.ranks; ++late_rank) {
           const Trial trial({COLLTOOL_BARRIER}, self.rank, self.ranks);
-          engine::Method method;
-          CHECK(self.team.decide(trial.operands.call, {}, method).algorithm == variant.algorithm);
           if (self.rank == late_rank) std::this_thread::sleep_for(std::chrono::microseconds(500));
           ++entries;
-          CHECK(self.team.queue().execute(method, trial.operands) == 0);
+          CHECK(self.team.run(trial.operands) == variant.algorithm);
           CHECK(entries >= ++barriers * self.ranks);
         }
       }

@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <stdexcept>
 
 #include "engine/transport.hpp"
@@ -13,7 +14,6 @@
 namespace colltool::testing {
 
 inline constexpr int injected_error = 77;
-inline constexpr int length_error = 78;
 
 struct PostOffice {
   struct Letter {
@@ -29,6 +29,8 @@ struct PostOffice {
   std::mutex mutex;
   std::deque<Letter> letters;
   std::map<std::tuple<int, int, int>, Route> routes;
+  std::multiset<std::pair<int, int>> group_tags;  // rank and tag
+  std::atomic<bool> was_aborted{false};
   std::atomic<int> highest_tag{-1};
   std::atomic<bool> has_failed{false};
 };
@@ -38,10 +40,13 @@ struct PeerFailed : std::exception {};
 
 class MailTransport : public engine::Transport {
  public:
-  MailTransport(PostOffice& office, int rank) : office_(office), rank_(rank) {}
+  MailTransport(PostOffice& office, int rank, int team_tags)
+      : office_(office), rank_(rank), team_tags_(team_tags) {}
 
   // Sends, receives and finished tests count down; the one that finds 0 fails.
   int calls_until_failure = -1;
+
+  int tag_count() const override { return team_tags_ + 1; }
 
   int send(const void* from, uint64_t bytes, int peer, int tag, engine::Ticket& ticket) override {
     return post({rank_, peer, tag}, &PostOffice::Route::sends, const_cast<void*>(from), bytes, ticket);
@@ -54,8 +59,16 @@ class MailTransport : public engine::Transport {
   int test(engine::Ticket& ticket, bool& done) override {
     const std::scoped_lock lock(office_.mutex);
     done = office_.letters[ticket].is_delivered;
-    return office_.letters[ticket].has_wrong_length ? length_error : done ? count_call() : 0;
+    return office_.letters[ticket].has_wrong_length ? engine::size_mismatch : done ? count_call() : 0;
   }
+
+  std::optional<uint64_t> probe(int peer, int tag) override {
+    const std::scoped_lock lock(office_.mutex);
+    const auto& sends = office_.routes[{peer, rank_, tag}].sends;
+    return sends.empty() ? std::nullopt : std::optional(sends.front()->bytes);
+  }
+
+  void abort_job() override { office_.was_aborted = true; }
 
   void abandon(engine::Ticket& /*ticket*/) override {}
 
@@ -63,8 +76,9 @@ class MailTransport : public engine::Transport {
     if (office_.has_failed) throw PeerFailed();
   }
 
-  std::unique_ptr<engine::NativeGroup> make_group(std::span<const int> /*members*/,
-                                                  uint64_t /*id*/) override {
+  std::unique_ptr<engine::HostGroup> make_group(std::span<const int> /*members*/, int tag) override {
+    const std::scoped_lock lock(office_.mutex);
+    office_.group_tags.emplace(rank_, tag);
     return nullptr;
   }
 
@@ -96,6 +110,7 @@ class MailTransport : public engine::Transport {
 
   PostOffice& office_;
   int rank_;
+  int team_tags_;
 };
 
 }  // namespace colltool::testing

@@ -1,9 +1,10 @@
-// Runs that are outstanding, in the background, short of resources, or failing.
+// Operations that are outstanding, in the background, short of resources, or failing.
+#include <cmath>
 #include <list>
 
-#include "engine/progress_thread.hpp"
 #include "engine/thread_job.hpp"
 #include "engine/trial.hpp"
+#include "reduce/kernels.hpp"
 
 using namespace colltool;
 using namespace colltool::testing;
@@ -11,23 +12,22 @@ using namespace colltool::testing;
 namespace {
 
 struct PendingTrial {
-  PendingTrial(ThreadRank& self, team::Team& on, const TrialShape& shape)
-      : trial(shape, self.rank, self.ranks), team(on) {
-    run.operands = trial.operands;
-    run.suits_background = true;
-    CHECK(team.decide(run.operands.call, {false, false, true}, run.method).algorithm != nullptr);
-    team.queue().submit(run);
+  PendingTrial(ThreadTeam& on, const TrialShape& shape,
+               engine::Background background = engine::Background::any)
+      : trial(shape, on.membership()->rank, on.membership()->facts.ranks) {
+    on.describe(call, trial.operands, Form::nonblocking);
+    call.background = background;
+    CHECK(start(call) != nullptr);
   }
 
   void finish() {
-    team.queue().wait(run);
-    CHECK(run.error == 0);
+    call.team->queue().wait(call);
+    CHECK(call.error() == 0);
     CHECK(trial.is_right());
   }
 
   Trial trial;
-  team::Team& team;
-  engine::Run run;
+  team::Call call;
 };
 
 TrialShape random_shape(uint64_t seed, int ranks) {
@@ -47,13 +47,17 @@ void force_everywhere(team::Team& team, const char* component) {
   for (Collective collective : all_collectives) team.force(collective, &choice);
 }
 
-int run_to_end(ThreadRank& self, team::Team& team, const TrialShape& shape) {
-  const Trial trial(shape, self.rank, self.ranks);
-  engine::Method method;
-  CHECK(team.decide(trial.operands.call, {}, method).algorithm != nullptr);
-  const int error = team.queue().execute(method, trial.operands);
-  if (error == 0) CHECK(trial.is_right());
-  return error;
+void run_to_end(ThreadTeam& team, const TrialShape& shape) {
+  const Trial trial(shape, team.membership()->rank, team.membership()->facts.ranks);
+  CHECK(team.run(trial.operands) != nullptr);
+  CHECK(trial.is_right());
+}
+
+bool fails_with_truncation(ThreadTeam& team, const TrialShape& shape) try {
+  run_to_end(team, shape);
+  return false;
+} catch (const team::CallError& error) {
+  return error.kind == team::CallError::Kind::truncation;
 }
 
 }  // namespace
@@ -61,13 +65,11 @@ int run_to_end(ThreadRank& self, team::Team& team, const TrialShape& shape) {
 TEST_CASE("a long mix of collectives shares one ring, with ranks running ahead of each other") {
   for (int ranks : {2, 4}) {
     ThreadJob(ranks).run([](ThreadRank& self) {
-      for (uint64_t seed = 0; seed < 1500; ++seed)
-        CHECK(run_to_end(self, self.team, random_shape(seed, self.ranks)) == 0);
+      for (uint64_t seed = 0; seed < 1500; ++seed) run_to_end(self.team, random_shape(seed, self.ranks));
       for (uint64_t seed = 0; seed < 300; ++seed) {  // The root fills every slot while the last rank is away.
         if (seed == 0 && self.rank == self.ranks - 1)
           std::this_thread::sleep_for(std::chrono::milliseconds(20));
-        CHECK(run_to_end(self, self.team,
-                         {COLLTOOL_BCAST, seed % 7 == 0 ? 100U : 1U, 0, false, true, seed}) == 0);
+        run_to_end(self.team, {COLLTOOL_BCAST, seed % 7 == 0 ? 100U : 1U, 0, false, true, seed});
       }
     });
   }
@@ -80,15 +82,14 @@ TEST_CASE(
       ThreadJob job(3);
       job.tags = tags;
       job.run([&](ThreadRank& self) {
-        ThreadTeam other(self.context, job, 2);
+        ThreadTeam other(self, 2);
         force_everywhere(other, "p2p");
         self.team.agree_on_tags();
-        std::optional<engine::ProgressThread> thread;
-        if (has_thread) thread.emplace(self.engine, self.team.membership()->neighbours, [] {});
         std::list<PendingTrial> pending;
         for (uint64_t seed = 0; seed < 200; ++seed) {
-          pending.emplace_back(self, seed % 3 == 0 ? other : self.team, random_shape(seed, self.ranks));
-          if (thread) thread->wake();
+          pending.emplace_back(seed % 3 == 0 ? other : self.team, random_shape(seed, self.ranks),
+                               has_thread ? engine::Background::any : engine::Background::none);
+          if (has_thread) self.context.progress_thread().wake();
         }
         if (self.rank == 1) pending.reverse();
         for (PendingTrial& trial : pending) trial.finish();
@@ -101,11 +102,10 @@ TEST_CASE(
 TEST_CASE("a stalled peer rouses the progress thread of a rank that is busy elsewhere") {
   ThreadJob job(3);
   job.run([&](ThreadRank& self) {
-    const engine::ProgressThread thread(self.engine, self.team.membership()->neighbours, [] {});
-    while (self.context.own_presence().is_parked == 0) std::this_thread::yield();
+    while (self.team.membership()->node_peers.self->is_parked == 0) std::this_thread::yield();
     for (int busy_rank = 0; busy_rank < self.ranks; ++busy_rank) {
       if (self.rank != busy_rank) job.line_up();  // so that the busy rank cannot finish at its start
-      PendingTrial pending(self, self.team, {COLLTOOL_ALLREDUCE, 60'000});
+      PendingTrial pending(self.team, {COLLTOOL_ALLREDUCE, 60'000});
       if (self.rank == busy_rank) job.line_up();
       if (self.rank != busy_rank) pending.finish();
       job.line_up();
@@ -116,31 +116,83 @@ TEST_CASE("a stalled peer rouses the progress thread of a rank that is busy else
 
 TEST_CASE("when shared memory runs out, all ranks fall back alike, and freed memory serves again") {
   ThreadJob job(3);
-  job.shm_limit = 1 << 20;
+  job.settings.set("shm_limit", "1M");
   job.run([&](ThreadRank& self) {
     const Trial trial({COLLTOOL_BCAST, 200}, self.rank, self.ranks);
-    const auto is_served = [&](team::Team& team) {
-      engine::Method method;
-      return team.decide(trial.operands.call, {}, method).algorithm != nullptr;
-    };
+    const auto is_served = [&](ThreadTeam& team) { return team.run(trial.operands) != nullptr; };
     {
-      ThreadTeam first(self.context, job, 2);
+      ThreadTeam first(self, 2);
       CHECK(is_served(first));
       job.line_up();
-      ThreadTeam second(self.context, job, 3);
+      ThreadTeam second(self, 3);
       CHECK(!is_served(second));
       job.line_up();
     }
     job.line_up();
-    ThreadTeam third(self.context, job, 4);
-    CHECK(run_to_end(self, third, {COLLTOOL_BCAST, 200}) == 0);
+    ThreadTeam third(self, 4);
+    run_to_end(third, {COLLTOOL_BCAST, 200});
   });
 }
 
-TEST_CASE("sizes that do not match are an error, not garbage") {
-  ThreadJob(2).run([](ThreadRank& self) {
-    const int error = run_to_end(self, self.team, {COLLTOOL_BCAST, self.rank == 0 ? 1U : 10U});
-    CHECK(error == (self.rank == 0 ? 0 : engine::direct_algorithm_failed));
+TEST_CASE("a receiver with too little room gets an error, and all ranks stay in step") {
+  for (const char* component : {"shm", "p2p", "hier"}) {
+    ThreadJob job(component[0] == 'h' ? std::vector{0, 0, 1, 1} : std::vector{0, 0, 0, 0});
+    job.run([&](ThreadRank& self) {
+      const rules::Choice choice{component};
+      self.team.force(COLLTOOL_BCAST, &choice);
+      const bool is_short = self.rank == 3;
+      CHECK(fails_with_truncation(self.team, {COLLTOOL_BCAST, is_short ? 90U : 100U}) == is_short);
+      run_to_end(self.team, {COLLTOOL_BCAST, 100, 3});
+      run_to_end(self.team, {COLLTOOL_ALLREDUCE, 100});
+    });
+  }
+}
+
+TEST_CASE("a rank whose own arguments are invalid keeps step, also behind pending calls") {
+  ThreadJob job(3);
+  job.run([&](ThreadRank& self) {
+    if (self.rank != 0) job.line_up();
+    PendingTrial pending(self.team, {COLLTOOL_ALLREDUCE, 5});
+    if (self.rank == 0) {
+      team::Call invalid;
+      self.team.describe(invalid, {.call = {sizeof(colltool_call), COLLTOOL_GATHER}}, Form::nonblocking);
+      invalid.host_reason = "invalid";
+      invalid.validity = team::Validity::left_to_host;
+      CHECK(start(invalid) == nullptr);
+      job.line_up();
+    } else {
+      run_to_end(self.team, {COLLTOOL_GATHER, 60'000});
+    }
+    pending.finish();
+    run_to_end(self.team, {COLLTOOL_GATHER, 7, 1});
+  });
+}
+
+TEST_CASE("another thread rounds as the one that started the call, and never traps") {
+  ThreadJob job(2);
+  job.run([&](ThreadRank& self) {
+    for (const int rounding : {FE_UPWARD, FE_TONEAREST}) {
+      std::vector<double> values(100'000, self.rank == 0 ? 1 : 1e-30);
+      team::Call call;
+      self.team.describe(call,
+                         {nullptr,
+                          values.data(),
+                          reduce::find_kernel(reduce::Operation::sum, reduce::Element::float64),
+                          {sizeof(colltool_call), COLLTOOL_ALLREDUCE, 0, 1, 1, sizeof(double),
+                           values.size() * sizeof(double)}},
+                         Form::nonblocking);
+      call.background = engine::Background::any;
+      if (self.rank == 1) job.line_up();
+      std::fesetround(rounding);
+      if (self.rank == 0) feenableexcept(FE_INEXACT);
+      start(call);
+      if (self.rank == 1) self.team.queue().wait(call);
+      if (self.rank == 0) job.line_up();
+      while (!call.is_done()) self.context.progress_thread().wake();
+      std::fesetenv(FE_DFL_ENV);
+      CHECK(std::ranges::count(values, rounding == FE_UPWARD ? std::nextafter(1.0, 2.0) : 1.0) ==
+            std::ssize(values));
+    }
   });
 }
 
@@ -154,12 +206,12 @@ TEST_CASE("a transport that fails in any stage of a hierarchical allreduce gives
       job.run([&](ThreadRank& self) {
         if (self.rank == failing_rank) self.transport.calls_until_failure = failures;
         const Trial trial({COLLTOOL_ALLREDUCE, 5}, self.rank, self.ranks);
-        engine::Method method;
-        CHECK(self.team.decide(trial.operands.call, {}, method).algorithm->component->name ==
-              std::string("hier"));
         try {
-          const int error = self.team.queue().execute(method, trial.operands);
-          if (self.rank == failing_rank) CHECK(error == (job.office.has_failed ? injected_error : 0));
+          CHECK(self.team.run(trial.operands)->component->name == std::string("hier"));
+          if (self.rank == failing_rank) CHECK(!job.office.has_failed);
+        } catch (const team::CallError& error) {
+          CHECK(self.rank == failing_rank);
+          CHECK(error.code == injected_error);
         } catch (const PeerFailed&) {
           CHECK(self.rank != failing_rank);
         }

@@ -9,14 +9,17 @@ using namespace colltool::mpi;
 int colltool_init() { return colltool_comm_attach(MPI_COMM_WORLD); }
 
 int colltool_comm_attach(MPI_Comm comm) {
-  return guarded(comm, [&] { return attach(comm), MPI_SUCCESS; });
+  return guarded(comm, [&] {
+    attach(comm);
+    return MPI_SUCCESS;
+  });
 }
 
 int colltool_comm_last_choice(MPI_Comm comm, const char** component, const char** algorithm) {
   return guarded(comm, [&] {
     const Communicator* communicator = Communicator::find(comm);
     const colltool::registry::Algorithm* last =
-        communicator != nullptr ? communicator->last_algorithm : nullptr;
+        communicator != nullptr ? communicator->call.algorithm : nullptr;
     if (component != nullptr) *component = last != nullptr ? last->component->name : "native";
     if (algorithm != nullptr) *algorithm = last != nullptr ? last->name : "";
     return MPI_SUCCESS;

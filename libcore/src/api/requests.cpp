@@ -20,11 +20,8 @@ Request* active_request(const colltool_request* request) {
 }
 
 int conclude_request(colltool_request* request) {
-  const Request::Owner finished((*request)->is_persistent ? nullptr : *request);
-  Request& ended = *(finished ? std::exchange(*request, COLLTOOL_REQUEST_NULL) : *request);
-  const int code = ended.conclude();
-  // The host MPI has raised its own errors already.
-  return ended.team != nullptr && ended.communicator ? raise(ended.communicator->handle(), code) : code;
+  const Request::Owner finished((*request)->is_persistent() ? nullptr : *request);
+  return (finished ? std::exchange(*request, COLLTOOL_REQUEST_NULL) : *request)->conclude();
 }
 
 // Goes on after an error, and returns the first.
@@ -48,8 +45,7 @@ int colltool_comm_set_driver(MPI_Comm comm, colltool_driver driver) {
     if (const char* problem = driver_problem(communicator, driver))
       throw MpiError(MPI_ERR_UNSUPPORTED_OPERATION, problem);
     communicator.team().queue().drain();
-    if (communicator.context().wants_early_tags(communicator.team().membership()->facts))
-      communicator.team().agree_on_tags();
+    communicator.take_tags_early();
     communicator.driver = driver;
     return MPI_SUCCESS;
   });
@@ -105,7 +101,7 @@ int colltool_request_to_mpi(colltool_request* request, MPI_Request* mpi_request)
     Request* active = active_request(request);
     *mpi_request = MPI_REQUEST_NULL;
     if (active == nullptr) return MPI_SUCCESS;
-    const bool is_persistent = active->is_persistent;
+    const bool is_persistent = active->is_persistent();
     const int code = make_proxy(active, mpi_request);
     if (!is_persistent) *request = COLLTOOL_REQUEST_NULL;
     return code;

@@ -4,8 +4,8 @@
 #include <climits>
 
 #include "api/schedule_writer.hpp"
-#include "mpi/context.hpp"
 #include "mpi/errors.hpp"
+#include "mpi/exchange.hpp"
 #include "mpi/runtime.hpp"
 #include "mpi/services.hpp"
 #include "plan/check/fault.hpp"
@@ -26,7 +26,7 @@ void require_argument(const void* pointer, const char* name) {
 
 // Errors name the function and the step.
 template <typename Work>
-int with_schedule(const char* function, colltool_schedule schedule, Work work) noexcept {
+int with_schedule(const char* function, colltool_schedule schedule, Work work) {
   return mpi::guarded(schedule != nullptr ? schedule->comm : MPI_COMM_NULL, [&] {
     if (schedule == nullptr)
       throw mpi::MpiError(MPI_ERR_ARG, fmt::format("{}: the schedule is null", function));
@@ -85,7 +85,7 @@ std::string find_schedule_fault(const colltool_schedule_object& schedule) {
       text = "unverified: rank 0 has too little memory";
     }
   }
-  return mpi::broadcast_text(std::move(text), schedule.comm);
+  return mpi::Exchange(schedule.comm).broadcast_text(std::move(text));
 }
 
 }  // namespace

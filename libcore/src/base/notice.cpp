@@ -15,4 +15,12 @@ void notice(std::string_view message) {
   std::fprintf(stderr, "colltool: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
+const char* interned(std::string_view text) {
+  static std::mutex mutex;
+  static auto& texts = *new std::set<std::string, std::less<>>;
+  const std::scoped_lock lock(mutex);
+  const auto found = texts.find(text);
+  return (found != texts.end() ? found : texts.emplace(text).first)->c_str();
+}
+
 }  // namespace colltool

@@ -7,4 +7,7 @@ namespace colltool {
 // Prints "colltool: <message>" to standard error, once in this process for each distinct message.
 void notice(std::string_view message);
 
+// A copy of the text that lasts as long as the process; equal texts give one address.
+const char* interned(std::string_view text);
+
 }  // namespace colltool

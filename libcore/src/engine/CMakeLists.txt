@@ -1,1 +1,1 @@
-colltool_layer(engine colltool_plan colltool_node)
+colltool_layer(engine colltool_plan colltool_node colltool_registry)

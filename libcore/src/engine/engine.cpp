@@ -46,4 +46,10 @@ bool Engine::poll(bool is_foreground) {
   return moved;
 }
 
+bool Engine::shows_host_at_work(Clock::Time turn) {
+  const Clock::Time quickest = quickest_host_turn_.load(std::memory_order_relaxed);
+  if (turn < quickest) quickest_host_turn_.store(turn, std::memory_order_relaxed);
+  return turn > 2 * quickest + std::chrono::nanoseconds(30);
+}
+
 }  // namespace colltool::engine

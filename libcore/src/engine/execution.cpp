@@ -8,24 +8,26 @@ Execution::Execution() = default;
 Execution::Execution(Execution&&) noexcept = default;
 Execution::~Execution() = default;
 
-colltool_progress Execution::start_with_messages(const colltool_operands& operands, Transport* transport) {
-  if (method_->plan) {
+colltool_progress Execution::begin_indirect() {
+  if (binding->plan) {
     if (!plan_) plan_ = std::make_unique<PlanExecution>();
-    plan_->start(*method_, operands);
-    const colltool_progress progress = advance_with_messages();
+    plan_->begin(*this);
+    const colltool_progress progress = plan_->advance(failure_);
     return progress == COLLTOOL_WAITING ? COLLTOOL_MOVED : progress;
   }
-  if (method_->native == nullptr) return COLLTOOL_DONE;
-  transport_ = transport;
-  error_ = method_->native->start(operands, method_->may_block ? nullptr : &native_ticket_);
-  return error_ != 0 ? COLLTOOL_FAILED : method_->may_block ? COLLTOOL_DONE : COLLTOOL_MOVED;
+  if (binding->host_group != nullptr) {
+    failure_ = binding->host_group->start(operands, binding->may_block ? nullptr : &host_ticket_);
+    return failure_ != 0 ? COLLTOOL_FAILED : binding->may_block ? COLLTOOL_DONE : COLLTOOL_MOVED;
+  }
+  if (binding->sit_out != nullptr) binding->sit_out(binding->state);
+  return COLLTOOL_DONE;
 }
 
-colltool_progress Execution::advance_with_messages() {
-  if (method_->plan) return plan_->advance(error_);
+colltool_progress Execution::advance_indirect() {
+  if (binding->plan) return plan_->advance(failure_);
   bool done = false;
-  error_ = transport_->test(native_ticket_, done);
-  return error_ != 0 ? COLLTOOL_FAILED : done ? COLLTOOL_DONE : COLLTOOL_WAITING;
+  failure_ = binding->transport->test(host_ticket_, done);
+  return failure_ != 0 ? COLLTOOL_FAILED : done ? COLLTOOL_DONE : COLLTOOL_WAITING;
 }
 
 }  // namespace colltool::engine

@@ -2,43 +2,47 @@
 
 #include <memory>
 
-#include "engine/method.hpp"
+#include "engine/binding.hpp"
 
 namespace colltool::engine {
 
 class PlanExecution;
 
-// Steps through one method without ever waiting for a peer. It can be reused, and keeps its memory.
+constexpr bool has_ended(colltool_progress progress) {
+  return progress == COLLTOOL_DONE || progress == COLLTOOL_FAILED;
+}
+
+// Steps through a binding without ever waiting for a peer. It can be reused, and keeps its memory.
 class Execution {
  public:
   Execution();
   Execution(Execution&&) noexcept;
   ~Execution();
 
-  // Both arguments must stay valid until the result is done or failed. `transport` tests native tickets.
-  colltool_progress start(const Method& method, const colltool_operands& operands,
-                          Transport* transport = nullptr) {
-    method_ = &method;
-    error_ = direct_algorithm_failed;
-    if (method.kernel != nullptr) return method.kernel->start(method.state, &operands, method.parameters);
-    return start_with_messages(operands, transport);
+  // These must not change until the result is done or failed.
+  colltool_operands operands{};
+  const Binding* binding = nullptr;
+  int lane = 0;
+
+  colltool_progress begin() {
+    if (binding->start == nullptr) [[unlikely]]
+      return begin_indirect();
+    return binding->start(binding->state, &operands, binding->parameters.data());
   }
 
   colltool_progress advance() {
-    return method_->kernel != nullptr ? method_->kernel->advance(method_->state) : advance_with_messages();
+    return binding->start != nullptr ? binding->advance(binding->state) : advance_indirect();
   }
 
   // After a failure.
-  int error() const { return error_; }
+  int failure() const { return binding->start != nullptr ? size_mismatch : failure_; }
 
  private:
-  colltool_progress start_with_messages(const colltool_operands& operands, Transport* transport);
-  colltool_progress advance_with_messages();
+  colltool_progress begin_indirect();
+  colltool_progress advance_indirect();
 
-  const Method* method_ = nullptr;
-  int error_ = 0;
-  Transport* transport_ = nullptr;
-  Ticket native_ticket_ = 0;
+  int failure_ = 0;
+  Ticket host_ticket_ = 0;
   std::unique_ptr<PlanExecution> plan_;
 };
 

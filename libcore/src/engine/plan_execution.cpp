@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/invariant.hpp"
 #include "plan/footprint.hpp"
 
 namespace colltool::engine {
@@ -22,10 +23,12 @@ void set_aside(Buffer& buffer) {
 
 }  // namespace
 
-void PlanExecution::start(const Method& method, const colltool_operands& operands) {
-  method_ = &method;
-  plan_ = method.plan.get();
-  operands_ = &operands;
+void PlanExecution::begin(const Execution& execution) {
+  binding_ = execution.binding;
+  plan_ = &*binding_->plan;
+  operands_ = &execution.operands;
+  tag_ = binding_->first_tag + execution.lane;
+  has_mismatch_ = false;
   const auto window = static_cast<uint32_t>(std::min<uint64_t>(plan_->window, plan_->segments));
   scratch_.fit(plan_->scratch_bytes);
   segment_scratch_.fit(plan_->segment_scratch_bytes * window);
@@ -103,7 +106,8 @@ int PlanExecution::launch(Task task) {
   } else if (step.kind == StepKind::copy) {
     std::memmove(address(step.to, segment), address(step.from, segment), bytes);
   } else if (step.kind == StepKind::reduce) {
-    const colltool_reducer* reducer = step.peer < 0 ? operands_->reducer : method_->reducers[step.peer].get();
+    const colltool_reducer* reducer =
+        step.peer < 0 ? operands_->reducer : binding_->reducers[step.peer].get();
     reducer->apply(reducer, address(step.to, segment), address(step.from, segment),
                    address(step.right, segment), bytes);
   }
@@ -112,13 +116,12 @@ int PlanExecution::launch(Task task) {
 }
 
 int PlanExecution::launch_message(Task task, const plan::Step& step, uint64_t segment, uint64_t bytes) {
-  const Addresses& addresses = *method_->addresses;
-  const bool sends = step.kind == StepKind::send;
-  const int peer = (*addresses.peers)[step.peer];
-  const int tag = addresses.first_tags[sends ? step.peer : addresses.rank] + method_->lane;
+  Transport& transport = *binding_->transport;
+  const int peer = binding_->peers[step.peer];
   Ticket ticket = 0;
-  const int error = sends ? addresses.transport->send(address(step.from, segment), bytes, peer, tag, ticket)
-                          : addresses.transport->recv(address(step.to, segment), bytes, peer, tag, ticket);
+  const int error = step.kind == StepKind::send
+                        ? transport.send(address(step.from, segment), bytes, peer, tag_, ticket)
+                        : transport.recv(address(step.to, segment), bytes, peer, tag_, ticket);
   if (error != 0) return error;
   in_flight_.push_back({task, ticket});
   pass_turn(step.stream);
@@ -130,19 +133,28 @@ int PlanExecution::launch_child(Task task, const plan::Step& step, uint64_t segm
   Child& child = children_[call.group];
   child.task = task;
   child.is_running = true;
-  child.operands = {address(step.from, segment), address(step.to, segment), operands_->reducer,
-                    plan::subgroup_call(*plan_, step, operands_->call)};
-  child.operands.call.bytes = bytes;
+  Execution& execution = child.execution;
+  execution.operands = {address(step.from, segment), address(step.to, segment), operands_->reducer,
+                        plan::subgroup_call(*plan_, step, operands_->call)};
+  execution.operands.call.bytes = bytes;
   const bool is_shorter = bytes != plan_->bytes_in_segment(step, 0);
-  const Method& method = method_->children[2 * step.peer + (is_shorter ? 1 : 0)];
-  return settle_child(child, child.execution.start(method, child.operands, method_->addresses->transport));
+  execution.binding = binding_->children[2 * step.peer + (is_shorter ? 1 : 0)].get();
+  COLLTOOL_INVARIANT(execution.binding != nullptr);
+  return settle_child(child, execution.begin());
+}
+
+// Peers depend on this rank's remaining steps, so a mismatch is kept for the end.
+int PlanExecution::unless_mismatch(int error) {
+  has_mismatch_ |= error == size_mismatch;
+  return error == size_mismatch ? 0 : error;
 }
 
 // A group runs one collective at a time, so its turn passes only at the end.
 int PlanExecution::settle_child(Child& child, colltool_progress progress) {
   has_moved_ |= progress != COLLTOOL_WAITING;
-  if (progress == COLLTOOL_FAILED) return child.execution.error();
-  if (progress != COLLTOOL_DONE) return 0;
+  if (!has_ended(progress)) return 0;
+  if (const int error = progress == COLLTOOL_FAILED ? unless_mismatch(child.execution.failure()) : 0)
+    return error;
   child.is_running = false;
   pass_turn(plan_->steps[child.task.step].stream);
   finish(child.task);
@@ -152,7 +164,7 @@ int PlanExecution::settle_child(Child& child, colltool_progress progress) {
 int PlanExecution::poll() {
   for (size_t i = 0; i < in_flight_.size();) {
     bool done = false;
-    const int error = method_->addresses->transport->test(in_flight_[i].ticket, done);
+    const int error = binding_->transport->test(in_flight_[i].ticket, done);
     if (error == 0 && !done) {
       ++i;
       continue;
@@ -160,7 +172,7 @@ int PlanExecution::poll() {
     const Task task = in_flight_[i].task;
     in_flight_[i] = in_flight_.back();
     in_flight_.pop_back();
-    if (error != 0) return error;
+    if (unless_mismatch(error) != 0) return error;
     finish(task);
   }
   for (Child& child : children_) {
@@ -182,7 +194,7 @@ colltool_progress PlanExecution::advance(int& error) {
     error = launch(task);
   }
   if (error != 0) {
-    for (Message& message : in_flight_) method_->addresses->transport->abandon(message.ticket);
+    for (Message& message : in_flight_) binding_->transport->abandon(message.ticket);
     set_aside(scratch_);
     set_aside(segment_scratch_);
     return COLLTOOL_FAILED;
@@ -190,7 +202,10 @@ colltool_progress PlanExecution::advance(int& error) {
   if (unfinished_segments_ != 0) return has_moved_ ? COLLTOOL_MOVED : COLLTOOL_WAITING;
   scratch_.trim();
   segment_scratch_.trim();
-  return COLLTOOL_DONE;
+  COLLTOOL_INVARIANT(in_flight_.empty());
+  if (!has_mismatch_) return COLLTOOL_DONE;
+  error = size_mismatch;
+  return COLLTOOL_FAILED;
 }
 
 }  // namespace colltool::engine

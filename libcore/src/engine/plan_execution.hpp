@@ -10,7 +10,8 @@ namespace colltool::engine {
 // The interpreter of plans: it starts each step once its dependencies and its stream allow.
 class PlanExecution {
  public:
-  void start(const Method& method, const colltool_operands& operands);
+  // `execution` must stay in place until the result is done or failed.
+  void begin(const Execution& execution);
   colltool_progress advance(int& error);
 
  private:
@@ -29,7 +30,6 @@ class PlanExecution {
   };
   struct Child {
     Execution execution;
-    colltool_operands operands;
     Task task;
     bool is_running;
   };
@@ -46,10 +46,13 @@ class PlanExecution {
   int launch_child(Task task, const plan::Step& step, uint64_t segment, uint64_t bytes);
   int settle_child(Child& child, colltool_progress progress);
   int poll();
+  int unless_mismatch(int error);
 
-  const Method* method_ = nullptr;
+  const Binding* binding_ = nullptr;
   const plan::Plan* plan_ = nullptr;
   const colltool_operands* operands_ = nullptr;
+  int tag_ = 0;
+  bool has_mismatch_ = false;
   Buffer scratch_, segment_scratch_;
 
   uint64_t unfinished_segments_ = 0;

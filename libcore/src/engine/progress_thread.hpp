@@ -1,33 +1,32 @@
 #pragma once
 
-#include <functional>
-#include <thread>
-
+#include "base/thread.hpp"
 #include "engine/engine.hpp"
-#include "engine/neighbours.hpp"
+#include "engine/node_peers.hpp"
 
 namespace colltool::engine {
 
-// Advances runs in the background. It sleeps with no time-out until its doorbell is rung, by its own
-// process or by a stalled peer, and then works until no run is left.
+// Advances operations in the background. It sleeps with no time-out until its doorbell is rung, by its own
+// process or by a stalled peer, and then works until none is left.
 class ProgressThread {
  public:
-  // `place` runs first on the new thread, to bind it. Throws std::system_error.
-  ProgressThread(Engine& engine, Neighbours neighbours, std::function<void()> place);
+  // `place` runs on the thread before its first work, to bind it. Throws Error.
+  ProgressThread(Engine& engine, NodePeers peers, std::function<void()> place);
   ProgressThread(const ProgressThread&) = delete;
   ProgressThread& operator=(const ProgressThread&) = delete;
   ~ProgressThread();
 
-  void wake() const { Neighbours::ring(*neighbours_.self); }
+  void wake() const { NodePeers::ring(*peers_.self); }
 
  private:
   void serve();
   void advance_all();
 
   Engine& engine_;
-  Neighbours neighbours_;
+  NodePeers peers_;
+  std::function<void()> place_;
   std::atomic<bool> is_stopping_{false};
-  std::thread thread_;
+  Thread thread_;
 };
 
 }  // namespace colltool::engine

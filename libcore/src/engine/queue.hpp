@@ -1,61 +1,53 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 
+#include "base/invariant.hpp"
 #include "engine/engine.hpp"
-#include "engine/execution.hpp"
+#include "engine/operation.hpp"
 #include "engine/waiter.hpp"
 
 namespace colltool::engine {
 
-// One nonblocking execution. Its owner fills in the first three members, and may touch it again once done.
-struct Run {
-  Method method;
-  colltool_operands operands{};
-  bool suits_background = false;  // a progress thread may advance it
-
-  Execution execution;
-  Run* next = nullptr;
-  bool has_started = false;
-  int error = 0;
-  std::atomic<bool> is_done{true};  // released by whichever thread finishes the run
-};
-
-// A team's runs. Those of one lane follow one another, so that they can share a tag or a ring of slots;
-// that cannot deadlock, since all ranks start them in the same order. One thread at a time submits.
+// A team's operations. Those of one lane follow one another, so that they can share a tag or a ring of
+// slots; that cannot deadlock, since all ranks start them in the same order. One thread at a time starts.
 class Queue {
  public:
   static constexpr int lane_count = 4;
 
-  Queue(Engine& engine, const Neighbours& neighbours, Transport& transport)
-      : engine_(engine), neighbours_(neighbours), transport_(transport) {}
+  Queue(Engine& engine, const NodePeers& peers, Transport& transport)
+      : node_sleepers_(*peers.node_sleepers), engine_(engine), peers_(peers), transport_(transport) {}
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
-  // Acquires the last run's changes to the algorithms' state, which is the caller's alone while idle.
-  bool is_idle() const { return entry_ == nullptr || entry_->pending.load(std::memory_order_acquire) == 0; }
+  // Acquires the last operation's changes to the algorithms' state, which is the caller's alone while idle.
+  bool is_idle() const { return entry_->pending.load(std::memory_order_acquire) == 0; }
 
-  // The blocking forms, for an idle queue. They return 0 or an error.
-  int execute(const Method& method, const colltool_operands& operands);
-  int execute_direct(const colltool_direct& kernel, void* state, const int64_t* parameters,
-                     const colltool_operands& operands) {
-    const colltool_progress progress = kernel.start(state, &operands, parameters);
-    neighbours_.wake_sleepers();
-    return progress == COLLTOOL_DONE ? 0 : finish_direct(kernel, state, progress);
+  // Starts the operation. With `waits`, the caller then waits for it, so no other thread need learn of it,
+  // and the result is 0 or its error. Otherwise this never waits for a peer, and returns 0.
+  [[gnu::always_inline]] int start(Operation& operation, bool waits) {
+    COLLTOOL_INVARIANT(operation.is_done() && !operation.binding->is_for_host);
+    if (!is_idle()) [[unlikely]] {
+      if (!waits) return enqueue(operation, std::nullopt);
+      drain();
+    }
+    const colltool_progress progress = operation.begin();
+    wake_sleepers();
+    if (!waits) return enqueue(operation, progress);
+    return progress == COLLTOOL_DONE ? 0 : advance_to_end(operation, progress);
   }
 
-  // Never waits for a peer. The run may be done on return.
-  void submit(Run& run);
-  // Advances all runs of the process a little, and tells whether this one is done.
-  bool test(const Run& run);
-  void wait(const Run& run);
+  // Advances all operations of the process a little, and tells whether this one is done.
+  bool test(const Operation& operation);
+  void wait(const Operation& operation, Chore* chore = nullptr);
   void drain();
+  // For a wait of another kind that keeps all operations and the host MPI moving.
+  Waiter waiter(Chore* chore = nullptr) { return {engine_, peers_, &transport_, chore}; }
 
-  // Keeps other threads from advancing runs.
+  // Keeps other threads from advancing operations.
   std::unique_lock<node::SpinLock> pause() {
-    return entry_ != nullptr ? std::unique_lock(entry_->lock) : std::unique_lock<node::SpinLock>();
+    return is_enrolled() ? std::unique_lock(entry_->lock) : std::unique_lock<node::SpinLock>();
   }
 
   // For the engine.
@@ -64,24 +56,32 @@ class Queue {
 
  private:
   struct Lane {
-    Run* first = nullptr;
-    Run* last = nullptr;
+    Operation* first = nullptr;
+    Operation* last = nullptr;
   };
 
-  int finish_direct(const colltool_direct& kernel, void* state, colltool_progress progress);
-  template <typename Advance>
-  colltool_progress poll_to_end(colltool_progress progress, Advance advance);
+  bool is_enrolled() const { return entry_ != &never_pending_; }
+  // After any movement. It needs no fence: a sleeper that this misses wakes by its time-out.
+  void wake_sleepers() const {
+    if (node_sleepers_.load(std::memory_order_relaxed) != 0) [[unlikely]]
+      peers_.wake_sleepers();
+  }
+  int enqueue(Operation& operation, std::optional<colltool_progress> begun);
+  int advance_to_end(Operation& operation, colltool_progress progress);
+  static colltool_progress step(Operation& operation);
+  static void mark_done(Operation& operation, colltool_progress progress);
   template <typename Condition>
-  void wait_until(Condition holds);
+  void wait_until(Condition holds, Chore* chore);
   bool advance_lane(Lane& lane, bool is_foreground);
 
+  static Engine::Entry never_pending_;
+  Engine::Entry* entry_ = &never_pending_;
+  const std::atomic<uint32_t>& node_sleepers_;
   Engine& engine_;
-  const Neighbours& neighbours_;
+  const NodePeers& peers_;
   Transport& transport_;
-  Engine::Entry* entry_ = nullptr;
   std::array<Lane, lane_count> lanes_{};
-  Waiter::Clock::time_point stalled_since_{};
-  Execution blocking_;
+  std::optional<Clock::Time> stalled_since_;
 };
 
 }  // namespace colltool::engine

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace colltool::engine {
@@ -12,13 +13,14 @@ namespace colltool::engine {
 // Names a transfer in flight; only the transport knows what it holds.
 using Ticket = uint64_t;
 
-// Errors are the transport's own positive codes, or this one.
-inline constexpr int direct_algorithm_failed = -1;
+// Errors are the transport's own positive codes, or this one. After it, an operation still does the rest of
+// its part, so that no peer waits for ever.
+inline constexpr int size_mismatch = -1;
 
-// Ranks on which the host's own collectives can run, one at a time.
-class NativeGroup {
+// Ranks on which the host MPI's own collectives can run, one at a time.
+class HostGroup {
  public:
-  virtual ~NativeGroup() = default;
+  virtual ~HostGroup() = default;
   // Runs the collective to its end if `ticket` is null, and otherwise only starts it.
   virtual int start(const colltool_operands& operands, Ticket* ticket) = 0;
 };
@@ -26,16 +28,25 @@ class NativeGroup {
 // Peers are ranks of the context. Functions that return int give 0 or an error.
 class Transport {
  public:
+  // Kept from the teams: the last tag is for observers' mail.
+  int mail_tag() const { return tag_count() - 1; }
+
   virtual ~Transport() = default;
+  virtual int tag_count() const = 0;
   virtual int send(const void* from, uint64_t bytes, int peer, int tag, Ticket& ticket) = 0;
   virtual int recv(void* to, uint64_t bytes, int peer, int tag, Ticket& ticket) = 0;
   virtual int test(Ticket& ticket, bool& done) = 0;
+  // The bytes of the next message from `peer`, if it has come.
+  virtual std::optional<uint64_t> probe(int peer, int tag) = 0;
   // Gives up a message after a failure elsewhere.
   virtual void abandon(Ticket& ticket) = 0;
   // Lets the program's own communication move while we wait.
   virtual void progress() = 0;
-  // Collective among the members, who all give the same id. Null, on all of them, if none can be made.
-  virtual std::unique_ptr<NativeGroup> make_group(std::span<const int> members, uint64_t id) = 0;
+  // Collective among the members, who give a tag that none of them uses for anything else meanwhile. Null,
+  // on all of them, if no group can be made.
+  virtual std::unique_ptr<HostGroup> make_group(std::span<const int> members, int tag) = 0;
+  // Ends all ranks of the job, from any thread.
+  virtual void abort_job() = 0;
 };
 
 }  // namespace colltool::engine

@@ -9,47 +9,75 @@ namespace colltool::engine {
 using namespace std::chrono_literals;
 
 void Waiter::back_off() {
-  const Clock::time_point now = Clock::now();
-  if (idle_polls_ == spin_limit_ + 1) stalled_since_ = last_rung_ = now;
   const bool is_foreground = transport_ != nullptr;
   if (is_foreground && engine_.poll(/*is_foreground=*/true)) return moved();
+  if (chore_ != nullptr) chore_->run();
 
-  const Clock::duration stalled = now - stalled_since_;
-  // Most waits of ranks that share a processor end with the first yields.
-  if (is_foreground && (!neighbours_.oversubscribed || idle_polls_ % 8 == 0 || is_announced_))
-    transport_->progress();
+  Clock& clock = engine_.clock();
+  const Clock::Time now = clock.now();
+  if (idle_polls_ == spin_limit() + 1) {
+    stalled_since_ = host_idle_since_ = last_rung_ = now;
+    window_ = {};
+  }
   if (now - last_rung_ > patience) {
-    neighbours_.ring_doorbells();
+    peers_.ring_doorbells();
     last_rung_ = now;
   }
 
-  // A rank with a processor of its own gains nothing by sleeping, and would slow the program's own
-  // messages, so it holds out until the cost of waking no longer counts.
-  const Clock::duration awake = !is_foreground ? 200us : neighbours_.oversubscribed ? 2ms : 100ms;
-  if (stalled < awake) {
-    sched_yield();
+  const Clock::Time stalled = now - stalled_since_;
+  if (!is_foreground) {
+    stalled < 200us ? clock.yield() : sleep(stalled, peers_.sends_messages ? 500us : 10ms);
+  } else if (peers_.oversubscribed && stalled < 100us) {  // Most such waits end with the first yields.
+    if (idle_polls_ % 8 == 0) transport_->progress();
+    clock.yield();
   } else {
-    sleep(stalled);
+    serve_host(now);
   }
 }
 
-void Waiter::sleep(Clock::duration stalled) {
-  node::Presence& self = *neighbours_.self;
+void Waiter::serve_host(Clock::Time now) {
+  constexpr int turns_in_window = 128;
+  constexpr int least_busy_turns = 4;  // An interrupt, or the host's own housekeeping, slows a turn too.
+  Clock& clock = engine_.clock();
+  transport_->progress();
+  ++window_.turns;
+  if (peers_.sleep_after == 0ns) {
+    // Only for the rank's other threads, which may share its processor.
+    if (window_.turns % turns_in_window == 0) clock.yield();
+    window_.turns %= turns_in_window;
+    return;
+  }
+
+  const Clock::Time after = clock.now();
+  const bool is_busy = engine_.shows_host_at_work(after - now);
+  if (!std::exchange(window_.is_cold, false) && is_busy) ++window_.busy_turns;
+  if (window_.turns == turns_in_window) {
+    if (std::exchange(window_, {}).busy_turns >= least_busy_turns) host_idle_since_ = after;
+    if (after - host_idle_since_ < peers_.sleep_after) return clock.yield();
+    sleep(after - host_idle_since_, 1ms);
+    window_.is_cold = true;
+  } else if (window_.turns % 8 == 0 && !is_busy && !window_.has_given_slice) {
+    // The process that brings the host more work may be waiting for this processor.
+    clock.yield();
+    window_.is_cold = window_.has_given_slice = clock.now() - after > 100us;
+  }
+}
+
+void Waiter::sleep(Clock::Time idle, Clock::Time longest) {
+  node::Presence& self = *peers_.self;
   if (is_announced_) {
-    const bool polls_for_messages = transport_ != nullptr || neighbours_.spans_nodes;
-    node::futex_wait(self.wake_word, seen_wake_word_,
-                     std::clamp<Clock::duration>(stalled / 64, 50us, polls_for_messages ? 500us : 10ms));
+    engine_.clock().sleep(self.wake_word, seen_wake_word_, std::clamp<Clock::Time>(idle / 32, 50us, longest));
   } else {  // The caller polls once more before the first sleep, for what peers did unaware of it.
     self.sleepers.fetch_add(1);
-    neighbours_.node_sleepers->fetch_add(1);
+    peers_.node_sleepers->fetch_add(1);
     is_announced_ = true;
   }
   seen_wake_word_ = self.wake_word.load();
 }
 
 void Waiter::withdraw() {
-  neighbours_.self->sleepers.fetch_sub(1);
-  neighbours_.node_sleepers->fetch_sub(1);
+  peers_.self->sleepers.fetch_sub(1);
+  peers_.node_sleepers->fetch_sub(1);
   is_announced_ = false;
 }
 

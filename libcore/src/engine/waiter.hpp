@@ -1,26 +1,30 @@
 #pragma once
 
-#include <chrono>
-
-#include "engine/neighbours.hpp"
+#include "engine/clock.hpp"
+#include "engine/node_peers.hpp"
 #include "engine/transport.hpp"
 
 namespace colltool::engine {
 
 class Engine;
 
-// What a thread does between two fruitless polls: it spins briefly, then yields, then sleeps. From the
-// second stage on it also advances all other runs of the process, and the host MPI.
+// Something else that a wait must keep moving.
+class Chore {
+ public:
+  virtual void run() = 0;
+
+ protected:
+  ~Chore() = default;
+};
+
+// What a thread does between two fruitless polls. After a short spin it advances the other operations of the
+// process and the host MPI as well. It sleeps only where the peers' `sleep_after` allows, and the host is
+// idle.
 class Waiter {
  public:
-  using Clock = std::chrono::steady_clock;
-
   // A progress thread passes no transport.
-  Waiter(Engine& engine, const Neighbours& neighbours, Transport* transport)
-      : engine_(engine),
-        neighbours_(neighbours),
-        transport_(transport),
-        spin_limit_(neighbours.oversubscribed ? 0 : spins_before_yielding) {}
+  Waiter(Engine& engine, const NodePeers& peers, Transport* transport, Chore* chore = nullptr)
+      : engine_(engine), peers_(peers), transport_(transport), chore_(chore) {}
   Waiter(const Waiter&) = delete;
   Waiter& operator=(const Waiter&) = delete;
   ~Waiter() { moved(); }
@@ -31,32 +35,40 @@ class Waiter {
   }
 
   void pause() {
-    if (idle_polls_++ < spin_limit_) {
+    if (++idle_polls_ <= spin_limit()) {
       node::relax_processor();
     } else {
       back_off();
     }
   }
 
-  // For when the thread that could move things shares this processor.
-  void stop_spinning() { idle_polls_ = std::max(idle_polls_, spin_limit_); }
-
  private:
-  static constexpr uint64_t spins_before_yielding = 500;
+  // Some turns of the host MPI, by which to judge whether it has work.
+  struct Window {
+    int turns;
+    int busy_turns;
+    bool is_cold;          // the next turn follows a long absence, and is slow whatever it does
+    bool has_given_slice;  // a yield went to a process that does not yield back
+  };
 
+  uint64_t spin_limit() const { return peers_.oversubscribed ? 0 : 500; }
   void back_off();
-  void sleep(Clock::duration stalled);
+  void serve_host(Clock::Time now);
+  void sleep(Clock::Time idle, Clock::Time longest);
   void withdraw();
 
   Engine& engine_;
-  const Neighbours& neighbours_;
+  const NodePeers& peers_;
   Transport* transport_;
-  uint64_t spin_limit_;
+  Chore* chore_;
   uint64_t idle_polls_ = 0;
-  Clock::time_point stalled_since_;
-  Clock::time_point last_rung_;
   bool is_announced_ = false;
-  uint32_t seen_wake_word_ = 0;
+  // Set when the spinning ends.
+  uint32_t seen_wake_word_;
+  Clock::Time stalled_since_;
+  Clock::Time host_idle_since_;
+  Clock::Time last_rung_;
+  Window window_;
 };
 
 }  // namespace colltool::engine

@@ -1,2 +1,2 @@
-colltool_layer(mpi colltool_team colltool_topology colltool_mpi_headers nlohmann_json::nlohmann_json)
+colltool_layer(mpi colltool_observe colltool_mpi_headers)
 target_compile_definitions(colltool_mpi PRIVATE COLLTOOL_MPI_LIBRARY="${COLLTOOL_MPI_LIBRARY}")

@@ -1,146 +1,179 @@
-#include "mpi/call.hpp"
-
-#include <fmt/format.h>
-
 #include <mutex>
 
 #include "mpi/errors.hpp"
 #include "mpi/native.hpp"
 #include "mpi/runtime.hpp"
+#include "mpi/translate.hpp"
 
 namespace colltool::mpi {
 namespace {
 
-using SideForm = PackedSide::Form;
-
 constexpr const char* invalid_arguments = "the arguments are invalid";
 
-SideForm send_form(Collective c) {
-  if (c == COLLTOOL_REDUCE_SCATTER) return SideForm::counted_blocks;
-  if (!is_scatter(c) && !is_alltoall(c) && !is_reduce_scatter(c)) return SideForm::single;
-  return is_irregular(c) ? SideForm::placed_blocks : SideForm::block_for_each_rank;
-}
-
-SideForm recv_form(Collective c) {
-  if (c == COLLTOOL_BCAST || is_reduction(c) || is_scatter(c)) return SideForm::single;
-  return is_irregular(c) ? SideForm::placed_blocks : SideForm::block_for_each_rank;
-}
-
-// One address for both buffers is an error, but a common one. With other types or with displacements, the
-// two need not overlap.
-bool is_aliased(const Arguments& a, Roles roles) {
-  return roles.sends && roles.receives && a.send.buffer == a.recv.buffer && a.send.buffer != nullptr &&
-         a.send.type == a.recv.type && (is_reduction(a.collective) || !is_irregular(a.collective));
-}
-
-// Only a call that is sure to fail may go to the host MPI, since the other ranks may be served. MPIs differ
-// here, and so do builds of one, so the call is tried on this rank alone.
-bool host_refuses(Arguments a) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+// The same call with only this rank in it, and so only its own block.
+Arguments for_this_rank_alone(Arguments a, int rank) {
   a.comm = runtime.quiet_self;
   a.root = 0;
+  const CollectiveTraits& traits = traits_of(a.collective);
+  if (has_all_pairs(a.collective) || traits.reduces) return a;
+  const auto own_block = [&](Division division, auto* buffer, MPI_Count count, MPI_Datatype type,
+                             Numbers& counts, Numbers& displacements) {
+    if (has_uneven_blocks(division)) {
+      counts = counts.from(rank);
+      displacements = displacements.from(rank);
+    }
+    const int64_t offset = division == Division::equal_blocks ? rank * count * inspect_type(type)->extent : 0;
+    return reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(buffer) + offset);
+  };
+  a.send = own_block(traits.send, a.send, a.send_count, a.send_type, a.send_counts, a.send_displs);
+  a.recv = own_block(traits.recv, a.recv, a.recv_count, a.recv_type, a.recv_counts, a.recv_displs);
+  return a;
+}
+
+// MPIs differ here, and so do builds of one, so the call is tried.
+bool host_refuses(const Arguments& alone) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   ConvertedArrays arrays;
-  return call_native(a, Form::blocking, arrays, nullptr) != MPI_SUCCESS;
+  return call_native(alone, Form::blocking, arrays, nullptr) != MPI_SUCCESS;
 }
 
 }  // namespace
 
-bool Call::describe_sides(const Arguments& a, const colltool_shape& shape, Roles roles) {
-  const Collective c = a.collective;
-  // Algorithms of these two families never work in place: one side is a copy of the user's buffer.
-  const bool copies_input = roles.in_place && is_alltoall(c);
-  const bool copies_output = roles.in_place && is_reduce_scatter(c);
-  sends_ = roles.sends || copies_input || copies_output;
-  receives_ = roles.receives && !(c == COLLTOOL_EXSCAN && shape.rank == 0 && !roles.in_place);
-  const bool aliased = is_aliased(a, roles);
-  if (sends_ &&
-      !send_.describe(roles.sends ? a.send : a.recv, send_form(c), shape.ranks, copies_input || aliased))
+void Call::translate_any(const Arguments& arguments) {
+  switch (arguments.collective) {
+#define COLLTOOL_CASE(ID, Name, name) \
+  case COLLTOOL_##ID: return translate<COLLTOOL_##ID>(arguments);
+    COLLTOOL_COLLECTIVES(COLLTOOL_CASE)
+#undef COLLTOOL_CASE
+  }
+}
+
+bool Call::leave_unserved(MPI_Comm comm, const char* refusal) {
+  leave_to_host(refusal);
+  int is_inter = 0;
+  if (runtime.observer == nullptr || comm == MPI_COMM_NULL ||
+      host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
     return false;
-  Side recv = a.recv;
-  if (c == COLLTOOL_REDUCE_SCATTER) recv.count = a.recv.counts[shape.rank];
-  if (receives_ && !recv_.describe(recv, recv_form(c), shape.ranks, copies_output)) return false;
-  // In a gather or scatter, some ranks' buffers may coincide and others' not, so all are served.
-  return !(aliased && (is_reduction(c) || is_alltoall(c)) && send_.total_bytes() != 0 && host_refuses(a));
+  host.Comm_rank(comm, &rank);
+  host.Comm_size(comm, &ranks);
+  return is_inter == 0;
 }
 
-const char* Call::describe_operation(const Arguments& a, colltool_operands& operands) {
-  const TypeInfo& type = (sends_ ? send_ : recv_).type();
-  call_.element_bytes = std::max<uint64_t>(type.size, 1);
-  if (a.op == MPI_OP_NULL || a.op == MPI_REPLACE || a.op == MPI_NO_OP) return invalid_arguments;
-  if (predefined.operation(a.op) >= 0) {
-    operands.reducer = predefined.kernel(a.op, type);
-    return operands.reducer != nullptr ? nullptr : "there is no kernel for this operation on this datatype";
-  }
-  if (host.Op_commutative(a.op, &call_.commutative) != MPI_SUCCESS) return invalid_arguments;
-  has_user_operation_ = true;
-  reducer_.bind(a.op, type);
-  operands.reducer = &reducer_;
-  return nullptr;
+void Call::translate_unserved(const Arguments& arguments, const char* refusal) {
+  describe({.call = {sizeof(colltool_call), arguments.collective}});
+  if (!leave_unserved(arguments.comm, refusal)) return;
+  translate_any(arguments);
+  leave_to_host(refusal);
 }
 
-const char* Call::describe(const Arguments& a, const colltool_shape& shape, colltool_operands& operands) {
-  const Collective c = a.collective;
+void Call::describe(const colltool_operands& described) {
   clear();
-  rank_ = shape.rank;
-  call_ = {sizeof call_, c, a.root, 0, 1, 1};
-  operands = {};
-  if (has_root(c) && (a.root < 0 || a.root >= shape.ranks)) return invalid_arguments;
-  const Roles roles = roles_of(c, a, a.root == shape.rank);
-  if (!describe_sides(a, shape, roles)) return invalid_arguments;
-
-  call_.in_place = roles.in_place && !is_alltoall(c) && !is_reduce_scatter(c);
-  call_.send_blocks = sends_ ? send_.blocks() : nullptr;
-  call_.recv_blocks = receives_ ? recv_.blocks() : nullptr;
-  const uint64_t sent = sends_ ? send_.block_bytes(rank_) : 0;
-  const uint64_t received = receives_ ? recv_.block_bytes(rank_) : 0;
-  call_.bytes = c == COLLTOOL_ALLTOALLV || c == COLLTOOL_ALLTOALLW ? 0 : sends_ ? sent : received;
-  if (sends_ && receives_ && (sent > received || (sent < received && has_message_size(c)))) {
-    if (!has_root(c) && !is_irregular(c)) return "the send and receive sizes differ";
-    throw MpiError(
-        MPI_ERR_TRUNCATE,
-        fmt::format("{} sends {} bytes to its own rank but receives {}; the counts and types must match",
-                    name_of(c), sent, received));
-  }
-  const char* refusal = is_reduction(c) ? describe_operation(a, operands) : nullptr;
-  operands.call = call_;
-  return refusal;
+  operands = described;
 }
 
-void Call::pack(colltool_operands& operands) {
-  if (sends_) {
-    operands.send = send_.make_room();
+void Call::leave_to_host(const char* reason) {
+  has_extras_ = true;
+  host_reason = reason;
+}
+
+void Call::refuse(Collective collective, int root) {
+  operands = {.call = {sizeof(colltool_call), collective, root, 0, 1, 1}};
+  validity = team::Validity::left_to_host;
+  leave_to_host(invalid_arguments);
+}
+
+SideView Call::view_with_care(PackedSide& packed, const Side& side, Division division, bool needs_copy) {
+  const SideView view = packed.describe(side, division, rank, ranks, needs_copy);
+  if (packed.is_copied()) {
+    has_extras_ = true;
+    packing = this;
+  }
+  return view;
+}
+
+void Call::note_own_sizes_differ(uint64_t sent, uint64_t received) {
+  const Collective c = operands.call.collective;
+  // Programs do offer more room than is sent, against the standard, and MPI libraries let them.
+  if (sent < received && !has_message_size(c)) return;
+  // Where there is no root, all ranks are likely to do the same, and can all go to the host.
+  const bool is_for_host = sent < received && !has_root(c) && !is_irregular(c);
+  validity = is_for_host ? team::Validity::left_to_host : team::Validity::truncated;
+  leave_to_host("the send and receive sizes differ");
+}
+
+// One address for both buffers, or for both of this rank's own blocks, is an error, but a common one.
+void Call::note_shared_address(const Arguments& a) {
+  const Collective c = a.collective;
+  const bool is_one_buffer = a.send == a.recv;
+  // With other types or with displacements, the two need not overlap.
+  const bool may_overlap =
+      is_reduction(c) || (a.send_type == a.recv_type && !(is_irregular(c) && has_all_pairs(c)));
+  if (host_reason != nullptr || a.send == nullptr || !may_overlap || is_empty(operands.call)) return;
+  // Only where each block is its own source does the trial change no data.
+  const bool can_try = is_reduction(c) || has_all_pairs(c) || own_blocks_coincide(c) ||
+                       (is_one_buffer && rank == 0 && !is_irregular(c));
+  if (can_try && host_refuses(for_this_rank_alone(a, rank))) {
+    validity = team::Validity::left_to_host;
+    leave_to_host(invalid_arguments);
+  } else if (is_one_buffer && (is_reduction(c) || !is_irregular(c))) {
+    view_with_care(send_, a.send_side(), traits_of(c).send, /*needs_copy=*/true);
+  }
+}
+
+void Call::translate_operation(MPI_Op op, const TypeInfo& type) {
+  colltool_call& call = operands.call;
+  call.element_bytes = std::max<uint64_t>(type.size, 1);
+  if (op == MPI_OP_NULL || op == MPI_REPLACE || op == MPI_NO_OP) return refuse(call.collective, call.root);
+  if (const int operation = predefined.operation(op); operation >= 0) {
+    operation_without_kernel = operation;
+    return leave_to_host("there is no kernel for this operation on this datatype");
+  }
+  if (host.Op_commutative(op, &call.commutative) != MPI_SUCCESS) return refuse(call.collective, call.root);
+  has_extras_ = true;
+  reducer_.bind(op, type);
+  operands.reducer = &reducer_;
+}
+
+void Call::pack(colltool_operands& packed) {
+  if (send_.is_copied()) {
+    packed.send = send_.make_room();
     send_.pack_all();
   }
-  if (!receives_) return;
-  operands.recv = recv_.make_room();
-  if (call_.collective == COLLTOOL_BCAST ? rank_ == call_.root
-                                         : call_.in_place != 0 && is_reduction(call_.collective)) {
+  if (!recv_.is_copied()) return;
+  const colltool_call& call = packed.call;
+  packed.recv = recv_.make_room();
+  if (call.collective == COLLTOOL_BCAST ? rank == call.root
+                                        : call.in_place != 0 && is_reduction(call.collective)) {
     recv_.pack_all();
-  } else if (call_.in_place != 0) {
-    recv_.pack_block(rank_);
+  } else if (call.in_place != 0) {
+    recv_.pack_block(rank);
   }
 }
 
-void Call::unpack() const {
-  const bool is_unchanged = call_.collective == COLLTOOL_BCAST
-                                ? rank_ == call_.root
-                                : call_.collective == COLLTOOL_EXSCAN && rank_ == 0;
-  if (receives_ && !is_unchanged) recv_.unpack_all();
+void Call::unpack() {
+  const colltool_call& call = operands.call;
+  const bool is_unchanged =
+      call.collective == COLLTOOL_BCAST ? rank == call.root : call.collective == COLLTOOL_EXSCAN && rank == 0;
+  if (!is_unchanged) recv_.unpack_all();
+  if (form != Form::persistent) clear_extras();
 }
 
 void Call::hold_types() {
-  if (sends_) send_.hold_types();
-  if (receives_) recv_.hold_types();
-  if (has_user_operation_) reducer_.hold_type();
+  if (!has_extras_) return;
+  send_.hold_types();
+  recv_.hold_types();
+  if (has_user_operation()) reducer_.hold_type();
 }
 
-void Call::clear() {
-  if (!sends_ && !receives_) return;
+void Call::clear_extras() {
   send_.clear();
   recv_.clear();
   reducer_.release_type();
-  sends_ = receives_ = has_user_operation_ = false;
+  packing = nullptr;
+  host_reason = nullptr;
+  validity = team::Validity::valid;
+  has_extras_ = false;
 }
 
 }  // namespace colltool::mpi

@@ -1,91 +1,56 @@
 #pragma once
 
-#include <list>
-#include <vector>
-
-#include "base/buffer.hpp"
-#include "mpi/arguments.hpp"
 #include "mpi/operations.hpp"
+#include "mpi/packed_side.hpp"
+#include "team/call.hpp"
 
 namespace colltool::mpi {
 
-// One of a call's two buffers as packed bytes: the user's own memory if it is dense, or else a copy.
-class PackedSide {
+// A collective call with what its translation from MPI's handles needs. It can be reused, and keeps its
+// memory.
+class Call final : public team::Call, private team::Packing {
  public:
-  enum class Form { single, block_for_each_rank, counted_blocks, placed_blocks };
+  // Describes the call in packed bytes, and touches no data. Needs `rank` and `ranks`. If the host MPI must
+  // get the call, this sets `host_reason`.
+  template <Collective C>
+  void translate(const Arguments& arguments);
+  // The same for a collective that is known only when the program runs.
+  void translate_any(const Arguments& arguments);
+  // Where colltool does not serve the communicator, and only observers need a description.
+  void translate_unserved(const Arguments& arguments, const char* refusal);
+  // For a call that comes in packed bytes.
+  void describe(const colltool_operands& described);
+  void leave_to_host(const char* reason);
+  // The same for all calls on `comm`. Tells whether observers could make use of a translation.
+  bool leave_unserved(MPI_Comm comm, const char* refusal);
 
-  // False if MPI would reject the arguments.
-  bool describe(const Side& side, Form form, int ranks, bool needs_copy);
-  void clear() { pieces_.clear(), blocks_.clear(), holds_.clear(), copy_.trim(), is_copied_ = false; }
-
-  uint64_t block_bytes(int rank) const {
-    return blocks_.empty() ? uniform_block_bytes_ : blocks_[rank].bytes;
-  }
-  const colltool_block* blocks() const { return blocks_.empty() ? nullptr : blocks_.data(); }
-  uint64_t total_bytes() const { return total_bytes_; }
-  const TypeInfo& type() const { return pieces_[0].type; }
-  bool is_copied() const { return is_copied_; }
-
-  // The address that algorithms use.
-  void* make_room();
-  void pack_all() const;
-  void pack_block(int rank) const;
-  void unpack_all() const;
-  void hold_types();
-
- private:
-  struct Piece {
-    uintptr_t address;
-    uint64_t count;
-    TypeInfo type;
-    uint64_t packed_offset;
-  };
-
-  bool add_piece(const Side& side, int64_t offset, int64_t count, const TypeInfo& type);
-
-  void* buffer_ = nullptr;
-  std::vector<Piece> pieces_;
-  std::vector<colltool_block> blocks_;
-  uint64_t uniform_count_ = 0;
-  uint64_t uniform_block_bytes_ = 0;
-  uint64_t total_bytes_ = 0;
-  bool is_copied_ = false;
-  Buffer copy_;
-  std::list<TypeHold> holds_;
-};
-
-// Any collective call, translated to packed bytes. It can be reused, and keeps its memory.
-class Call {
- public:
-  // Fills in `operands` but for the addresses, and touches no data. Returns null, or why the call is the
-  // host MPI's. Throws MpiError for sizes that only this rank knows not to match.
-  const char* describe(const Arguments& arguments, const colltool_shape& shape, colltool_operands& operands);
-
-  bool has_user_operation() const { return has_user_operation_; }
-  bool can_outlive_operation() const { return !has_user_operation_ || reducer_.outlives_operation(); }
-  uint64_t local_bytes() const {
-    return std::max(sends_ ? send_.total_bytes() : 0, receives_ ? recv_.total_bytes() : 0);
-  }
-
-  // Before each run, and after it.
-  void pack(colltool_operands& operands);
-  void unpack() const;
-
+  bool has_user_operation() const { return operands.reducer == &reducer_; }
+  bool can_outlive_operation() const { return !has_user_operation() || reducer_.outlives_operation(); }
   // For a call that goes on after its caller has returned, and may have freed the datatypes.
   void hold_types();
-  void clear();
+  // Lets go of datatypes and large copies.
+  [[gnu::always_inline]] void clear() {
+    if (has_extras_) [[unlikely]]
+      clear_extras();
+  }
 
  private:
-  bool describe_sides(const Arguments& arguments, const colltool_shape& shape, Roles roles);
-  const char* describe_operation(const Arguments& arguments, colltool_operands& operands);
+  template <Division D>
+  SideView view_of(PackedSide& packed, const Side& side, const TypeInfo* predefined_type, bool needs_copy);
+  SideView view_with_care(PackedSide& packed, const Side& side, Division division, bool needs_copy);
+  void refuse(Collective collective, int root);
+  void note_own_sizes_differ(uint64_t sent, uint64_t received);
+  bool own_blocks_coincide(Collective collective) const;
+  void note_shared_address(const Arguments& arguments);
+  void translate_operation(MPI_Op op, const TypeInfo& type);
+  void clear_extras();
 
+  void pack(colltool_operands& packed) override;
+  void unpack() override;
+
+  bool has_extras_ = false;  // anything beyond `operands` is not as in a new call
   PackedSide send_, recv_;
   UserReducer reducer_;
-  colltool_call call_{};
-  int rank_ = 0;
-  bool sends_ = false;
-  bool receives_ = false;
-  bool has_user_operation_ = false;
 };
 
 }  // namespace colltool::mpi

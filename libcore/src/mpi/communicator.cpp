@@ -1,75 +1,92 @@
 #include "mpi/communicator.hpp"
 
+#include <numeric>
 #include <unordered_set>
 
 #include "base/hash.hpp"
 #include "mpi/errors.hpp"
+#include "mpi/transport.hpp"
 
 namespace colltool::mpi {
 namespace {
 
-class CommunicatorTeam : public team::Team {
- public:
-  CommunicatorTeam(const Communicator& owner, std::shared_ptr<const team::Membership> members, uint64_t id)
-      : Team(owner.context().dispatch(), std::move(members), id), owner_(owner) {}
+constexpr const char* ranks_are_threads = "its ranks are threads";
 
- private:
-  std::vector<int> exchange(int value) override {
-    std::vector<int> values(membership()->members.size());
-    check(host.Allgather(&value, 1, MPI_INT, values.data(), 1, MPI_INT, owner_.handle()), "MPI_Allgather");
-    return values;
-  }
-
-  const Communicator& owner_;
-};
-
-// Those that hang on a communicator. The mutex also guards writes to the cache.
-struct Hung {
+// Those that the program has not freed. The mutex also guards writes to the cache.
+struct LiveCommunicators {
   std::mutex mutex;
-  std::unordered_set<Communicator*> communicators;
+  std::unordered_set<Communicator*> all;
 };
+
+LiveCommunicators& live() {
+  static LiveCommunicators communicators;
+  return communicators;
+}
 
 thread_local const Communicator::Freeing* innermost_freeing = nullptr;
 
-Hung& hung() {
-  static Hung& all = *new Hung;  // Outlives exit handlers.
-  return all;
+class Group {
+ public:
+  explicit Group(MPI_Comm comm) { host.Comm_group(comm, &handle); }
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+  ~Group() { host.Group_free(&handle); }
+
+  int size() const {
+    int size = 0;
+    host.Group_size(handle, &size);
+    return size;
+  }
+
+  MPI_Group handle{};
+};
+
+// The context ranks of a group's members, or nothing if one of them is outside.
+std::optional<plan::Sequence> context_ranks_of(const Group& group, const team::Context& context) {
+  std::vector<int> ranks(group.size()), translated(ranks.size(), MPI_UNDEFINED);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  const Group all(static_cast<const Transport&>(context.transport()).comm());
+  host.Group_translate_ranks(group.handle, static_cast<int>(ranks.size()), ranks.data(), all.handle,
+                             translated.data());
+  if (std::ranges::find(translated, MPI_UNDEFINED) != translated.end()) return std::nullopt;
+  return context.stored(translated);
 }
 
 }  // namespace
 
 std::array<Communicator::CacheEntry, 1 << Communicator::cache_bits> Communicator::cache_{};
 
-Communicator::Communicator(std::shared_ptr<Context> context, uint64_t id, const char* refusal)
-    : context_(std::move(context)), refusal_(refusal), id_(id) {
-  if (context_ && !context_->agreement().refusal.empty()) refusal_ = context_->agreement().refusal.c_str();
+Communicator::Communicator(std::shared_ptr<team::Context> context, uint64_t id, const char* refusal)
+    : context_(std::move(context)), refusal_(context_ ? context_->refusal() : refusal), id_(id) {}
+
+// Duplicates are seen through this callback, so that they need no preload and no communication: all ranks
+// count a communicator's children alike.
+int Communicator::copy_attribute(MPI_Comm comm, int /*keyval*/, void* /*extra*/, void* parent, void* child,
+                                 int* flag) {
+  *flag = 0;
+  auto* original = static_cast<Communicator*>(parent);
+  if (!runtime.is_active || !original->context_) return MPI_SUCCESS;
+  return code_or_exception([&] {
+    const std::shared_ptr<Communicator> made = original->make_child();
+    made->membership_ = original->membership_;
+    made->processes_ = original->processes_ != 0 ? original->processes_ : Exchange(comm).ranks();
+    made->keep(made);
+    *static_cast<void**>(child) = made.get();
+    *flag = 1;
+    return MPI_SUCCESS;
+  });
 }
 
-// Duplicates are seen through the copy callback, so that they need no preload and no communication: all
-// ranks count a communicator's children alike. MPI deletes an attribute before it reuses the handle.
+// MPI deletes an attribute before it reuses the handle.
 int Communicator::keyval() {
   static const int key = [] {
-    const auto copy = [](MPI_Comm, int, void*, void* parent, void* child, int* flag) {
-      *flag = runtime.is_active && static_cast<Communicator*>(parent)->context_ ? 1 : 0;
-      if (*flag == 0) return MPI_SUCCESS;
-      try {
-        const std::shared_ptr<Communicator> made = static_cast<Communicator*>(parent)->make_child();
-        made->membership_ = static_cast<Communicator*>(parent)->membership_;
-        made->self_ = made;
-        const std::scoped_lock lock(hung().mutex);
-        hung().communicators.insert(made.get());
-        *static_cast<void**>(child) = made.get();
-        return MPI_SUCCESS;
-      } catch (...) {
-        return code_of_exception();
-      }
-    };
-    const auto forget = [](MPI_Comm, int, void* value, void*) {
-      if (runtime.is_active) static_cast<Communicator*>(value)->unbind();
+    const auto delete_attribute = [](MPI_Comm, int, void* value, void*) {
+      if (runtime.is_active) static_cast<Communicator*>(value)->forget();
       return MPI_SUCCESS;
     };
     int created = 0;
-    check(host.Comm_create_keyval(copy, forget, &created, nullptr), "MPI_Comm_create_keyval");
+    check(host.Comm_create_keyval(copy_attribute, delete_attribute, &created, nullptr),
+          "MPI_Comm_create_keyval");
     return created;
   }();
   return key;
@@ -81,26 +98,37 @@ std::shared_ptr<Communicator> Communicator::make_child() {
   return child;
 }
 
-void Communicator::bind(MPI_Comm comm) {
-  const std::scoped_lock lock(hung().mutex);
-  comm_ = comm;
+void Communicator::keep(std::shared_ptr<Communicator> self) {
+  self_ = std::move(self);
+  const std::scoped_lock lock(live().mutex);
+  live().all.insert(this);
+}
+
+void Communicator::note_handle(MPI_Comm comm) {
+  const int ranks = processes_ != 0 ? Exchange(comm).ranks() : 0;
+  const std::scoped_lock lock(live().mutex);
+  if (exchange_.comm != comm) {
+    exchange_.comm = comm;
+    // MPICH's thread communicator is made as a duplicate.
+    if (ranks != processes_) refusal_ = ranks_are_threads;
+  }
   CacheEntry& entry = cache_[handle_index<cache_bits>(comm)];
   entry.comm.store(MPI_COMM_NULL, std::memory_order_relaxed);
   entry.communicator.store(this, std::memory_order_release);
   entry.comm.store(comm, std::memory_order_release);
 }
 
-void Communicator::unbind() {
+void Communicator::forget() {
   const std::shared_ptr<Communicator> last_reference = std::move(self_);  // goes after the lock
-  const std::scoped_lock lock(hung().mutex);
-  hung().communicators.erase(this);
-  CacheEntry& entry = cache_[handle_index<cache_bits>(std::exchange(comm_, MPI_COMM_NULL))];
+  const std::scoped_lock lock(live().mutex);
+  live().all.erase(this);
+  CacheEntry& entry = cache_[handle_index<cache_bits>(std::exchange(exchange_.comm, MPI_COMM_NULL))];
   if (entry.communicator.load(std::memory_order_relaxed) == this)
     entry.communicator.store(nullptr, std::memory_order_relaxed);
 }
 
 Communicator::Freeing::Freeing(MPI_Comm comm) : comm_(comm), outer_(std::exchange(innermost_freeing, this)) {
-  const std::scoped_lock lock(hung().mutex);
+  const std::scoped_lock lock(live().mutex);
   CacheEntry& entry = cache_[handle_index<cache_bits>(comm)];
   if (entry.comm.load(std::memory_order_relaxed) == comm)
     entry.communicator.store(nullptr, std::memory_order_relaxed);
@@ -115,25 +143,23 @@ bool Communicator::Freeing::covers(MPI_Comm comm) {
 }
 
 void Communicator::forget_all() {
-  for (Communicator* communicator : std::unordered_set(hung().communicators)) communicator->unbind();
+  for (Communicator* communicator : std::unordered_set(live().all)) communicator->forget();
 }
 
-std::vector<Communicator*> Communicator::with_teams_in(const Context& context) {
-  const std::scoped_lock lock(hung().mutex);
+std::vector<Communicator*> Communicator::with_teams_in(const team::Context& context) {
+  const std::scoped_lock lock(live().mutex);
   std::vector<Communicator*> found;
-  std::ranges::copy_if(hung().communicators, std::back_inserter(found), [&](const Communicator* one) {
+  std::ranges::copy_if(live().all, std::back_inserter(found), [&](const Communicator* one) {
     return one->context_.get() == &context && one->team_;
   });
   return found;
 }
 
-Communicator& Communicator::hang_on(MPI_Comm comm, std::shared_ptr<Communicator> communicator) {
+Communicator& Communicator::set_attribute(MPI_Comm comm, std::shared_ptr<Communicator> communicator) {
   Communicator& result = *communicator;
   check(host.Comm_set_attr(comm, keyval(), &result), "MPI_Comm_set_attr");
-  result.self_ = std::move(communicator);
-  result.bind(comm);
-  const std::scoped_lock lock(hung().mutex);
-  hung().communicators.insert(&result);
+  result.keep(std::move(communicator));
+  result.note_handle(comm);
   return result;
 }
 
@@ -143,79 +169,99 @@ Communicator* Communicator::find(MPI_Comm comm) {
   Communicator* communicator = nullptr;
   int found = 0;
   if (host.Comm_get_attr(comm, keyval(), &communicator, &found) != MPI_SUCCESS || found == 0) return nullptr;
-  communicator->bind(comm);
+  communicator->note_handle(comm);
   return communicator;
 }
 
-Communicator* Communicator::find_or_set_up(MPI_Comm comm, bool may_communicate) {
-  if (Communicator* known = find(comm)) return known;
+Communicator* Communicator::set_up(MPI_Comm comm, bool may_wait) {
   int is_inter = 0;
-  int size = 0;
   if (!runtime.is_active || comm == MPI_COMM_NULL || Freeing::covers(comm) ||
       host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
     return nullptr;
   const auto refused = [&](const char* why) {
-    return &hang_on(comm, std::make_shared<Communicator>(nullptr, 0, why));
+    return &set_attribute(comm, std::make_shared<Communicator>(nullptr, 0, why));
   };
   if (is_inter != 0) return refused("it is an intercommunicator");
-  host.Comm_size(comm, &size);
-  if (runtime.world == nullptr || (size > 1 && !may_communicate)) return nullptr;
+  Exchange exchange(comm);
+  if (runtime.world == nullptr || (exchange.ranks() > 1 && !may_wait)) return nullptr;
+  if (runtime.world->refusal() != nullptr) return refused(runtime.world->refusal());
+  const Group group(comm);
+  if (group.size() != exchange.ranks()) return refused(ranks_are_threads);
   // Every member sees an outsider if any does. Outsiders may not have colltool, so nothing can be agreed.
-  if (!runtime.world->ranks_of(comm)) return refused("the communicator reaches outside MPI_COMM_WORLD");
+  if (!context_ranks_of(group, *runtime.world))
+    return refused("the communicator reaches outside MPI_COMM_WORLD");
   uint64_t id = node::random_word();
-  check(host.Bcast(&id, 1, MPI_UINT64_T, 0, comm), "MPI_Bcast");
-  return &hang_on(comm, std::make_shared<Communicator>(find(MPI_COMM_WORLD)->context_, id, nullptr));
+  exchange.broadcast(std::as_writable_bytes(std::span(&id, 1)));
+  return &set_attribute(comm, std::make_shared<Communicator>(find(MPI_COMM_WORLD)->context_, id, nullptr));
+}
+
+Communicator::Admission Communicator::admit_uncached(MPI_Comm comm, bool may_wait) {
+  Communicator* communicator = find(comm);
+  if (communicator == nullptr) communicator = set_up(comm, may_wait);
+  if (communicator == nullptr) {
+    return {.refusal = may_wait ? "colltool is not set up for the communicator"
+                                : "no blocking call has set the communicator up yet"};
+  }
+  if (communicator->refusal_ != nullptr) return {.refusal = communicator->refusal_};
+  communicator->team();
+  return {communicator};
 }
 
 Communicator& Communicator::served(MPI_Comm comm) {
-  Communicator* communicator = find_or_set_up(comm, true);
-  if (communicator == nullptr)
+  const auto [communicator, refusal] = admit(comm, /*may_wait=*/true);
+  if (communicator != nullptr) return *communicator;
+  if (find(comm) == nullptr)
     throw MpiError(MPI_ERR_COMM, "colltool is not set up for this communicator; call colltool_init first");
-  if (communicator->refusal_ != nullptr) {
-    throw MpiError(MPI_ERR_COMM,
-                   std::string("colltool does not serve this communicator: ") + communicator->refusal_);
-  }
-  return *communicator;
+  throw MpiError(MPI_ERR_COMM, std::string("colltool does not serve this communicator: ") + refusal);
 }
 
-Communicator& Communicator::found_context(MPI_Comm comm, std::shared_ptr<Context> context) {
-  const uint64_t id = context->agreement().id;
-  Communicator& founder = hang_on(comm, std::make_shared<Communicator>(std::move(context), id, nullptr));
-  founder.founded_context_ = true;
-  return founder;
+Communicator& Communicator::attach(MPI_Comm comm, std::shared_ptr<team::Context> context) {
+  const uint64_t id = context->id();
+  Communicator& communicator =
+      set_attribute(comm, std::make_shared<Communicator>(std::move(context), id, nullptr));
+  communicator.has_own_context_ = true;
+  return communicator;
 }
 
 void Communicator::note_child(MPI_Comm parent, MPI_Comm child) {
   Communicator* known = find(parent);
-  if (known == nullptr || !known->context_) return;
+  if (known == nullptr || !known->context_ || known->refusal_ == ranks_are_threads) return;
   std::shared_ptr<Communicator> made = known->make_child();
-  if (child != MPI_COMM_NULL) hang_on(child, std::move(made));
+  if (child != MPI_COMM_NULL) set_attribute(child, std::move(made));
 }
 
 void Communicator::prepare_new(MPI_Comm comm) {
   Communicator* known = runtime.is_thread_multiple ? find(comm) : nullptr;
-  if (known == nullptr || known->refusal_ != nullptr || !known->context_->may_want_early_tags()) return;
-  if (known->context_->wants_early_tags(known->team().membership()->facts)) known->team().agree_on_tags();
+  if (known == nullptr || known->refusal_ != nullptr) return;
+  const team::Context& context = known->context();
+  if (context.abilities().threads_may_message && context.may_plan(context.layout().nodes()))
+    known->take_tags_early();
+}
+
+void Communicator::take_tags_early() {
+  if (context_->may_plan(team().membership()->facts.nodes)) team().agree_on_tags();
 }
 
 team::Team& Communicator::make_team() {
   if (!membership_) {
-    membership_ = std::make_shared<const team::Membership>(
-        context_->dispatch(), context_->ranks_of(comm_).value(), rules::Level::global_communicator);
+    const plan::Sequence members = has_own_context_ ? plan::Sequence::counting(context_->ranks())
+                                                    : context_ranks_of(Group(handle()), *context_).value();
+    membership_ =
+        std::make_shared<const team::Membership>(*context_, members, rules::Level::global_communicator);
   }
-  team_ = std::make_unique<CommunicatorTeam>(*this, membership_, id_);
-  shape = membership_->shape;
-
+  team_ = std::make_unique<team::Team>(*context_, membership_, id_, &exchange_);
+  if (handle() == MPI_COMM_WORLD) team_->name = "MPI_COMM_WORLD";
+  call.rank = membership_->rank;
+  call.ranks = membership_->facts.ranks;
+  call.team = team_.get();
   return *team_;
 }
 
 std::unique_ptr<team::Team> Communicator::make_independent_team() {
-  return std::make_unique<CommunicatorTeam>(*this, team().membership(), hash_combine(id_, ++children_));
-}
-
-Communicator::Workspace& Communicator::workspace() {
-  if (!workspace_) workspace_ = std::make_unique<Workspace>();
-  return *workspace_;
+  auto made = std::make_unique<team::Team>(*context_, team().membership(), hash_combine(id_, ++children_),
+                                           &exchange_);
+  made->name = team_->name;
+  return made;
 }
 
 }  // namespace colltool::mpi

@@ -2,23 +2,20 @@
 
 #include <array>
 #include <atomic>
-#include <list>
 #include <memory>
 
 #include "mpi/call.hpp"
-#include "mpi/context.hpp"
+#include "mpi/exchange.hpp"
 #include "mpi/runtime.hpp"
 #include "team/team.hpp"
 
 namespace colltool::mpi {
 
-struct Answers;
-
-// What hangs on one of the program's communicators. Pending operations keep it alive after that is freed.
+// Our attribute on one of the program's communicators. Pending requests keep it alive after that is freed.
 class Communicator : public std::enable_shared_from_this<Communicator> {
  public:
   // Takes no lock and calls no MPI, but may miss.
-  static Communicator* cached(MPI_Comm comm) {
+  [[gnu::always_inline]] static Communicator* cached(MPI_Comm comm) {
     const CacheEntry& entry = cache_[handle_index<cache_bits>(comm)];
     if (entry.comm.load(std::memory_order_acquire) != comm) return nullptr;
     Communicator* found = entry.communicator.load(std::memory_order_acquire);
@@ -26,19 +23,30 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   }
   // Null if no constructor that we saw made `comm`, and no call has set it up.
   static Communicator* find(MPI_Comm comm);
-  // Sets up an unknown communicator, unless that needs communication and `may_communicate` is false.
-  static Communicator* find_or_set_up(MPI_Comm comm, bool may_communicate);
-  // As find_or_set_up, but throws Error unless colltool serves the result.
+
+  struct Admission {
+    Communicator* communicator = nullptr;  // with its team made; or null, and then:
+    const char* refusal = nullptr;
+  };
+  // For a call. An unknown communicator is set up, unless that needs to wait and may not.
+  [[gnu::always_inline]] static Admission admit(MPI_Comm comm, bool may_wait) {
+    Communicator* known = cached(comm);
+    if (known != nullptr && known->call.team != nullptr) [[likely]]
+      return {known};
+    return admit_uncached(comm, may_wait);
+  }
+  // The same, but throws Error unless colltool serves it.
   static Communicator& served(MPI_Comm comm);
 
-  static Communicator& found_context(MPI_Comm comm, std::shared_ptr<Context> context);
+  // Gives `comm` a context that was made on it.
+  static Communicator& attach(MPI_Comm comm, std::shared_ptr<team::Context> context);
   // After a constructor that is collective over `parent` and copies no attributes. `child` may be null.
   static void note_child(MPI_Comm parent, MPI_Comm child);
   // After any blocking constructor.
   static void prepare_new(MPI_Comm comm);
   static void forget_all();
   // Those of the context that the program holds, and that have a team.
-  static std::vector<Communicator*> with_teams_in(const Context& context);
+  static std::vector<Communicator*> with_teams_in(const team::Context& context);
 
   // While one lives, this thread's calls on `comm` go to the host MPI. The program's delete callbacks may
   // make collective calls, when MPI may have dropped our attribute and would never delete a new one.
@@ -55,40 +63,24 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
     const Freeing* outer_;
   };
 
-  Communicator(std::shared_ptr<Context> context, uint64_t id, const char* refusal);
+  Communicator(std::shared_ptr<team::Context> context, uint64_t id, const char* refusal);
 
   // Why colltool serves no call here, or null. The members below it need it to be null.
   const char* refusal() const { return refusal_; }
-  uint64_t id() const { return id_; }
-  bool founded_context() const { return founded_context_; }
+  bool has_own_context() const { return has_own_context_; }
   // MPI_COMM_NULL once the program has freed it.
-  MPI_Comm handle() const { return comm_; }
-  Context& context() const { return *context_; }
+  MPI_Comm handle() const { return exchange_.comm; }
+  team::Context& context() const { return *context_; }
   team::Team& team() { return team_ ? *team_ : make_team(); }
-  // Collective: a team of the same ranks whose runs are independent of this one's.
+  // Collective: a team of the same ranks whose operations are independent of this one's.
   std::unique_ptr<team::Team> make_independent_team();
-  // For a wait that keeps all runs and the host MPI moving.
-  engine::Waiter make_waiter() {
-    return {*runtime.engine, team().membership()->neighbours, &context_->dispatch().transport()};
-  }
+  // Collective: agrees on tags now if a nonblocking call, which cannot wait for that, may need them.
+  void take_tags_early();
 
-  // A bit for each collective that needs nothing but its route; the team then exists.
-  uint32_t quick_blocking = 0;
-  uint32_t quick_nonblocking = 0;
-  // A bit for each collective that goes straight to the host MPI.
-  uint32_t native_blocking = 0;
-  colltool_shape shape{};
-  std::vector<colltool_block> quick_blocks;  // sized once an irregular collective is quick
-  const registry::Algorithm* last_algorithm = nullptr;
+  // For each blocking call in turn. Its `team` is set once there is one, and its `algorithm` also tells what
+  // served the latest call of another form.
+  Call call;
   colltool_driver driver = runtime.driver;
-
-  struct Workspace {
-    // Kept from one blocking call to the next, for their memory.
-    Call call;
-    engine::Method method;
-    std::list<std::shared_ptr<Answers>> open_roll_calls;  // on rank 0, oldest first
-  };
-  Workspace& workspace();
 
  private:
   struct CacheEntry {
@@ -98,23 +90,27 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   static constexpr int cache_bits = 10;
   static std::array<CacheEntry, 1 << cache_bits> cache_;
 
+  static Admission admit_uncached(MPI_Comm comm, bool may_wait);
   static int keyval();
-  static Communicator& hang_on(MPI_Comm comm, std::shared_ptr<Communicator> communicator);
+  static int copy_attribute(MPI_Comm, int, void*, void* parent, void* child, int* flag);
+  static Communicator& set_attribute(MPI_Comm comm, std::shared_ptr<Communicator> communicator);
+  static Communicator* set_up(MPI_Comm comm, bool may_wait);
   std::shared_ptr<Communicator> make_child();
-  void bind(MPI_Comm comm);
-  void unbind();
+  void keep(std::shared_ptr<Communicator> self);
+  void note_handle(MPI_Comm comm);
+  void forget();
   team::Team& make_team();
 
-  std::shared_ptr<Context> context_;
-  std::unique_ptr<team::Team> team_;
+  std::shared_ptr<team::Context> context_;
+  Exchange exchange_{MPI_COMM_NULL};
   std::shared_ptr<const team::Membership> membership_;
-  std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<team::Team> team_;
   std::shared_ptr<Communicator> self_;  // the attribute's reference
-  MPI_Comm comm_ = MPI_COMM_NULL;
   const char* refusal_;
   uint64_t id_;
   uint64_t children_ = 0;
-  bool founded_context_ = false;
+  int processes_ = 0;  // of its parent, if it is a duplicate
+  bool has_own_context_ = false;
 };
 
 }  // namespace colltool::mpi

@@ -1,14 +1,33 @@
 #include "mpi/errors.hpp"
 
 #include "base/notice.hpp"
-#include "engine/transport.hpp"
+#include "team/call.hpp"
 
 namespace colltool::mpi {
+namespace {
 
-int code_of_run(int engine_error) {
-  if (engine_error != engine::direct_algorithm_failed) return engine_error;
-  notice("error: the ranks of a collective gave different sizes; `colltool run --check` names them");
-  return MPI_ERR_TRUNCATE;
+int class_of(const team::CallError& error) {
+  switch (error.kind) {
+    using enum team::CallError::Kind;
+    case transport: return error.code != engine::size_mismatch ? error.code : MPI_ERR_TRUNCATE;
+    case truncation: return MPI_ERR_TRUNCATE;
+    case root: return MPI_ERR_ROOT;
+    case arguments: return MPI_ERR_ARG;
+    case operation: return MPI_ERR_OP;
+    case count: return MPI_ERR_COUNT;
+    case type: return MPI_ERR_TYPE;
+    case wrong_result: return MPI_ERR_INTERN;
+    case other: break;
+  }
+  return MPI_ERR_OTHER;
+}
+
+}  // namespace
+
+int engine_error_of(int code) {
+  int error_class = MPI_SUCCESS;
+  if (code != MPI_SUCCESS) host.Error_class(code, &error_class);
+  return error_class == MPI_ERR_TRUNCATE ? engine::size_mismatch : code;
 }
 
 int raise(MPI_Comm comm, int code) {
@@ -29,6 +48,7 @@ int code_of_exception() {
     return MPI_ERR_NO_MEM;
   } catch (const std::exception& error) {
     if (error.what()[0] != 0) notice(std::string("error: ") + error.what());
+    if (const auto* failed = dynamic_cast<const team::CallError*>(&error)) return class_of(*failed);
     const auto* classified = dynamic_cast<const MpiError*>(&error);
     return classified != nullptr ? classified->code : MPI_ERR_OTHER;
   }

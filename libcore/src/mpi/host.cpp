@@ -56,10 +56,11 @@ void fill_table() {
   if (Dl_info place{}; dladdr(host_symbol("PMPI_Init"), &place) != 0 &&
                        std::string_view(place.dli_fname).find("libmpi_abi.so") != std::string_view::npos)
     throw Error("the program uses the standard ABI of MPI 5 (libmpi_abi); link it to its MPI's own library");
-#define COLLTOOL_BIND(name) host.name = reinterpret_cast<decltype(host.name)>(host_symbol("PMPI_" #name));
-  COLLTOOL_HOST_FUNCTIONS(COLLTOOL_BIND)
-  COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(COLLTOOL_BIND)
-#undef COLLTOOL_BIND
+#define COLLTOOL_HOST_FUNCTION(name) \
+  host.name = reinterpret_cast<decltype(host.name)>(host_symbol("PMPI_" #name));
+  COLLTOOL_HOST_FUNCTIONS(COLLTOOL_HOST_FUNCTION)
+  COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(COLLTOOL_HOST_FUNCTION)
+#undef COLLTOOL_HOST_FUNCTION
 }
 
 }  // namespace

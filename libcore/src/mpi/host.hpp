@@ -10,10 +10,10 @@
 namespace colltool::mpi {
 
 struct Host {
-#define COLLTOOL_DECLARE(name) decltype(&PMPI_##name) name = nullptr;
-  COLLTOOL_HOST_FUNCTIONS(COLLTOOL_DECLARE)
-  COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(COLLTOOL_DECLARE)  // null in an older library
-#undef COLLTOOL_DECLARE
+#define COLLTOOL_HOST_FUNCTION(name) decltype(&PMPI_##name) name = nullptr;
+  COLLTOOL_HOST_FUNCTIONS(COLLTOOL_HOST_FUNCTION)
+  COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(COLLTOOL_HOST_FUNCTION)  // null in an older library
+#undef COLLTOOL_HOST_FUNCTION
 };
 
 // The PMPI_ functions, as in host.Bcast(...). Filled by bind_host or load_host.

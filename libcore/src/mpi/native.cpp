@@ -14,109 +14,61 @@ Number narrowed(int64_t value) {
   return static_cast<Number>(value);
 }
 
-// The arguments, in the widths of one family of functions.
-template <typename Count, typename Displacement>
-class Converter {
- public:
-  Converter(const Arguments& a, ConvertedArrays& arrays) : a_(a), arrays_(arrays) {}
+// How many entries of a buffer's arrays MPI reads on this rank.
+int significant_length(const Arguments& a, const void* buffer) {
+  int is_inter = 0, rank = 0, length = 0;
+  host.Comm_test_inter(a.comm, &is_inter);
+  host.Comm_rank(a.comm, &rank);
+  (is_inter != 0 && a.collective != COLLTOOL_REDUCE_SCATTER ? host.Comm_remote_size : host.Comm_size)(
+      a.comm, &length);
+  const bool is_root = a.root == (is_inter != 0 ? MPI_ROOT : rank);
+  return buffer == MPI_IN_PLACE || (has_root(a.collective) && !is_root) ? 0 : length;
+}
 
-  template <Collective C, typename Function>
-  int call(Function function) {
-    const Side& send = a_.send;
-    const Side& recv = a_.recv;
-    const auto single = [](const Side& side) {
-      return std::tuple(side.buffer, narrowed<Count>(side.count), side.type);
-    };
-    const auto root = [&] {
-      if constexpr (has_root(C)) {
-        return std::tuple(a_.root);
-      } else {
-        return std::tuple();
-      }
-    }();
-    if constexpr (C == COLLTOOL_BCAST) {
-      return std::apply(function, std::tuple_cat(single(recv), root));
-    } else if constexpr (C == COLLTOOL_REDUCE_SCATTER) {
-      return function(send.buffer, recv.buffer, counts(recv, 1), recv.type, a_.op);
-    } else if constexpr (is_reduction(C)) {
-      return std::apply(function,
-                        std::tuple_cat(std::tuple(send.buffer), single(recv), std::tuple(a_.op), root));
-    } else if constexpr (C == COLLTOOL_ALLTOALLW) {
-      return std::apply(function, std::tuple_cat(blocks(send, 0, send.types), blocks(recv, 1, recv.types)));
-    } else if constexpr (C == COLLTOOL_ALLTOALLV) {
-      return std::apply(function, std::tuple_cat(blocks(send, 0, send.type), blocks(recv, 1, recv.type)));
-    } else if constexpr (C == COLLTOOL_SCATTERV) {
-      return std::apply(function, std::tuple_cat(blocks(send, 0, send.type), single(recv), root));
-    } else if constexpr (is_irregular(C)) {
-      return std::apply(function, std::tuple_cat(single(send), blocks(recv, 1, recv.type), root));
-    } else {
-      return std::apply(function, std::tuple_cat(single(send), single(recv), root));
-    }
+// These two take on the width of the parameter that they are given for.
+struct AnyCount {
+  MPI_Count count;
+
+  template <std::integral Number>
+  operator Number() const {
+    return narrowed<Number>(count);
   }
-
- private:
-  static constexpr bool is_wide = sizeof(Count) > sizeof(int);
-
-  // How many entries of a side's arrays MPI reads on this rank.
-  int significant_length(const Side& side) const {
-    int is_inter = 0, rank = 0, length = 0;
-    host.Comm_test_inter(a_.comm, &is_inter);
-    host.Comm_rank(a_.comm, &rank);
-    (is_inter != 0 && a_.collective != COLLTOOL_REDUCE_SCATTER ? host.Comm_remote_size : host.Comm_size)(
-        a_.comm, &length);
-    const bool is_root = a_.root == (is_inter != 0 ? MPI_ROOT : rank);
-    return side.buffer == MPI_IN_PLACE || (has_root(a_.collective) && !is_root) ? 0 : length;
-  }
-
-  template <typename Number>
-  const Number* converted(const Side& side, Numbers numbers, std::vector<Number>& storage) const {
-    if (numbers.is_wide == is_wide || numbers.data == nullptr)
-      return static_cast<const Number*>(numbers.data);
-    storage.resize(significant_length(side));
-    for (size_t i = 0; i < storage.size(); ++i) storage[i] = narrowed<Number>(numbers[static_cast<int>(i)]);
-    return storage.data();
-  }
-
-  const Count* counts(const Side& side, int index) {
-    if constexpr (is_wide) {
-      return converted(side, side.counts, arrays_.counts[index]);
-    } else {
-      return converted(side, side.counts, arrays_.narrow[index]);
-    }
-  }
-
-  template <typename Types>
-  auto blocks(const Side& side, int index, Types types) {
-    const Displacement* displacements = nullptr;
-    if constexpr (is_wide) {
-      displacements = converted(side, side.displacements, arrays_.displacements[index]);
-    } else {
-      displacements = converted(side, side.displacements, arrays_.narrow[2 + index]);
-    }
-    return std::tuple(side.buffer, counts(side, index), displacements, types);
-  }
-
-  const Arguments& a_;
-  ConvertedArrays& arrays_;
 };
 
-#if MPI_VERSION >= 4
-int call_wide(const Arguments& a, Form form, ConvertedArrays& arrays, MPI_Request* request) {
-  Converter<MPI_Count, MPI_Aint> converter(a, arrays);
-  switch (a.collective) {
-#define COLLTOOL_CASE(ID, Name, name)                                                    \
-  case COLLTOOL_##ID:                                                                    \
-    return converter.call<COLLTOOL_##ID>([&](auto... given) {                            \
-      if (form == Form::blocking) return host.Name##_c(given..., a.comm);                \
-      if (form == Form::nonblocking) return host.I##name##_c(given..., a.comm, request); \
-      return host.Name##_init_c(given..., a.comm, MPI_INFO_NULL, request);               \
-    });
-    COLLTOOL_COLLECTIVES_WITH_DATA(COLLTOOL_CASE)
-#undef COLLTOOL_CASE
-    default: return host.Barrier_init(a.comm, MPI_INFO_NULL, request);
+struct AnyArray {
+  const Arguments& a;
+  Numbers Arguments::*member;
+  ConvertedArrays& arrays;
+
+  template <std::integral Number>
+  operator const Number*() const {
+    const Numbers numbers = a.*member;
+    if (numbers.is_wide == (sizeof(Number) > sizeof(int)) || numbers.data == nullptr)
+      return static_cast<const Number*>(numbers.data);
+    const bool is_sent = member == &Arguments::send_counts || member == &Arguments::send_displs;
+    const bool is_counts = member == &Arguments::send_counts || member == &Arguments::recv_counts;
+    const int length = significant_length(a, is_sent ? a.send : a.recv);
+    Buffer& storage = arrays[(is_sent ? 0 : 2) + (is_counts ? 0 : 1)];
+    storage.fit(length * sizeof(Number));
+    auto* converted = reinterpret_cast<Number*>(storage.data());
+    for (int index = 0; index < length; ++index) converted[index] = narrowed<Number>(numbers[index]);
+    return converted;
   }
+};
+
+template <Collective C, typename Function, typename... Last>
+int call_with(const Arguments& a, ConvertedArrays& arrays, Function function, Last... last) {
+  const auto passed = [&]<typename Value>(Value Arguments::*member) {
+    if constexpr (std::is_same_v<Value, MPI_Count>) {
+      return AnyCount{a.*member};
+    } else if constexpr (std::is_same_v<Value, Numbers>) {
+      return AnyArray{a, member, arrays};
+    } else {
+      return a.*member;
+    }
+  };
+  return std::apply([&](auto... members) { return function(passed(members)..., last...); }, parameters_of<C>);
 }
-#endif
 
 }  // namespace
 
@@ -129,21 +81,30 @@ bool host_has_mpi_4() {
 }
 
 int call_native(const Arguments& a, Form form, ConvertedArrays& arrays, MPI_Request* request) {
+#define COLLTOOL_CALL(ID, function, ...) \
+  call_with<COLLTOOL_##ID>(a, arrays, host.function __VA_OPT__(, ) __VA_ARGS__)
 #if MPI_VERSION >= 4
-  if (host_has_mpi_4() && (a.collective != COLLTOOL_BARRIER || form == Form::persistent))
-    return call_wide(a, form, arrays, request);
-#endif
-  Converter<int, int> converter(a, arrays);
-  switch (a.collective) {
-#define COLLTOOL_CASE(ID, Name, name)                                                                        \
-  case COLLTOOL_##ID:                                                                                        \
-    return converter.call<COLLTOOL_##ID>([&](auto... given) {                                                \
-      return form == Form::blocking ? host.Name(given..., a.comm) : host.I##name(given..., a.comm, request); \
-    });
-    COLLTOOL_COLLECTIVES_WITH_DATA(COLLTOOL_CASE)
-#undef COLLTOOL_CASE
-    default: return form == Form::blocking ? host.Barrier(a.comm) : host.Ibarrier(a.comm, request);
+#define COLLTOOL_WIDE_CASE(ID, Name, name)                                         \
+  case COLLTOOL_##ID:                                                              \
+    if (form == Form::blocking) return COLLTOOL_CALL(ID, Name##_c);                \
+    if (form == Form::nonblocking) return COLLTOOL_CALL(ID, I##name##_c, request); \
+    return COLLTOOL_CALL(ID, Name##_init_c, MPI_INFO_NULL, request);
+  if (host_has_mpi_4()) {
+    switch (a.collective) {
+      COLLTOOL_COLLECTIVES_WITH_DATA(COLLTOOL_WIDE_CASE)
+      case COLLTOOL_BARRIER:
+        if (form == Form::persistent) return host.Barrier_init(a.comm, MPI_INFO_NULL, request);
+    }
   }
+#undef COLLTOOL_WIDE_CASE
+#endif
+#define COLLTOOL_CASE(ID, Name, name) \
+  case COLLTOOL_##ID:                 \
+    return form == Form::blocking ? COLLTOOL_CALL(ID, Name) : COLLTOOL_CALL(ID, I##name, request);
+  switch (a.collective) { COLLTOOL_COLLECTIVES(COLLTOOL_CASE) }
+#undef COLLTOOL_CASE
+#undef COLLTOOL_CALL
+  return MPI_ERR_INTERN;
 }
 
 }  // namespace colltool::mpi

@@ -2,18 +2,14 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
+#include "base/buffer.hpp"
 #include "mpi/arguments.hpp"
 
 namespace colltool::mpi {
 
 // Arrays converted to the width that the host's function takes. They must last until the call completes.
-struct ConvertedArrays {
-  std::array<std::vector<int>, 4> narrow;
-  std::array<std::vector<MPI_Count>, 2> counts;
-  std::array<std::vector<MPI_Aint>, 2> displacements;
-};
+using ConvertedArrays = std::array<Buffer, 4>;
 
 // Whether the host has MPI 4's large counts and persistent collectives.
 bool host_has_mpi_4();

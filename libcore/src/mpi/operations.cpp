@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/notice.hpp"
 
 namespace colltool::mpi {
@@ -61,7 +62,7 @@ UserReducer::UserReducer() {
         self.combine(static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(left) + done,
                      static_cast<const std::byte*>(right) + done, std::min(most, bytes - done) / size);
       }
-    } catch (const std::exception& error) {  // A reducer cannot return an error, and must not return garbage.
+    } catch (const Error& error) {  // A reducer cannot return an error, and must not return garbage.
       notice(std::string("a reduction failed: ") + error.what());
       host.Abort(MPI_COMM_WORLD, 1);
     }

@@ -5,15 +5,13 @@
 namespace colltool::mpi {
 
 int PackedCollectives::start(const colltool_operands& operands, engine::Ticket* ticket) {
-  try {
-    MPI_Request request = MPI_REQUEST_NULL;
-    const int code = call_native(arguments_for(operands),
-                                 ticket != nullptr ? Form::nonblocking : Form::blocking, arrays_, &request);
-    if (ticket != nullptr) *ticket = ticket_of(request);
-    return code;
-  } catch (...) {
-    return code_of_exception();
-  }
+  MPI_Request request = MPI_REQUEST_NULL;
+  const int code = code_or_exception([&] {
+    return call_native(arguments_for(operands), ticket != nullptr ? Form::nonblocking : Form::blocking,
+                       arrays_, &request);
+  });
+  if (ticket != nullptr) *ticket = ticket_of(request);
+  return engine_error_of(code);
 }
 
 Arguments PackedCollectives::arguments_for(const colltool_operands& operands) {
@@ -25,20 +23,23 @@ Arguments PackedCollectives::arguments_for(const colltool_operands& operands) {
     a.op = reduction_->op;
     type = reduction_->type;
   }
-  const auto side = [&](const void* buffer, const colltool_block* blocks, int index) {
+  const auto list_blocks = [&](const colltool_block* blocks, int index) {
     counts_[index].clear();
     offsets_[index].clear();
     for (int rank = 0; blocks != nullptr && rank < ranks_; ++rank) {
       counts_[index].push_back(static_cast<MPI_Count>(blocks[rank].bytes / call.element_bytes));
       offsets_[index].push_back(blocks[rank].offset);
     }
-    return Side{const_cast<void*>(buffer), static_cast<MPI_Count>(call.bytes / call.element_bytes), type,
-                counts_[index].data(), offsets_[index].data()};
+    return std::pair<Numbers, Numbers>(counts_[index].data(), offsets_[index].data());
   };
-  a.send = side(operands.send, call.send_blocks, 0);
-  a.recv = side(operands.recv,
-                call.collective == COLLTOOL_REDUCE_SCATTER ? call.send_blocks : call.recv_blocks, 1);
-  if (call.in_place != 0) (is_scatter(call.collective) ? a.recv : a.send).buffer = MPI_IN_PLACE;
+  std::tie(a.send_counts, a.send_displs) = list_blocks(call.send_blocks, 0);
+  std::tie(a.recv_counts, a.recv_displs) =
+      list_blocks(call.collective == COLLTOOL_REDUCE_SCATTER ? call.send_blocks : call.recv_blocks, 1);
+  const bool scatters = is_scatter(call.collective);
+  a.send = call.in_place != 0 && !scatters ? MPI_IN_PLACE : operands.send;
+  a.recv = call.in_place != 0 && scatters ? MPI_IN_PLACE : operands.recv;
+  a.send_count = a.recv_count = static_cast<MPI_Count>(call.bytes / call.element_bytes);
+  a.send_type = a.recv_type = type;
   a.root = call.root;
   a.comm = comm_;
   return a;

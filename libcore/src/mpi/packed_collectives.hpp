@@ -22,7 +22,7 @@ inline MPI_Request request_of(engine::Ticket ticket) {
 }
 
 // The host MPI's collectives on a communicator, for calls in packed bytes.
-class PackedCollectives : public engine::NativeGroup {
+class PackedCollectives : public engine::HostGroup {
  public:
   explicit PackedCollectives(MPI_Comm comm) : comm_(comm) { host.Comm_size(comm, &ranks_); }
 

@@ -1,77 +1,110 @@
-#include "mpi/call.hpp"
+#include "mpi/packed_side.hpp"
 
 namespace colltool::mpi {
+namespace {
 
-bool PackedSide::add_piece(const Side& side, int64_t offset, int64_t count, const TypeInfo& type) {
-  const uint64_t bytes = count * type.size;
-  // A null buffer is MPI_BOTTOM, which makes sense only with addresses in the type or the displacement.
-  const bool is_missing =
-      side.buffer == MPI_IN_PLACE || (side.buffer == nullptr && offset + type.true_lower_bound == 0);
-  if (count < 0 || (bytes != 0 && is_missing)) return false;
-  pieces_.push_back(
-      {reinterpret_cast<uintptr_t>(side.buffer) + offset, static_cast<uint64_t>(count), type, total_bytes_});
-  total_bytes_ += bytes;
-  is_copied_ |= bytes != 0 && !type.is_dense;
-  return true;
+bool lies_packed(const TypeInfo& type, int64_t count) {
+  return type.is_dense || count == 0 ||
+         (type.is_one_run && (count == 1 || type.extent == static_cast<int64_t>(type.size)));
 }
 
-bool PackedSide::describe(const Side& side, Form form, int ranks, bool needs_copy) {
+// A null buffer is MPI_BOTTOM, which makes sense only with addresses in the type or the displacement.
+bool is_acceptable(const Side& side, int64_t offset, int64_t count, const TypeInfo& type) {
+  const bool is_missing =
+      side.buffer == MPI_IN_PLACE || (side.buffer == nullptr && offset + type.true_lower_bound == 0);
+  return count >= 0 && (count == 0 || type.size == 0 || !is_missing);
+}
+
+void* moved_by(void* buffer, int64_t bytes) {
+  return reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(buffer) + bytes);
+}
+
+}  // namespace
+
+void PackedSide::clear() {
+  if (pieces_.empty()) return;
+  pieces_.clear();
+  holds_.clear();
+  copy_.trim();
+  total_bytes_ = block_count_ = 0;
+}
+
+void PackedSide::add_piece(const Side& side, int64_t offset, uint64_t count, const TypeInfo& type) {
+  pieces_.push_back({reinterpret_cast<uintptr_t>(side.buffer) + offset, count, type, total_bytes_});
+  total_bytes_ += count * type.size;
+}
+
+SideView PackedSide::describe(const Side& side, Division division, int rank, int ranks, bool needs_copy) {
   clear();
-  buffer_ = side.buffer;
-  is_copied_ = needs_copy;
-  total_bytes_ = 0;
-  const TypeInfo* type = inspect_type(side.types == nullptr ? side.type : MPI_BYTE);
-  if (type == nullptr) return false;
-  if (form == Form::single || form == Form::block_for_each_rank) {
-    uniform_count_ = side.count;
-    uniform_block_bytes_ = side.count * type->size;
-    return add_piece(side, 0, form == Form::single ? side.count : side.count * ranks, *type);
-  }
-  if (side.counts.data == nullptr || (form == Form::placed_blocks && side.displacements.data == nullptr))
-    return false;
+  if (has_uneven_blocks(division)) return describe_blocks(side, division, rank, ranks, needs_copy);
+  const TypeInfo* type = inspect_type(side.type);
+  if (type == nullptr || !is_acceptable(side, 0, side.count, *type)) return {};
+  const int64_t count = division == Division::whole ? side.count : side.count * ranks;
+  const uint64_t own_bytes = side.count * type->size;
+  if (own_bytes == 0) return {nullptr, 0, type};
+  if (!needs_copy && lies_packed(*type, count))
+    return {moved_by(side.buffer, type->true_lower_bound), own_bytes, type};
+  block_count_ = side.count;
+  add_piece(side, 0, count, *type);
+  return {nullptr, own_bytes, type};
+}
+
+SideView PackedSide::describe_blocks(const Side& side, Division division, int rank, int ranks,
+                                     bool needs_copy) {
+  const bool is_placed = division == Division::placed_blocks;
+  if (side.counts.data == nullptr || (is_placed && side.displacements.data == nullptr)) return {};
+  const TypeInfo* type = inspect_type(side.types != nullptr ? MPI_BYTE : side.type);
+  blocks_.resize(ranks);
   int64_t elements_before = 0;
-  for (int rank = 0; rank < ranks; ++rank) {
-    const int64_t count = side.counts[rank];
+  for (int peer = 0; peer < ranks; ++peer) {
+    const int64_t count = side.counts[peer];
     // An empty block of an alltoallw often comes with a null type.
-    if (side.types != nullptr) type = inspect_type(count != 0 ? side.types[rank] : MPI_BYTE);
-    if (type == nullptr) return false;
-    const int64_t displacement = form == Form::placed_blocks ? side.displacements[rank] : elements_before;
+    if (side.types != nullptr && count != 0) type = inspect_type(side.types[peer]);
+    if (type == nullptr) return {};
+    const int64_t displacement = is_placed ? side.displacements[peer] : elements_before;
     const int64_t offset = side.types != nullptr ? displacement : displacement * type->extent;
-    if (!add_piece(side, offset, count, *type)) return false;
-    blocks_.push_back({offset, count * type->size});
     elements_before += count;
+    if (!is_acceptable(side, offset, count, *type)) return {};
+    if (needs_copy) {
+      blocks_[peer] = {static_cast<int64_t>(total_bytes_), count * type->size};
+      add_piece(side, offset, count, *type);
+    } else if (lies_packed(*type, is_placed ? count : elements_before)) {
+      blocks_[peer] =
+          is_placed ? colltool_block{offset + type->true_lower_bound, count * type->size}
+                    : colltool_block{displacement * static_cast<int64_t>(type->size), count * type->size};
+    } else {
+      return describe_blocks(side, division, rank, ranks, /*needs_copy=*/true);
+    }
   }
-  if (is_copied_ || form == Form::counted_blocks) {
-    for (int rank = 0; rank < ranks; ++rank)
-      blocks_[rank].offset = static_cast<int64_t>(pieces_[rank].packed_offset);
-  }
-  return true;
+  if (needs_copy) return {nullptr, blocks_[rank].bytes, type};
+  if (!is_placed) return {moved_by(side.buffer, type->true_lower_bound), blocks_[rank].bytes, type};
+  if (side.buffer != nullptr) return {side.buffer, blocks_[rank].bytes, type};
+  // From MPI_BOTTOM, offsets are addresses, and algorithms cannot add them to a null pointer.
+  for (colltool_block& block : blocks_) block.offset -= reinterpret_cast<intptr_t>(this);
+  return {this, blocks_[rank].bytes, type};
 }
 
 void* PackedSide::make_room() {
-  if (!is_copied_) return buffer_;
   copy_.fit(total_bytes_);
   return copy_.data();
 }
 
 void PackedSide::pack_all() const {
-  if (!is_copied_) return;
   for (const Piece& piece : pieces_)
     pack(reinterpret_cast<void*>(piece.address), piece.count, piece.type, copy_.data() + piece.packed_offset);
 }
 
 void PackedSide::pack_block(int rank) const {
-  if (!is_copied_) return;
-  Piece piece = pieces_[blocks_.empty() ? 0 : rank];
-  if (blocks_.empty()) {
-    piece = {piece.address + rank * uniform_count_ * piece.type.extent, uniform_count_, piece.type,
-             rank * uniform_block_bytes_};
+  const bool has_equal_blocks = block_count_ != 0;
+  Piece piece = pieces_[has_equal_blocks ? 0 : rank];
+  if (has_equal_blocks) {
+    piece = {piece.address + rank * block_count_ * piece.type.extent, block_count_, piece.type,
+             rank * block_count_ * piece.type.size};
   }
   pack(reinterpret_cast<void*>(piece.address), piece.count, piece.type, copy_.data() + piece.packed_offset);
 }
 
 void PackedSide::unpack_all() const {
-  if (!is_copied_) return;
   for (const Piece& piece : pieces_)
     unpack(copy_.data() + piece.packed_offset, reinterpret_cast<void*>(piece.address), piece.count,
            piece.type);

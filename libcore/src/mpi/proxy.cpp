@@ -5,61 +5,71 @@
 namespace colltool::mpi {
 namespace {
 
-// The requests whose proxies are not complete, newest first.
+// The requests whose proxies are not complete, by the proxy's handle.
 class OpenProxies {
  public:
+  bool is_empty() const { return count_.load(std::memory_order_relaxed) == 0; }
+
   void add(Request& request) {
     const auto held = lock();
-    request.newer = nullptr;
-    request.older = newest_.load(std::memory_order_relaxed);
-    if (request.older != nullptr) request.older->newer = &request;
-    newest_.store(&request, std::memory_order_relaxed);
+    request.next_in_bucket = std::exchange(bucket_of(request.proxy), &request);
+    count_.store(count_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 
-  void remove(Request& request) {
+  void remove(const Request& request) {
     const auto held = lock();
-    if (request.older != nullptr) request.older->newer = request.newer;
-    if (request.newer != nullptr) request.newer->older = request.older;
-    if (request.newer == nullptr) newest_.store(request.older, std::memory_order_relaxed);
+    link_to(request.proxy) = request.next_in_bucket;
+    count_.store(count_.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
   }
 
   Request* find(MPI_Request proxy) {
-    if (newest_.load(std::memory_order_relaxed) == nullptr) return nullptr;
+    if (is_empty()) return nullptr;
     const auto held = lock();
-    Request* request = newest_.load(std::memory_order_relaxed);
-    while (request != nullptr && request->proxy != proxy) request = request->older;
-    return request;
+    return link_to(proxy);
   }
 
  private:
+  static constexpr int bucket_bits = 16;  // MPICH has room for about four times as many requests.
+
   // At the lower thread levels the program makes one MPI call at a time.
   std::unique_lock<node::SpinLock> lock() {
     return runtime.is_thread_multiple ? std::unique_lock(lock_) : std::unique_lock<node::SpinLock>();
   }
+  Request*& bucket_of(MPI_Request proxy) { return buckets_[handle_index<bucket_bits>(proxy)]; }
+  Request*& link_to(MPI_Request proxy) {
+    Request** link = &bucket_of(proxy);
+    while (*link != nullptr && (*link)->proxy != proxy) link = &(*link)->next_in_bucket;
+    return *link;
+  }
 
   node::SpinLock lock_;
-  std::atomic<Request*> newest_{nullptr};
+  std::atomic<size_t> count_{0};
+  std::array<Request*, 1 << bucket_bits> buckets_{};
 };
 
-OpenProxies open_proxies;
+constinit OpenProxies open_proxies;
 
-int concluded(Request& request) noexcept try { return request.conclude(); } catch (...) {
-  return code_of_exception();
+int concluded(Request& request) {
+  return code_or_exception([&] { return request.conclude(); });
 }
 
-// MPI polls finished requests again, so this checks first.
-void drive(Request& request, bool to_the_end) {
-  if (!request.is_active) return;
-  if (to_the_end) {
-    request.wait();
-  } else if (!request.test()) {
-    return;
-  }
+void complete(Request& request) {
   request.proxy_code = concluded(request);
   open_proxies.remove(request);
   // Not left to free_proxy: MPICH calls that with its lock held, and aborts if it calls MPI.
-  if (!request.is_persistent) request.release_holdings();
+  if (!request.is_persistent()) request.release_holdings();
   host.Grequest_complete(request.proxy);
+}
+
+// MPI polls finished requests again, so these check first.
+void test_request(Request& request) {
+  if (request.is_active && request.test()) complete(request);
+}
+
+void wait_for_request(Request& request, engine::Chore* chore) {
+  if (!request.is_active) return;
+  request.wait(chore);
+  complete(request);
 }
 
 int query_proxy(void* state, MPI_Status* status) {
@@ -72,20 +82,21 @@ int query_proxy(void* state, MPI_Status* status) {
 int free_proxy(void* state) {
   auto* request = static_cast<Request*>(state);
   // Freeing an active collective is erroneous; the run still uses the request, so it has to stay.
-  if (!request->is_active && !request->is_persistent) Request::Recycler()(request);
+  if (!request->is_active && !request->is_persistent()) Request::Recycler()(request);
   return MPI_SUCCESS;
 }
 
 int cancel_proxy(void* /*state*/, int /*is_complete*/) { return MPI_SUCCESS; }
 
 int poll_proxy(void* state, MPI_Status* /*status*/) {
-  drive(*static_cast<Request*>(state), false);
+  test_request(*static_cast<Request*>(state));
   return MPI_SUCCESS;
 }
 
-// MPI_Waitall calls only this.
+// The host's MPI_Waitall calls only this, and insists that it blocks.
 int wait_for_proxies(int count, void** states, double /*timeout*/, MPI_Status* /*status*/) {
-  for (int index = 0; index < count; ++index) drive(*static_cast<Request*>(states[index]), true);
+  for (int index = 0; index < count; ++index)
+    wait_for_request(*static_cast<Request*>(states[index]), nullptr);
   return MPI_SUCCESS;
 }
 
@@ -99,8 +110,8 @@ int make_proxy(Request* request, MPI_Request* proxy) {
     throw MpiError(MPI_ERR_UNSUPPORTED_OPERATION,
                    "this MPI has no extended generalized requests; use colltool_test or colltool_wait");
   }
-  const bool has_ended_well = request->team != nullptr && !request->diagnosis &&
-                              request->run.is_done.load(std::memory_order_acquire) && request->run.error == 0;
+  const bool has_ended_well = request->is_served && !request->call.inspection && request->call.is_done() &&
+                              request->call.error() == 0;
   if (has_ended_well) {  // The cheapest finished request that MPI has.
     const int code = concluded(*request);
     free_proxy(request);
@@ -117,12 +128,15 @@ int make_proxy(Request* request, MPI_Request* proxy) {
   return MPI_SUCCESS;
 }
 
-void test_proxy(MPI_Request proxy) noexcept {
-  if (Request* request = open_proxies.find(proxy)) drive(*request, false);
+bool has_open_proxies() { return !open_proxies.is_empty(); }
+bool is_open_proxy(MPI_Request request) { return open_proxies.find(request) != nullptr; }
+
+void test_proxy(MPI_Request proxy) {
+  if (Request* request = open_proxies.find(proxy)) test_request(*request);
 }
 
-void wait_for_proxy(MPI_Request proxy) noexcept {
-  if (Request* request = open_proxies.find(proxy)) drive(*request, true);
+void wait_for_proxy(MPI_Request proxy, engine::Chore* chore) {
+  if (Request* request = open_proxies.find(proxy)) wait_for_request(*request, chore);
 }
 
 }  // namespace colltool::mpi

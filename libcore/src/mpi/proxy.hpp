@@ -9,9 +9,13 @@ namespace colltool::mpi {
 // error code, or throws MpiError if the host has no such requests.
 int make_proxy(Request* request, MPI_Request* proxy);
 
-// If `proxy` stands for an unfinished request of ours, advances it a little or to its end. MPI itself
-// never polls in MPI_Request_get_status, and only spins in MPI_Wait.
-void test_proxy(MPI_Request proxy) noexcept;
-void wait_for_proxy(MPI_Request proxy) noexcept;
+// An open proxy stands for a request of ours that is not finished.
+bool has_open_proxies();
+bool is_open_proxy(MPI_Request request);
+
+// If `proxy` is an open one, advances it a little or to its end. MPI itself never polls in
+// MPI_Request_get_status, and only spins in MPI_Wait.
+void test_proxy(MPI_Request proxy);
+void wait_for_proxy(MPI_Request proxy, engine::Chore* chore = nullptr);
 
 }  // namespace colltool::mpi

@@ -1,146 +1,186 @@
 #include "mpi/request.hpp"
 
-#include <system_error>
-
-#include "base/notice.hpp"
+#include "base/per_thread.hpp"
 #include "mpi/errors.hpp"
+#include "team/start.hpp"
 
 using namespace colltool;
 using namespace colltool::mpi;
 
 namespace {
 
-// Plain data, since requests are still made and freed while a process exits. What a thread leaves here
-// when it ends is freed by the guard below.
 struct RequestPool {
-  std::array<Request*, 32> idle;
-  size_t count;
+  std::array<std::unique_ptr<Request>, 32> idle;
+  size_t count = 0;
 };
-thread_local RequestPool request_pool;
 
-struct RequestPoolGuard {
-  ~RequestPoolGuard() {
-    while (request_pool.count != 0) delete request_pool.idle[--request_pool.count];
+// Whether waking the progress thread costs little beside the collective itself.
+bool is_long(const team::Call& call) {
+  constexpr uint64_t long_bytes = 512 << 10;
+  const colltool_call& described = call.operands.call;
+  const CollectiveTraits& traits = traits_of(described.collective);
+  uint64_t bytes = described.bytes * (has_blocks(traits.send) || has_blocks(traits.recv) ? call.ranks : 1);
+  for (const colltool_block* blocks : {described.send_blocks, described.recv_blocks}) {
+    uint64_t total = 0;
+    for (int rank = 0; blocks != nullptr && rank < call.ranks; ++rank) total += blocks[rank].bytes;
+    bytes = std::max(bytes, total);
   }
-};
+  return bytes >= long_bytes;
+}
+
+const char* why_not_in_background(const Call& call, const team::Abilities& abilities, colltool_driver driver,
+                                  bool must_progress) {
+  if (must_progress && driver == COLLTOOL_DRIVER_MANUAL)
+    return "manual progress cannot serve MPI's own nonblocking calls";
+  if (must_progress && !abilities.polled_requests) return "the MPI has no extended generalized requests";
+  if (driver != COLLTOOL_DRIVER_MANUAL && !abilities.progress_thread) return "there is no progress thread";
+  if (!call.can_outlive_operation()) return "only the host MPI can keep a user's operation alive";
+  if (call.has_user_operation() && !call.allows_messages)
+    return "a user's operation would need MPI_THREAD_MULTIPLE to run in the background";
+  return nullptr;
+}
 
 }  // namespace
 
-Request::Owner Request::make() {
-  RequestPool& pool = request_pool;
-  if (pool.count != 0) return Owner(pool.idle[--pool.count]);
-  thread_local const RequestPoolGuard guard;
-  return Owner(new Request);
+Request::Owner Request::make(Form form, Communicator* on) {
+  RequestPool& pool = PerThread<RequestPool>::get();
+  Owner request(pool.count != 0 ? pool.idle[--pool.count].release() : new Request);
+  request->call.form = form;
+  if (form == Form::persistent) request->persistence = std::make_unique<Persistence>();
+  if (on == nullptr) return request;
+  request->call.team = on->call.team;
+  request->call.rank = on->call.rank;
+  request->call.ranks = on->call.ranks;
+  return request;
 }
 
 void Request::Recycler::operator()(Request* request) const {
-  if (request->is_persistent) {
-    if (request->native != MPI_REQUEST_NULL) host.Request_free(&request->native);
-    request->persistence.reset();  // Its team goes before the communicator's context.
-    request->run.method = {};
-  }
+  std::unique_ptr<Request> owned(request);
+  if (request->is_persistent() && request->native != MPI_REQUEST_NULL) host.Request_free(&request->native);
   request->release_holdings();
-  request->is_persistent = request->is_active = false;
-  RequestPool& pool = request_pool;
-  if (pool.count == pool.idle.size()) return delete request;
-  pool.idle[pool.count++] = request;
+  request->native = MPI_REQUEST_NULL;
+  request->is_active = false;
+  RequestPool& pool = PerThread<RequestPool>::get();
+  if (pool.count != pool.idle.size()) pool.idle[pool.count++] = std::move(owned);
 }
 
 void Request::release_holdings() {
-  if (std::exchange(uses_call, false)) call.clear();
+  call.inspection.reset();
+  call.kept_binding.reset();
+  call.clear();
+  call.team = nullptr;
   native_reduction.reset();
-  diagnosis.reset();
+  persistence.reset();  // Its team goes before the communicator's context.
   communicator.reset();
-  team = nullptr;
-}
-
-Diagnosis& Request::diagnose(Communicator& on) {
-  communicator = on.shared_from_this();
-  if (!diagnosis) diagnosis = std::make_unique<Diagnosis>();
-  return *diagnosis;
 }
 
 Request::Persistence::~Persistence() {
   if (duplicate != MPI_COMM_NULL) host.Comm_free(&duplicate);
 }
 
-void Request::launch(Communicator& on) {
-  if (is_empty(run.operands.call) && !run.method.plan) {
-    run.error = 0;
-  } else {
-    if (uses_call) call.pack(run.operands);
-    // Persistent requests start in any order, and a user's operation cannot run in two threads at once.
-    if (runtime.is_verifying && uses_call && !is_persistent && !call.has_user_operation())
-      diagnose(on).opinion.emplace(on, run.operands, *on.last_algorithm);
-    team->queue().submit(run);
+void Request::choose_background(Communicator& on, bool must_progress) {
+  using enum engine::Background;
+  const team::Abilities& abilities = on.context().abilities();
+  const bool needs_background =
+      must_progress || on.driver == COLLTOOL_DRIVER_AUTO || on.driver == COLLTOOL_DRIVER_THREAD;
+  call.allows_messages = abilities.threads_may_message || !needs_background;
+  call.background = on.driver == COLLTOOL_DRIVER_MANUAL || !abilities.progress_thread ? none
+                    : abilities.threads_may_message                                   ? any
+                    : call.has_user_operation()                                       ? none
+                                                                                      : without_messages;
+  const bool is_disabled = on.context().is_disabled(call.operands.call.collective, /*is_blocking=*/false);
+  if (const char* why = why_not_in_background(call, abilities, on.driver, must_progress)) {
+    if (call.host_reason == nullptr) call.leave_to_host(is_disabled ? team::disabled_note : why);
   }
-  is_active = true;
-  const bool is_done = run.is_done.load(std::memory_order_acquire);
-  if (!communicator && (!is_done || run.error != 0)) communicator = on.shared_from_this();
-  if (is_done || !run.suits_background) return;
-  try {
-    const engine::ProgressThread& thread = on.context().progress_thread();
-    // No peer can ring the doorbell for messages.
-    if (on.driver == COLLTOOL_DRIVER_THREAD || run.method.plan ||
-        (on.driver == COLLTOOL_DRIVER_AUTO && is_long))
-      thread.wake();
-  } catch (const std::system_error& error) {
-    notice(std::string("warning: there is no progress thread, so nonblocking collectives move only in MPI's "
-                       "Wait and Test calls: ") +
-           error.what());
-  }
+  if (call.host_reason == nullptr) call.hold_types();
 }
 
-int Request::restart() {
-  Arguments& arguments = persistence->arguments;
-  if (communicator) arguments.comm = communicator->handle();
-  std::optional<ReportedCall> reported;
-  if (communicator && persistence->outcome.bytes)
-    reported.emplace(arguments, Form::persistent).outcome = persistence->outcome;
-  if (team != nullptr) {
-    launch(*communicator);
-    return MPI_SUCCESS;
+int Request::start(Communicator* on, HostCall hand_to_host) {
+  is_served = true;
+  const auto leave_to_host = [&] {
+    is_served = false;
+    return hand_to_host();
+  };
+  const Collective collective = call.operands.call.collective;
+  team::Observer* observer = is_persistent() && !persistence->is_observed ? nullptr : runtime.observer;
+  if (const int code = team::start(call, collective, call.form, observer, leave_to_host)) return code;
+  is_active = true;
+  if (on == nullptr) return MPI_SUCCESS;
+  if (!is_persistent()) on->call.algorithm = call.algorithm;
+  const bool is_pending = is_served && !call.is_done();
+  if (!communicator && (is_pending || call.inspection || (is_served && call.error() != 0)))
+    communicator = on->shared_from_this();
+  // No peer can ring the doorbell for messages.
+  if (is_pending && call.suits_background() &&
+      (on->driver == COLLTOOL_DRIVER_THREAD || call.binding->plan ||
+       (on->driver == COLLTOOL_DRIVER_AUTO && is_long(call)))) {
+    on->context().progress_thread().wake();
   }
-  Arguments on_duplicate = arguments;
-  on_duplicate.comm = persistence->duplicate;
-  const int code = on_duplicate.comm == MPI_COMM_NULL
-                       ? host.Start(&native)
-                       : call_native(on_duplicate, Form::nonblocking, native_arrays, &native);
-  is_active = code == MPI_SUCCESS;
-  return code;
+  return MPI_SUCCESS;
 }
 
 bool Request::test() {
-  const bool is_held_back = diagnosis && !diagnosis->is_over();
-  if (team != nullptr)
-    return (run.is_done.load(std::memory_order_acquire) || team->queue().test(run)) && !is_held_back;
-  if (runtime.is_active) runtime.engine->poll(/*is_foreground=*/true);
+  const bool is_held_back = call.inspection && !call.inspection->is_over();
+  if (is_served) {
+    if (call.is_done() || call.team->queue().test(call)) return !is_held_back;
+    if (runtime.is_oversubscribed) sched_yield();
+    return false;
+  }
+  if (runtime.is_active) runtime.process->engine.poll(/*is_foreground=*/true);
   if (is_held_back) return false;
   int done = 0;
   native_code = host.Test(&native, &done, MPI_STATUS_IGNORE);
   return done != 0 || native_code != MPI_SUCCESS;
 }
 
-void Request::wait() {
-  if (diagnosis) {
-    const auto since = std::chrono::steady_clock::now();
-    for (engine::Waiter waiter = communicator->make_waiter(); !test(); waiter.pause()) {
-      if (diagnosis->roll_call) diagnosis->roll_call->enforce_time_out(since);
-    }
-  } else if (team == nullptr) {
+void Request::wait(engine::Chore* chore) {
+  if (call.inspection) {
+    call.inspection->begin_waiting();
+    for (engine::Waiter waiter = call.team->queue().waiter(chore); !test();) waiter.pause();
+  } else if (is_served) {
+    if (!call.is_done()) call.team->queue().wait(call, chore);
+  } else {
     while (!test()) {
+      if (chore != nullptr) chore->run();
       if (runtime.is_oversubscribed) sched_yield();
     }
-  } else if (!run.is_done.load(std::memory_order_acquire)) {
-    team->queue().wait(run);
   }
 }
 
 int Request::conclude() {
   is_active = false;
-  if (team == nullptr) return native_code;
-  if (run.error != 0) return code_of_run(run.error);
-  if (diagnosis && diagnosis->opinion) diagnosis->opinion->compare();
-  if (uses_call) call.unpack();
+  const std::unique_ptr<team::Inspection> inspection = std::move(call.inspection);
+  if (!is_served) return native_code;
+  team::conclude(call, call.error(), inspection.get());
   return MPI_SUCCESS;
 }
+
+namespace colltool::mpi {
+
+const char* driver_problem(Communicator& communicator, colltool_driver driver) {
+  const team::Abilities& abilities = communicator.context().abilities();
+  if (driver == COLLTOOL_DRIVER_GREQUEST && !abilities.polled_requests)
+    return "this MPI has no extended generalized requests; use the thread or the manual driver";
+  if (driver == COLLTOOL_DRIVER_THREAD && !abilities.threads_may_message &&
+      communicator.team().membership()->facts.nodes > 1)
+    return "across nodes the progress thread calls MPI, so start MPI with MPI_Init_thread and "
+           "MPI_THREAD_MULTIPLE";
+  return nullptr;
+}
+
+Request::Owner make_request(const Arguments& arguments, Form form, bool must_progress, Communicator*& on) {
+  const auto [communicator, refusal] = Communicator::admit(arguments.comm, form == Form::persistent);
+  on = communicator;
+  Request::Owner request = Request::make(form, on);
+  if (on == nullptr) {
+    request->call.translate_unserved(arguments, refusal);
+    return request;
+  }
+  request->call.translate_any(arguments);
+  request->choose_background(*on, must_progress);
+  // No MPI request could stand for a check of the call.
+  if (must_progress && !on->context().abilities().polled_requests) request->call.team = nullptr;
+  return request;
+}
+
+}  // namespace colltool::mpi

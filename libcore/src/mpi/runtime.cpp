@@ -1,10 +1,13 @@
 #include "mpi/runtime.hpp"
 
+#include "base/floating_point.hpp"
 #include "base/notice.hpp"
-#include "mpi/communicator.hpp"
+#include "mpi/abilities.hpp"
 #include "mpi/errors.hpp"
-#include "mpi/report.hpp"
 #include "mpi/request.hpp"
+#include "mpi/split/split.hpp"
+#include "mpi/transport.hpp"
+#include "observe/report.hpp"
 #include "topology/binding.hpp"
 
 namespace colltool::mpi {
@@ -13,33 +16,24 @@ Runtime runtime;
 
 namespace {
 
-void read_settings(const Settings& settings) {
-  for (const std::string& word : settings.words("disable")) {
-    if (word == "all") runtime.disabled_blocking = ~0U;
-    if (word == "all" || word == "nonblocking") runtime.disabled_nonblocking = ~0U;
-    if (const auto collective = find_collective(word)) runtime.disabled_blocking |= 1U << *collective;
-    if (const auto collective = find_collective(word[0] == 'i' ? word.substr(1) : word))
-      runtime.disabled_nonblocking |= 1U << *collective;
-  }
-  const std::string& driver = settings.text("progress");
-  runtime.driver = driver == "manual"     ? COLLTOOL_DRIVER_MANUAL
-                   : driver == "thread"   ? COLLTOOL_DRIVER_THREAD
-                   : driver == "grequest" ? COLLTOOL_DRIVER_GREQUEST
-                                          : COLLTOOL_DRIVER_AUTO;
-  runtime.is_checking = settings.flag("check") || settings.number("timeout") != 0;
-  runtime.is_verifying = settings.flag("verify");
-  runtime.is_diagnosing = runtime.is_checking || runtime.is_verifying;
+struct ReportStart {
+  engine::Clock::Time time{};
+  bool is_spawned = false;
+} report_start;
+
+colltool_driver driver_named(const std::string& name) {
+  return name == "manual"     ? COLLTOOL_DRIVER_MANUAL
+         : name == "thread"   ? COLLTOOL_DRIVER_THREAD
+         : name == "grequest" ? COLLTOOL_DRIVER_GREQUEST
+                              : COLLTOOL_DRIVER_AUTO;
 }
 
 // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the latest first, so the program's own
 // callbacks can still use colltool. This also works where MPI_Finalize bypasses the preload.
 int shut_down(MPI_Comm /*self*/, int /*keyval*/, void* /*value*/, void* /*extra*/) {
-  try {
-    if (runtime.is_reporting) publish_report(runtime.world->transport());
-  } catch (...) {
-    code_of_exception();
-  }
-  runtime.is_active = runtime.is_reporting = false;
+  finish_report();
+  runtime.is_active = false;
+  runtime.observer = nullptr;
   Communicator::forget_all();
   runtime.world = nullptr;
   free_native_reductions();
@@ -54,23 +48,26 @@ void activate() {
   host.Finalized(&is_finalized);
   if (is_initialized == 0 || is_finalized != 0)
     throw Error("colltool can be set up only between MPI_Init and MPI_Finalize");
-  topology::record_binding();
-  read_settings(process_settings());
-  int thread_level = 0;
-  host.Query_thread(&thread_level);
-  runtime.is_thread_multiple = thread_level == MPI_THREAD_MULTIPLE;
-  int* highest_tag = nullptr;
-  int found = 0;
-  host.Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found);
-  runtime.tag_count = (found != 0 ? *highest_tag : 32767) - Transport::reserved_tag_count;
+  const Settings& settings = process_settings();
+  runtime.process = new team::Process{.settings = settings,
+                                      .registry = registry::process_registry(),
+                                      .engine = engine::Engine(engine::system_clock()),
+                                      .abilities = own_abilities(settings),
+                                      .why_no_thread = why_no_progress_thread(),
+                                      .cpus = topology::recorded_binding(),
+                                      .level_keys = level_keys()};
+  runtime.is_thread_multiple = runtime.process->abilities.threads_may_message;
+  runtime.driver = driver_named(settings.text("progress"));
+  runtime.observers = new observe::Observers(settings, engine::system_clock());
+  if (runtime.observers->is_needed()) runtime.observer = runtime.observers;
   check(host.Comm_split(MPI_COMM_SELF, 0, 0, &runtime.quiet_self), "MPI_Comm_split");
   host.Comm_set_errhandler(runtime.quiet_self, MPI_ERRORS_RETURN);
   predefined.learn();
-  runtime.engine = new engine::Engine;  // Never freed: a program may exit with its progress thread running.
 
   int keyval = 0;
   const auto never_copy = [](MPI_Comm, int, void*, void*, void*, int* flag) {
-    return *flag = 0, MPI_SUCCESS;
+    *flag = 0;
+    return MPI_SUCCESS;
   };
   check(host.Comm_create_keyval(never_copy, shut_down, &keyval, nullptr), "MPI_Comm_create_keyval");
   host.Comm_set_attr(MPI_COMM_SELF, keyval, nullptr);
@@ -78,33 +75,66 @@ void activate() {
   runtime.is_active = true;
 }
 
+std::shared_ptr<team::Context> make_context(MPI_Comm comm) {
+  // Split rather than duplicated, so that the program's attribute callbacks do not run.
+  MPI_Comm private_comm = MPI_COMM_NULL;
+  check(host.Comm_split(comm, 0, 0, &private_comm), "making colltool's private communicator");
+  host.Comm_set_errhandler(private_comm, MPI_ERRORS_RETURN);
+  Exchange exchange(private_comm);
+  return std::make_shared<team::Context>(*runtime.process, std::make_unique<Transport>(private_comm),
+                                         exchange);
+}
+
+void begin_report() {
+  const Settings& settings = runtime.process->settings;
+  if (!runtime.world->are_settings_equal() ||
+      (!settings.flag("report") && settings.text("report_file").empty()))
+    return;
+  MPI_Comm parents = MPI_COMM_NULL;
+  host.Comm_get_parent(&parents);
+  report_start = {engine::system_clock().now(), parents != MPI_COMM_NULL};
+  runtime.observers->is_reporting = true;
+  runtime.observer = runtime.observers;
+}
+
 }  // namespace
 
+void finish_report() {
+  if (!runtime.is_active || !std::exchange(runtime.observers->is_reporting, false)) return;
+  const WithoutTraps without_traps;
+  code_or_exception([] {
+    observe::Report own = observe::take_tallies();
+    own.mpi = host_version();
+    own.process_seconds =
+        std::chrono::duration<double>(engine::system_clock().now() - report_start.time).count();
+    if (const auto report = merge_reports(std::move(own), *runtime.world))
+      publish(*report, runtime.process->settings, report_start.is_spawned);
+    return MPI_SUCCESS;
+  });
+}
+
 void attach(MPI_Comm comm) {
+  const WithoutTraps without_traps;
   bind_host();
   static std::mutex activation;
   if (const std::scoped_lock lock(activation); !runtime.is_active) activate();
   int is_inter = 0;
-  if (comm == MPI_COMM_NULL || host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter != 0) {
+  if (comm == MPI_COMM_NULL || host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter != 0)
     throw MpiError(MPI_ERR_COMM, "colltool can attach only to an intracommunicator");
-  }
-  if (const Communicator* known = Communicator::find(comm); known != nullptr && known->founded_context())
+  if (const Communicator* known = Communicator::find(comm); known != nullptr && known->has_own_context())
     return;
 
-  const auto context = std::make_shared<Context>(comm);
-  Communicator& communicator = Communicator::found_context(comm, context);
-  runtime.is_oversubscribed = context->agreement().placement.oversubscribed_here;
+  const std::shared_ptr<team::Context> context = make_context(comm);
+  Communicator& communicator = Communicator::attach(comm, context);
+  runtime.is_oversubscribed = context->node().oversubscribed;
   if (comm == MPI_COMM_WORLD) {
-    const Settings& settings = process_settings();
     runtime.world = context.get();
-    runtime.is_reporting = context->agreement().are_settings_equal &&
-                           (settings.flag("report") || !settings.text("report_file").empty());
-    if (runtime.is_reporting) begin_report();
+    begin_report();
   }
   if (communicator.refusal() != nullptr) return;
-  if (context->wants_early_tags(communicator.team().membership()->facts)) communicator.team().agree_on_tags();
+  communicator.take_tags_early();
   const char* problem = driver_problem(communicator, runtime.driver);
-  if (problem != nullptr && context->agreement().placement.rank == 0)
+  if (problem != nullptr && context->rank() == 0)
     notice(std::string("warning: the setting progress cannot be followed: ") + problem);
 }
 

@@ -1,8 +1,12 @@
 #include "mpi/transport.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <csignal>
 
 #include "mpi/datatypes.hpp"
+#include "mpi/errors.hpp"
 #include "mpi/packed_collectives.hpp"
 
 namespace colltool::mpi {
@@ -38,6 +42,14 @@ class Subcommunicator : public PackedCollectives {
 
 }  // namespace
 
+Transport::Transport(MPI_Comm comm) : comm_(comm) {
+  int* highest_tag = nullptr;
+  int found = 0;
+  host.Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found);
+  const char* few_tags = std::getenv("_COLLTOOL_TAGS");  // Lets a test use them up.
+  tag_count_ = few_tags != nullptr ? std::atoi(few_tags) + 1 : found != 0 ? *highest_tag : 32767;
+}
+
 Transport::~Transport() { host.Comm_free(&comm_); }
 
 int Transport::send(const void* from, uint64_t bytes, int peer, int tag, engine::Ticket& ticket) {
@@ -57,7 +69,25 @@ int Transport::test(engine::Ticket& ticket, bool& done) {
   int flag = 0;
   const int code = host.Test(&request, &flag, MPI_STATUS_IGNORE);
   done = flag != 0;
-  return code;
+  return engine_error_of(code);
+}
+
+std::optional<uint64_t> Transport::probe(int peer, int tag) {
+  int found = 0;
+  int bytes = 0;
+  MPI_Status status;
+  check(host.Iprobe(peer, tag, comm_, &found, &status), "MPI_Iprobe");
+  if (found == 0) return std::nullopt;
+  host.Get_count(&status, MPI_BYTE, &bytes);
+  return bytes;
+}
+
+// The thread that is stuck may hold the host's lock, so the process ends even if MPI_Abort cannot go on.
+void Transport::abort_job() {
+  constexpr int patience_seconds = 5;
+  std::signal(SIGALRM, [](int) { std::_Exit(1); });
+  alarm(patience_seconds);
+  host.Abort(MPI_COMM_WORLD, 1);
 }
 
 void Transport::abandon(engine::Ticket& ticket) {
@@ -69,16 +99,14 @@ void Transport::abandon(engine::Ticket& ticket) {
 // A probe drives MPI's progress only when it finds nothing.
 void Transport::progress() {
   int found = 0;
-  host.Iprobe(MPI_ANY_SOURCE, idle_tag(), comm_, &found, MPI_STATUS_IGNORE);
+  host.Iprobe(MPI_ANY_SOURCE, tag_count_, comm_, &found, MPI_STATUS_IGNORE);
 }
 
-std::unique_ptr<engine::NativeGroup> Transport::make_group(std::span<const int> members, uint64_t id) {
+std::unique_ptr<engine::HostGroup> Transport::make_group(std::span<const int> members, int tag) {
   MPI_Group all{}, some{};
   MPI_Comm comm = MPI_COMM_NULL;
   host.Comm_group(comm_, &all);
   host.Group_incl(all, static_cast<int>(members.size()), members.data(), &some);
-  // Open MPI sends this call's messages on `comm_` under this tag, so it lies beyond all of ours.
-  const int tag = group_tag(id);
   const int code = host.Comm_create_group(comm_, some, tag, &comm);
   host.Group_free(&some);
   host.Group_free(&all);

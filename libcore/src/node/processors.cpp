@@ -1,9 +1,6 @@
 #include "node/processors.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <array>
 #include <fstream>
 #include <map>
 #include <set>
@@ -37,16 +34,6 @@ bool seat(size_t rank, std::span<const std::vector<int>> allowed, std::map<int, 
 }
 
 }  // namespace
-
-std::vector<int> allowed_processors() {
-  std::array<cpu_set_t, 8> mask{};
-  std::vector<int> processors;
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return processors;
-  for (size_t processor = 0; processor < 8 * sizeof mask; ++processor) {
-    if (CPU_ISSET_S(processor, sizeof mask, mask.data())) processors.push_back(static_cast<int>(processor));
-  }
-  return processors;
-}
 
 std::optional<double> processor_quota(const std::string& membership_file, const std::string& mount) {
   std::optional<double> tightest;

@@ -7,9 +7,6 @@
 
 namespace colltool::node {
 
-// The OS numbers of the processors on which the calling thread may run.
-std::vector<int> allowed_processors();
-
 // How many processors' worth of time this process's control groups allow, if they set a quota.
 std::optional<double> processor_quota(const std::string& membership_file = "/proc/self/cgroup",
                                       const std::string& mount = "/sys/fs/cgroup");

@@ -2,15 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <linux/mempolicy.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
-#include <array>
 #include <cstring>
+#include <fstream>
 #include <random>
 
 #include "base/error.hpp"
@@ -35,7 +33,7 @@ uint64_t random_word() {
 Segment::Segment(Backing backing, uint64_t bytes) : locator_{backing, getpid(), -1, 0, random_word(), bytes} {
   // Beyond this limit ftruncate would not fail but kill the process.
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes) {
-    throw Error("the limit on file size (ulimit -f) is below shm_limit times the ranks on the node");
+    throw Error("the limit on file size (ulimit -f) is too low for it");
   }
   const bool named = backing == Backing::posix;
   file_ = Descriptor(named ? shm_open(posix_name(locator_).c_str(), O_RDWR | O_CREAT | O_EXCL, 0600)
@@ -48,7 +46,6 @@ Segment::Segment(Backing backing, uint64_t bytes) : locator_{backing, getpid(), 
     if (ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0) fail_with_errno("ftruncate");
     locator_.descriptor = file_.get();
     locator_.inode = status.st_ino;
-    map();
   } catch (const Error&) {
     remove_name();
     throw;
@@ -69,20 +66,26 @@ Segment::Segment(const Locator& locator) : locator_(locator) {
     file_ = Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC));
   }
   if (!file_) fail_with_errno("opening a peer's memory");
-  map();
 }
 
 Segment::~Segment() {
   remove_name();
-  munmap(data_, locator_.bytes);
+  for (std::span<std::byte> mapping : mappings_) munmap(mapping.data(), mapping.size());
 }
 
-void Segment::map() {
-  void* address =
-      mmap(nullptr, locator_.bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file_.get(), 0);
-  if (address == MAP_FAILED) fail_with_errno("mmap");
-  madvise(address, locator_.bytes, MADV_DONTDUMP);  // A core dump would fill in every hole.
-  data_ = static_cast<std::byte*>(address);
+std::byte* Segment::map(uint64_t offset, uint64_t bytes) {
+  void* address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file_.get(),
+                       static_cast<off_t>(offset));
+  if (address == MAP_FAILED) return nullptr;
+  madvise(address, bytes, MADV_DONTDUMP);  // A core dump would fill in every hole.
+  return mappings_.emplace_back(static_cast<std::byte*>(address), bytes).data();
+}
+
+bool Segment::can_run_out() const {
+  constexpr int strict_accounting = 2;
+  int overcommit = 0;
+  std::ifstream("/proc/sys/vm/overcommit_memory") >> overcommit;
+  return locator_.backing == Backing::posix || overcommit == strict_accounting;
 }
 
 bool Segment::reserve(uint64_t offset, uint64_t bytes) const {
@@ -90,15 +93,6 @@ bool Segment::reserve(uint64_t offset, uint64_t bytes) const {
     if (errno != EINTR) return false;
   }
   return true;
-}
-
-void Segment::prefer_this_numa_node(uint64_t offset, uint64_t bytes) const {
-  constexpr unsigned word_bits = 8 * sizeof(unsigned long);
-  std::array<unsigned long, 16> nodes{};
-  unsigned node = 0;
-  if (syscall(SYS_getcpu, nullptr, &node, nullptr) != 0 || node >= (nodes.size() - 1) * word_bits) return;
-  nodes[node / word_bits] = 1UL << node % word_bits;
-  syscall(SYS_mbind, data_ + offset, bytes, MPOL_PREFERRED, nodes.data(), nodes.size() * word_bits, 0);
 }
 
 void Segment::remove_name() {

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "base/descriptor.hpp"
 
@@ -21,8 +23,7 @@ struct Locator {
   uint64_t bytes;
 };
 
-// A sparse mapping that only this user can open. Reserve bytes before touching them, or a full file
-// system shows as SIGBUS. The constructors throw Error.
+// A sparse file in memory that only this user can open. The constructors throw Error.
 class Segment {
  public:
   Segment(Backing backing, uint64_t bytes);
@@ -32,20 +33,20 @@ class Segment {
   ~Segment();
 
   const Locator& locator() const { return locator_; }
-  std::byte* data() const { return data_; }
 
+  // The mapping lasts as long as the segment. Null if no address space is left.
+  std::byte* map(uint64_t offset, uint64_t bytes);
+  // Whether touching a page that was not reserved may fail, which would show as SIGBUS.
+  bool can_run_out() const;
+  // Gives the range its pages, near the calling thread.
   bool reserve(uint64_t offset, uint64_t bytes) const;
-  // Asks that these pages lie in the calling thread's NUMA node, whoever reserves them.
-  void prefer_this_numa_node(uint64_t offset, uint64_t bytes) const;
   // For the creator, once all have opened it.
   void remove_name();
 
  private:
-  void map();
-
   Locator locator_;
   Descriptor file_;
-  std::byte* data_ = nullptr;
+  std::vector<std::span<std::byte>> mappings_;
   bool has_name_ = false;
 };
 

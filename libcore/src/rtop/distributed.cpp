@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/per_thread.hpp"
 #include "mpi/services.hpp"
 #include "rtop/batch.hpp"
 #include "rtop/boundary.hpp"
@@ -19,31 +20,21 @@ using OwnedRequest = std::unique_ptr<colltool_rtop_request_object>;
 // Finished requests wait here for their next use, so that the steady state allocates nothing.
 struct SpareRequests {
   static constexpr size_t most = 16;
-  ~SpareRequests() { are_gone = true; }
-
-  // The destructors of a program's globals run after those of its thread's variables.
-  static inline thread_local bool are_gone = false;
   std::vector<OwnedRequest> requests;
 };
 
-std::vector<OwnedRequest>* spare_requests() {
-  if (SpareRequests::are_gone) return nullptr;
-  thread_local SpareRequests spares;
-  return &spares.requests;
-}
-
 OwnedRequest take_request() {
-  std::vector<OwnedRequest>* spares = spare_requests();
-  if (spares == nullptr || spares->empty()) return std::make_unique<colltool_rtop_request_object>();
-  OwnedRequest request = std::move(spares->back());
-  spares->pop_back();
+  std::vector<OwnedRequest>& spares = PerThread<SpareRequests>::get().requests;
+  if (spares.empty()) return std::make_unique<colltool_rtop_request_object>();
+  OwnedRequest request = std::move(spares.back());
+  spares.pop_back();
   return request;
 }
 
 int finish_request(OwnedRequest request, int status) {
   if (status == 0) status = request->batch.deliver();
-  std::vector<OwnedRequest>* spares = spare_requests();
-  if (spares != nullptr && spares->size() < SpareRequests::most) spares->push_back(std::move(request));
+  std::vector<OwnedRequest>& spares = PerThread<SpareRequests>::get().requests;
+  if (spares.size() < SpareRequests::most) spares.push_back(std::move(request));
   return status;
 }
 

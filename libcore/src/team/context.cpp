@@ -1,58 +1,90 @@
 #include "team/context.hpp"
 
+#include "base/error.hpp"
+#include "base/floating_point.hpp"
+#include "topology/progress_cpus.hpp"
+
 namespace colltool::team {
 
-Context::Context(engine::Engine& engine, engine::Transport& transport, const registry::Registry& registry,
-                 Placement placement, std::shared_ptr<node::Arena> arena,
-                 std::shared_ptr<const Policy> policy)
-    : engine_(engine),
-      transport_(transport),
-      registry_(registry),
-      placement_(std::move(placement)),
-      arena_(std::move(arena)),
-      policy_(std::move(policy)) {}
+using namespace std::chrono_literals;
 
-node::Presence& Context::own_presence() {
-  return arena_ ? arena_->presence(placement_.arena_rank_of[placement_.rank]) : unshared_presence_;
+Context::Context(Process& process, std::unique_ptr<engine::Transport> transport, Exchange& exchange)
+    : process_(process),
+      transport_(std::move(transport)),
+      rank_(exchange.rank()),
+      ranks_(exchange.ranks()),
+      tags_(transport_->mail_tag()),
+      sleep_after_(std::min<int64_t>(process.settings.number("sleep_after"), INT32_MAX)) {
+  const WithoutTraps without_traps;
+  configuration_ = agree_on_configuration(process, exchange);
+  if (configuration_.refusal != nullptr) return;
+  replace_policy(configuration_.policy);
+  read_disabled();
+  node_ = explore_node(process, exchange, configuration_.longest_cpu_list);
+
+  // Now, although it may never work: a rank that found no thread later could not tell the others.
+  Abilities own = process.abilities;
+  const bool is_needed = !std::ranges::all_of(disabled_[0], std::identity());
+  const std::string why_no_thread = is_needed ? start_thread() : "";
+  own.progress_thread = thread_.has_value();
+  conditions_ = agree_on_conditions(own, why_no_thread, node_, exchange);
+  if (conditions_.refusal != nullptr || !abilities().progress_thread) thread_.reset();
+  if (conditions_.refusal == nullptr) layout_ = gather_layout(node_, exchange);
 }
 
-std::shared_ptr<const Policy> Context::policy() {
-  const std::scoped_lock lock(mutex_);
-  return policy_;
+void Context::read_disabled() {
+  for (const std::string& word : process_.settings.words("disable")) {
+    for (Collective collective : all_collectives) {
+      const bool all_forms = word == "all" || word == name_of(collective);
+      disabled_[1][collective] |= all_forms;
+      disabled_[0][collective] |=
+          all_forms || word == "nonblocking" || word == call_name(collective, Form::nonblocking);
+    }
+  }
 }
 
-void Context::replace_policy(std::shared_ptr<const Policy> policy) {
+std::string Context::start_thread() try {
+  if (!process_.why_no_thread.empty()) return process_.why_no_thread;
+  engine::NodePeers peers = own_node_peers();
+  peers.sends_messages = process_.abilities.threads_may_message;
+  thread_.emplace(process_.engine, std::move(peers), [this] {
+    topology::bind_progress_thread(process_.settings.text("progress_binding"), process_.cpus, node_.cpus,
+                                   node_.rank);
+  });
+  return "";
+} catch (const Error& error) {
+  return error.what();
+}
+
+engine::NodePeers Context::own_node_peers() {
+  node::Arena* arena = node_.arena.get();
+  return {.node_sleepers = arena != nullptr ? &arena->sleepers() : &unshared_sleepers_,
+          .self = arena != nullptr ? &arena->presence(node_.rank) : &unshared_presence_,
+          .oversubscribed = node_.oversubscribed,
+          .sleep_after = sleep_after_ != 0ms || !node_.oversubscribed ? sleep_after_ : 2ms};
+}
+
+std::shared_ptr<const selection::Policy> Context::policy() {
   const std::scoped_lock lock(mutex_);
-  policy_ = std::move(policy);
+  return configuration_.policy;
+}
+
+void Context::replace_policy(std::shared_ptr<const selection::Policy> policy) {
+  const std::scoped_lock lock(mutex_);
+  plans_on_one_node_ = selection::plans_on_one_node(*policy, process_.registry);
+  configuration_.policy = std::move(policy);
   tables_.clear();
 }
 
-std::shared_ptr<const SelectionTable> Context::table(const TeamFacts& facts, Collective collective) {
+std::shared_ptr<const SelectionTable> Context::table(const selection::TeamFacts& facts,
+                                                     Collective collective) {
   const std::scoped_lock lock(mutex_);
   auto& table = tables_[{facts, collective}];
-  if (!table) table = std::make_shared<const SelectionTable>(select(*policy_, registry_, facts, collective));
-  return table;
-}
-
-int Context::tags_per_team() const {
-  constexpr int generous_block = 16;
-  return placement_.tags >= generous_block * generous_block ? generous_block : 1;
-}
-
-std::optional<int> Context::take_tags() {
-  const std::scoped_lock lock(mutex_);
-  if (returned_tags_.empty()) {
-    if (placement_.tags - next_tag_ < tags_per_team()) return std::nullopt;
-    return std::exchange(next_tag_, next_tag_ + tags_per_team());
+  if (!table) {
+    table = std::make_shared<const SelectionTable>(
+        select(*configuration_.policy, process_.registry, facts, collective));
   }
-  const int first_tag = returned_tags_.back();
-  returned_tags_.pop_back();
-  return first_tag;
-}
-
-void Context::return_tags(int first_tag) {
-  const std::scoped_lock lock(mutex_);
-  returned_tags_.push_back(first_tag);
+  return table;
 }
 
 }  // namespace colltool::team

@@ -1,75 +1,85 @@
 #pragma once
 
 #include <map>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <vector>
 
-#include "engine/engine.hpp"
-#include "engine/transport.hpp"
-#include "node/arena.hpp"
-#include "selection/selection.hpp"
+#include "engine/progress_thread.hpp"
+#include "team/agreement.hpp"
+#include "team/mail.hpp"
+#include "team/tags.hpp"
 
 namespace colltool::team {
 
-using namespace selection;
+inline constexpr const char* disabled_note = "the setting disable says so";
 
-// What a set of ranks has agreed on at set-up. Vectors are indexed by rank.
-struct Placement {
-  int rank = 0;
-  std::vector<int> node_of;                       // any number that tells nodes apart
-  std::vector<std::vector<uint64_t>> level_keys;  // by level within a node, innermost first
-  std::vector<int> arena_rank_of;                 // -1 where the rank does not share this rank's arena
-  std::vector<int> processes;                     // by arena rank, for single copy
-  bool shared_memory = true;                      // on every node
-  bool single_copy = true;                        // on every node
-  bool oversubscribed = false;                    // on any node
-  bool oversubscribed_here = false;
-  int tags = 32768;
-};
+using SelectionTable = std::vector<selection::SizeRange>;
 
-using SelectionTable = std::vector<SizeRange>;
-
-// What all teams among one set of ranks share: transport, tag space, arena and rules.
+// What all teams among one set of ranks share: transport, tags, the node's arena, rules and progress thread.
 class Context {
  public:
-  Context(engine::Engine& engine, engine::Transport& transport, const registry::Registry& registry,
-          Placement placement, std::shared_ptr<node::Arena> arena, std::shared_ptr<const Policy> policy);
+  // Collective through `exchange`, whose ranks are those of the transport. Throws Error.
+  Context(Process& process, std::unique_ptr<engine::Transport> transport, Exchange& exchange);
 
-  engine::Engine& engine() const { return engine_; }
-  engine::Transport& transport() const { return transport_; }
-  const registry::Registry& registry() const { return registry_; }
-  const Placement& placement() const { return placement_; }
-  // Null where there is no shared memory.
-  node::Arena* arena() const { return arena_.get(); }
-  node::Presence& own_presence();
-  std::atomic<uint32_t>& node_sleepers() { return arena_ ? arena_->sleepers() : unshared_sleepers_; }
+  Process& process() const { return process_; }
+  engine::Transport& transport() const { return *transport_; }
+  Mail& mail() { return mail_; }
+  int rank() const { return rank_; }
+  int ranks() const { return ranks_; }
+  uint64_t id() const { return configuration_.id; }
+  bool are_settings_equal() const { return configuration_.are_settings_equal; }
+  // Why all calls are left to the host MPI, or null. The members below need it to be null.
+  const char* refusal() const {
+    return configuration_.refusal != nullptr ? configuration_.refusal : conditions_.refusal;
+  }
 
-  std::shared_ptr<const Policy> policy();
-  void replace_policy(std::shared_ptr<const Policy> policy);
+  const Conditions& conditions() const { return conditions_; }
+  const Abilities& abilities() const { return conditions_.abilities; }
+  const Node& node() const { return node_; }
+  const plan::Layout& layout() const { return *layout_; }
+  plan::Sequence stored(std::span<const int32_t> values) const {
+    return plan::Sequence(values, store_for(node_));
+  }
+  bool spans_nodes() const { return std::ssize(node_.members) < ranks_; }
+  // With no others.
+  engine::NodePeers own_node_peers();
+  Tags& tags() { return tags_; }
+  // Whether the setting `disable` leaves these calls to the host MPI.
+  bool is_disabled(Collective collective, bool is_blocking) const {
+    return disabled_[is_blocking ? 1 : 0][collective];
+  }
+  // Only if the abilities say that there is one.
+  const engine::ProgressThread& progress_thread() const { return *thread_; }
+
+  std::shared_ptr<const selection::Policy> policy();
+  void replace_policy(std::shared_ptr<const selection::Policy> policy);
   // Teams with equal facts share a table.
-  std::shared_ptr<const SelectionTable> table(const TeamFacts& facts, Collective collective);
-
-  // Each team that sends messages takes a block of this many tags, on which this rank receives.
-  int tags_per_team() const;
-  std::optional<int> take_tags();
-  void return_tags(int first_tag);
+  std::shared_ptr<const SelectionTable> table(const selection::TeamFacts& facts, Collective collective);
+  // Whether the rules may choose a planner for a team on so many nodes.
+  bool may_plan(int nodes) const { return nodes > 1 || plans_on_one_node_; }
 
  private:
-  engine::Engine& engine_;
-  engine::Transport& transport_;
-  const registry::Registry& registry_;
-  Placement placement_;
-  std::shared_ptr<node::Arena> arena_;
+  void read_disabled();
+  std::string start_thread();
+
+  Process& process_;
+  std::unique_ptr<engine::Transport> transport_;
+  Mail mail_{*transport_};
+  int rank_;
+  int ranks_;
+  Configuration configuration_;
+  Node node_;
+  Conditions conditions_;
+  std::optional<plan::Layout> layout_;
+  Tags tags_;
+  std::chrono::milliseconds sleep_after_;
+  std::array<std::array<bool, collective_count>, 2> disabled_{};
   node::Presence unshared_presence_{};
   std::atomic<uint32_t> unshared_sleepers_{0};
 
-  std::mutex mutex_;
-  std::shared_ptr<const Policy> policy_;
-  std::map<std::pair<TeamFacts, Collective>, std::shared_ptr<const SelectionTable>> tables_;
-  int next_tag_ = 0;
-  std::vector<int> returned_tags_;
+  std::mutex mutex_;  // for the policy and the tables
+  std::map<std::pair<selection::TeamFacts, Collective>, std::shared_ptr<const SelectionTable>> tables_;
+  std::atomic<bool> plans_on_one_node_{false};
+
+  std::optional<engine::ProgressThread> thread_;
 };
 
 }  // namespace colltool::team

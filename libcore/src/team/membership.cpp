@@ -1,48 +1,42 @@
 #include "team/membership.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace colltool::team {
 
-Membership::Membership(Context& context, std::vector<int> context_ranks, rules::Level level)
-    : members(std::move(context_ranks)) {
-  const Placement& placement = context.placement();
-  group_by_levels(placement);
-  const auto ranks = static_cast<int>(members.size());
-  const auto rank =
-      static_cast<int>(std::find(members.begin(), members.end(), placement.rank) - members.begin());
-  shape = layout_->shape(rank, 0);
-  facts = {level,
-           ranks,
-           layout_->nodes(),
-           layout_->most_ranks_on_a_node(),
-           placement.shared_memory,
-           placement.single_copy,
-           placement.oversubscribed};
-
-  neighbours = {
-      &context.node_sleepers(), &context.own_presence(), {}, placement.oversubscribed_here, facts.nodes > 1};
-  for (int member : members) {
-    const int arena_rank = placement.arena_rank_of[member];
-    if (arena_rank < 0) continue;
-    arena_ranks.push_back(arena_rank);
-    if (member != placement.rank) neighbours.others.push_back(&context.arena()->presence(arena_rank));
+Membership::Membership(Context& context, const plan::Sequence& context_ranks, rules::Level level)
+    : members(context_ranks), node_peers(context.own_node_peers()), context_(context) {
+  const Node& node = context.node();
+  for (int32_t index = 0; index < members.size(); ++index) {
+    const int member = members[index];
+    const auto found = std::ranges::lower_bound(node.members, member);
+    if (found == node.members.end() || *found != member) continue;
+    node_ranks.push_back(static_cast<int>(found - node.members.begin()));
+    if (member == context.rank()) {
+      rank = index;
+    } else if (node.arena) {
+      node_peers.others.push_back(&node.arena->presence(node_ranks.back()));
+    }
   }
+  COLLTOOL_INVARIANT(rank >= 0);
+
+  const Conditions& conditions = context.conditions();
+  const bool is_on_one_node = std::ssize(node_ranks) == members.size();
+  facts = {level,
+           members.size(),
+           is_on_one_node ? 1 : layout().nodes(),
+           is_on_one_node ? members.size() : layout().most_ranks_on_a_node(),
+           conditions.shared_memory,
+           conditions.single_copy,
+           conditions.oversubscribed};
 }
 
-// From the node inwards, each level dividing the one around it, so that they nest whatever the keys are.
-void Membership::group_by_levels(const Placement& placement) {
-  const size_t inner_levels = placement.level_keys.size();
-  std::vector<std::vector<int32_t>> keys(inner_levels + 1);
-  std::map<uint64_t, int32_t> numbers;
-  for (int member : members) {
-    for (size_t level = 0; level < inner_levels; ++level)
-      keys[level].push_back(
-          numbers.try_emplace(placement.level_keys[level][member], numbers.size()).first->second);
-    keys.back().push_back(placement.node_of[member]);
-  }
-  layout_.emplace(keys);
+const plan::Layout& Membership::layout() const {
+  std::call_once(has_layout_, [&] {
+    const bool is_whole_context = members == plan::Sequence::counting(context_.ranks());
+    layout_ = is_whole_context ? context_.layout() : context_.layout().restricted_to(members);
+  });
+  return *layout_;
 }
 
 }  // namespace colltool::team

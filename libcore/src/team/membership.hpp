@@ -1,30 +1,28 @@
 #pragma once
 
-#include <vector>
-
-#include "engine/neighbours.hpp"
-#include "plan/layout.hpp"
 #include "team/context.hpp"
 
 namespace colltool::team {
 
 // Who is in a team, and where. It never changes, so a communicator's duplicates share it.
-struct Membership {
+class Membership {
+ public:
   // `context_ranks` must hold this rank.
-  Membership(Context& context, std::vector<int> context_ranks, rules::Level level);
-  Membership(const Membership&) = delete;
-  Membership& operator=(const Membership&) = delete;
+  Membership(Context& context, const plan::Sequence& context_ranks, rules::Level level);
 
-  std::vector<int> members;      // context ranks
-  std::vector<int> arena_ranks;  // of the members; of use only when all share the arena
-  TeamFacts facts;
-  colltool_shape shape{};
-  engine::Neighbours neighbours;
+  // Made when first needed, since a team on one node seldom has a planner.
+  const plan::Layout& layout() const;
+
+  plan::Sequence members;  // context ranks
+  int rank = -1;
+  std::vector<int> node_ranks;  // of the members on this node
+  selection::TeamFacts facts;
+  engine::NodePeers node_peers;
 
  private:
-  void group_by_levels(const Placement& placement);
-
-  std::optional<plan::Layout> layout_;
+  const Context& context_;
+  mutable std::once_flag has_layout_;
+  mutable std::optional<plan::Layout> layout_;
 };
 
 }  // namespace colltool::team

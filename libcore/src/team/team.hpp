@@ -1,113 +1,122 @@
 #pragma once
 
 #include <array>
+#include <list>
 #include <map>
-#include <memory>
 
 #include "engine/queue.hpp"
-#include "team/direct_host.hpp"
-#include "team/plan_cache.hpp"
+#include "team/binding_cache.hpp"
+#include "team/call.hpp"
+#include "team/direct_services.hpp"
 
 namespace colltool::team {
-
-// The circumstances of a call, equal on all ranks.
-struct Occasion {
-  bool may_communicate = true;  // set-up may wait for peers
-  bool is_blocking = true;
-  bool allows_messages = true;  // false if nothing would drive them
-};
-
-struct Decision {
-  const registry::Algorithm* algorithm = nullptr;  // null: the host MPI
-  const char* fallback_reason = nullptr;           // why the rules' first choice does not serve, if so
-  const char* origin = "";                         // of the rule
-};
 
 // Our state for one communicator, or for a subgroup of it. All ranks make the same calls in the same order.
 class Team {
  public:
-  // A range of sizes, with what the next call there may skip straight to.
-  struct Route {
-    // It holds for commutative operations on elements up to this size.
-    static constexpr uint64_t largest_element_bytes = 1024;
-
-    uint64_t min_bytes;
-    const colltool_direct* kernel;  // set once the range's choice is a prepared direct algorithm
-    void* state;
-    const int64_t* parameters;
-    bool is_native;  // set once it is known to be the host MPI
-    Decision decision;
-  };
-
-  // `id` is equal on all members, and differs from that of any other team that has one of them.
-  Team(Context& context, std::shared_ptr<const Membership> membership, uint64_t id);
+  // `id` is equal on all members, and differs from that of any other team that has one of them. `exchange`
+  // is among the members, and null for a subgroup.
+  Team(Context& context, std::shared_ptr<const Membership> membership, uint64_t id, Exchange* exchange);
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
-  virtual ~Team();
+  ~Team();
 
+  const char* name = nullptr;  // for messages, if users know it by one
+
+  Context& context() const { return context_; }
   const std::shared_ptr<const Membership>& membership() const { return membership_; }
+  uint64_t id() const { return id_; }
+  Exchange& exchange() const { return *exchange_; }
   engine::Queue& queue() { return queue_; }
 
-  // Null before the collective's first decision.
-  const Route* route(Collective collective, uint64_t bytes) const {
-    const std::vector<Route>& routes = selections_[collective].routes;
-    if (routes.empty()) return nullptr;
-    const Route* found = routes.data();
-    for (const Route* last = &routes.back(); found != last && found[1].min_bytes <= bytes;) ++found;
-    return found;
+  // Chooses how to run the call and sets up what that needs, unless an earlier call has. The result lasts
+  // until the next binding. `collective` is the call's. Throws Error if a planner fails.
+  [[gnu::always_inline]] const SharedBinding& bind(Collective collective, const colltool_call& call,
+                                                   Circumstances circumstances) {
+    const Range* range = ranges_[collective];
+    const uint64_t size = is_irregular(collective) ? message_size(call, ranks_) : call.bytes;
+    while (size > range->max_bytes) ++range;
+    const SharedBinding& shared = range->bindings[circumstances.is_blocking ? 1 : 0];
+    if (shared && is_ordinary(collective, call, circumstances)) [[likely]]
+      return shared;
+    return bind_exactly(call, circumstances);
   }
 
-  // Chooses the algorithm, sets up what it needs, and fills in `method`. Throws Error if a planner fails.
-  Decision decide(const colltool_call& call, Occasion occasion, engine::Method& method);
+  // The lane for the next nonblocking operation that may take any.
+  int next_lane() { return static_cast<int>(nonblocking_plans_++ % engine::Queue::lane_count); }
+  // Keeps this rank in step with peers that run a call in which it can have no part. It never waits. False if
+  // they leave the call to the host MPI.
+  bool sit_out(const colltool_call& call, bool is_blocking);
+  // Collective: the binding of a user's schedule. Throws Error.
+  SharedBinding bind_plan(plan::Plan plan, std::vector<std::shared_ptr<const colltool_reducer>> reducers);
 
   // For an idle team. A forced choice goes before all rules.
   void force(Collective collective, const rules::Choice* choice);
+  void copy_forced_choice(const Team& other, Collective collective);
   void forget_rules();
-  void copy_forced_choice(const Team& other, Collective collective) {
-    selections_[collective].forced = other.selections_[collective].forced;
-  }
 
-  // Collective, and may wait, the first time. False on all ranks if one of them has no tags left.
+  // Collective, and may wait, the first time. False on all ranks if no tags are free on all of them.
   bool agree_on_tags();
-  const engine::Addresses& addresses() const { return addresses_; }
-
- protected:
-  // Gives every rank the value of each.
-  virtual std::vector<int> exchange(int value);
 
  private:
+  // A range of sizes for which the rules give one chain of candidates.
+  struct Range {
+    uint64_t max_bytes;
+    // Nonblocking and blocking. Set once one binding is known to suit every ordinary call in the range.
+    std::array<SharedBinding, 2> bindings;
+  };
   struct Selection {
-    std::vector<Route> routes;
+    std::vector<Range> ranges;
     std::shared_ptr<const SelectionTable> table;
     std::shared_ptr<const SelectionTable> forced;
   };
+  struct Absence : engine::Operation {
+    SharedBinding kept_binding;
+  };
+
+  static constexpr uint64_t largest_ordinary_element_bytes = 1024;
+  static bool is_ordinary(Collective collective, const colltool_call& call, Circumstances circumstances) {
+    return !circumstances.has_no_part &&
+           (!is_reduction(collective) ||
+            (call.commutative != 0 && call.element_bytes <= largest_ordinary_element_bytes));
+  }
 
   Selection& selection_for(Collective collective);
-  const char* try_direct(const Candidate& candidate, engine::Method& method);
-  const char* try_planner(const Candidate& candidate, const colltool_call& call, Occasion occasion,
-                          engine::Method& method);
-  const char* try_native_group(Occasion occasion, engine::Method& method);
+  void forget_selection(Collective collective);
+  const SharedBinding& bind_exactly(const colltool_call& call, Circumstances circumstances);
+  // Each fills in the binding and returns null, or says why the candidate cannot serve.
+  const char* try_candidate(const selection::Candidate& candidate, const colltool_call& call,
+                            Circumstances circumstances, engine::Binding& binding);
+  const char* try_direct(const selection::Candidate& candidate, Circumstances circumstances,
+                         engine::Binding& binding);
+  const char* try_planner(const selection::Candidate& candidate, const colltool_call& call,
+                          Circumstances circumstances, engine::Binding& binding);
+  const char* try_host_group(Circumstances circumstances, engine::Binding& binding);
+  void address_messages(engine::Binding& binding) const;
   Team& subteam(const plan::Subgroup& group);
-  void decide_children(const colltool_call& call, Occasion occasion, engine::Method& method);
+  void bind_children(const colltool_call& call, Circumstances circumstances, engine::Binding& binding);
 
-  std::array<Selection, collective_count> selections_;
+  static const Range unselected_;
+  std::array<const Range*, collective_count> ranges_;  // the first of each selection
+  int ranks_;
   Context& context_;
   std::shared_ptr<const Membership> membership_;
   uint64_t id_;
-  DirectHost direct_;
-  PlanCache plans_;
+  Exchange* exchange_;
+  DirectServices direct_;
+  std::array<Selection, collective_count> selections_;
+  BindingCache exact_bindings_;
 
-  engine::Addresses addresses_;
-  std::optional<int> own_tags_;
+  std::optional<int> first_tag_;  // of its block, or for a subteam its one tag
   bool has_tried_tags_ = false;
   uint64_t nonblocking_plans_ = 0;
 
   Team* parent_ = nullptr;
-  int lane_ = 0;  // of a subteam
   std::map<uint64_t, std::unique_ptr<Team>> subteams_;
-  std::unique_ptr<engine::NativeGroup> native_group_;
-  bool has_tried_native_group_ = false;
+  std::unique_ptr<engine::HostGroup> host_group_;
+  bool has_tried_host_group_ = false;
 
+  std::list<Absence> absences_;
   engine::Queue queue_;  // last, so that no other thread is left in it when the rest goes
 };
 

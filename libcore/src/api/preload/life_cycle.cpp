@@ -1,4 +1,4 @@
-// The start of MPI, and the making of communicators.
+// The start and end of MPI, and the making of communicators.
 #include "api/preload/entries.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/errors.hpp"
@@ -12,8 +12,18 @@ using namespace mpi;
 template <auto Next, typename... Given>
 int intercept_init(Given... given) {
   const int code = (next.*Next)(given...);
-  return code != MPI_SUCCESS ? code
-                             : guarded(MPI_COMM_WORLD, [] { return attach(MPI_COMM_WORLD), MPI_SUCCESS; });
+  if (code != MPI_SUCCESS) return code;
+  return guarded(MPI_COMM_WORLD, [] {
+    attach(MPI_COMM_WORLD);
+    return MPI_SUCCESS;
+  });
+}
+
+// While a Session is open, MPICH puts off the rest of MPI_Finalize, and with it our attribute's callback.
+int intercept_finalize() {
+  const int code = next.Finalize();
+  finish_report();
+  return code;
 }
 
 int note_made(int code, MPI_Comm parent, const MPI_Comm* made, bool is_duplicate) {
@@ -55,6 +65,7 @@ int intercept_op_free(MPI_Op* op) {
 void add_life_cycle(Entries& entries) {
   entries.add("Init", next.Init, intercept_init<&Host::Init>);
   entries.add("Init_thread", next.Init_thread, intercept_init<&Host::Init_thread>);
+  entries.add("Finalize", next.Finalize, intercept_finalize);
   entries.add("Comm_split_type", next.Comm_split_type, intercept_split_type);
   entries.add("Comm_free", next.Comm_free, intercept_comm_free<&Host::Comm_free>);
   entries.add("Comm_disconnect", next.Comm_disconnect, intercept_comm_free<&Host::Comm_disconnect>);

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "api/preload/entries.hpp"
+#include "api/preload/waitall.hpp"
 #include "mpi/proxy.hpp"
 
 namespace colltool::preload {
@@ -42,18 +43,6 @@ int intercept_wait(MPI_Request* request, MPI_Status* status) {
 int intercept_get_status(MPI_Request request, int* flag, MPI_Status* status) {
   test_proxy(request);
   return next.Request_get_status(request, flag, status);
-}
-
-int intercept_waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
-  // MPICH's MPI_Waitall sets these although MPI does not ask for it, so programs may read them.
-  const bool has_statuses = requests != nullptr && statuses != nullptr && statuses != MPI_STATUSES_IGNORE;
-  for (int index = 0; has_statuses && index < count; ++index) {
-    if (requests[index] != MPI_REQUEST_NULL) statuses[index].MPI_ERROR = MPI_SUCCESS;
-  }
-  // A test does not count towards the time-out.
-  for (int index = 0; runtime.is_checking && requests != nullptr && index < count; ++index)
-    wait_for_proxy(requests[index]);
-  return yield_until([&](int* flag) { return host.Testall(count, requests, flag, statuses); });
 }
 
 int intercept_waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
@@ -139,9 +128,9 @@ int intercept_sendrecv(const void* from, Count send_count, MPI_Datatype send_typ
 
 void add_waiting(Entries& entries) {
   entries.add("Wait", next.Wait, intercept_wait);
+  entries.add("Waitall", next.Waitall, intercept_waitall);
   entries.add("Request_get_status", next.Request_get_status, intercept_get_status);
 #define COLLTOOL_ADD_YIELDING(name, ...) entries.add(#name, next.name, __VA_ARGS__, ranks_share_processors)
-  COLLTOOL_ADD_YIELDING(Waitall, intercept_waitall);
   COLLTOOL_ADD_YIELDING(Waitany, intercept_waitany);
   COLLTOOL_ADD_YIELDING(Waitsome, intercept_waitsome);
   COLLTOOL_ADD_YIELDING(Probe, intercept_probe);

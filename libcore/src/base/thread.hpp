@@ -1,0 +1,24 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <functional>
+
+namespace colltool {
+
+// A thread of ours within the program's process: it takes none of the program's signals, no floating-point
+// trap, and a stack that does not depend on ulimit -s. It is joined on destruction.
+class Thread {
+ public:
+  // Throws Error if the system refuses.
+  Thread(const char* name, std::function<void()> work);
+  Thread(const Thread&) = delete;
+  Thread& operator=(const Thread&) = delete;
+  ~Thread() { pthread_join(handle_, nullptr); }
+
+ private:
+  std::function<void()> work_;
+  pthread_t handle_{};
+};
+
+}  // namespace colltool

@@ -1,0 +1,85 @@
+// Making and restarting persistent requests.
+#include "mpi/errors.hpp"
+#include "mpi/request.hpp"
+#include "team/start.hpp"
+
+namespace colltool::mpi {
+namespace {
+
+// The program may free its datatypes before a later start. MPI ignores some, and those may be garbage.
+void hold_persistent_types(Request::Persistence& persistence) {
+  Arguments& a = persistence.arguments;
+  int rank = 0, is_inter = 0, peers = 0;
+  host.Comm_rank(a.comm, &rank);
+  host.Comm_test_inter(a.comm, &is_inter);
+  (is_inter != 0 ? host.Comm_remote_size : host.Comm_size)(a.comm, &peers);
+  Roles roles = roles_of(a, a.root == (is_inter != 0 ? MPI_ROOT : rank));
+  if (is_inter != 0 && has_root(a.collective)) {
+    if (a.root == MPI_PROC_NULL) return;
+    if (a.root == MPI_ROOT) (is_scatter(a.collective) ? roles.receives : roles.sends) = false;
+  }
+  const auto held = [&](MPI_Datatype type) {
+    if (type == MPI_DATATYPE_NULL || predefined.find(type) != nullptr) return type;
+    return persistence.held_types.emplace_back(type).duplicate();
+  };
+  const auto hold_side = [&](MPI_Datatype& type, const MPI_Datatype*& types) {
+    if (a.collective != COLLTOOL_ALLTOALLW) {
+      type = held(type);
+    } else if (types != nullptr) {
+      auto& list = persistence.held_type_lists.emplace_back(types, types + peers);
+      std::ranges::transform(list, list.begin(), held);
+      types = list.data();
+    }
+  };
+  if (roles.sends && !is_reduction(a.collective)) hold_side(a.send_type, a.send_types);
+  if (roles.receives || is_reduction(a.collective)) hold_side(a.recv_type, a.recv_types);
+}
+
+int make_native_persistent(Request& request) {
+  Request::Persistence& persistence = *request.persistence;
+  const Arguments& a = persistence.arguments;
+  // MPICH 4.0's persistent forms of these three deliver stale data.
+  const bool is_trusted = a.collective != COLLTOOL_GATHER && a.collective != COLLTOOL_SCATTER &&
+                          a.collective != COLLTOOL_ALLGATHER;
+  if (host_has_mpi_4() && is_trusted)
+    return call_native(a, Form::persistent, request.native_arrays, &request.native);
+  const int code = host.Comm_dup(a.comm, &persistence.duplicate);
+  if (code == MPI_SUCCESS) hold_persistent_types(persistence);
+  return code;
+}
+
+}  // namespace
+
+// Ranks may start persistent requests in any order, so each has a team, and so slots and tags, of its own.
+int make_persistent(const Arguments& arguments, Request*& result) {
+  Communicator* on = nullptr;
+  Request::Owner request = make_request(arguments, Form::persistent, /*must_progress=*/false, on);
+  Call& call = request->call;
+  Request::Persistence& persistence = *request->persistence;
+  persistence.arguments = arguments;
+  if (on != nullptr) {
+    if (runtime.observer != nullptr) runtime.observers->check_persistent(call);
+    request->communicator = on->shared_from_this();
+    persistence.is_observed = true;
+    persistence.team = on->make_independent_team();
+    persistence.team->copy_forced_choice(on->team(), arguments.collective);
+    call.team = persistence.team.get();
+  }
+  const bool is_served = team::bind_persistent(call);
+  if (on != nullptr) on->call.algorithm = call.algorithm;
+  if (const int code = is_served ? MPI_SUCCESS : make_native_persistent(*request)) return code;
+  result = request.release();
+  return MPI_SUCCESS;
+}
+
+}  // namespace colltool::mpi
+
+int colltool_request_object::restart() {
+  using namespace colltool;
+  return start(communicator.get(), [&] {
+    if (persistence->duplicate == MPI_COMM_NULL) return mpi::host.Start(&native);
+    mpi::Arguments on_duplicate = persistence->arguments;
+    on_duplicate.comm = persistence->duplicate;
+    return call_native(on_duplicate, Form::nonblocking, native_arrays, &native);
+  });
+}

@@ -1,0 +1,1 @@
+colltool_layer(observe colltool_team nlohmann_json::nlohmann_json)
