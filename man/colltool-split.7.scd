@@ -47,10 +47,13 @@ The topology is loaded once, when first needed.
 |  No such hardware
 :  MPI_COMM_NULL
 :  the same
-|  Unknown or absent hint
+|  Unknown hint
+:  the host MPI's answer
+:  the same
+|  No hint
 :  the whole node
 :  MPI_COMM_NULL
-|  Hints differ between ranks
+|  Known hints differ between ranks
 :  the whole node
 :  MPI_COMM_NULL and a message
 |  Letter case
@@ -72,9 +75,11 @@ MPI_COMM_TYPE_HW_UNGUIDED
 MPIX_COMM_TYPE_NEIGHBORHOOD
 	Takes a network hint under *network_topo*.
 
-Other types and keys, such as *mpi_pset_name*, and intercommunicators go to the
-host MPI; a profiler behind colltool sees only the splits that go there. An
-unreadable description of the machine or network is an error on all ranks that pass
+Other types, keys and values, such as the key *mpi_pset_name* or Open MPI's value
+*host*, go to the host MPI, and so do intercommunicators. If one rank passes such a
+thing, all ranks go there. *colltool_comm_split* has no host to ask, and gives the
+whole node for an unknown hint. A profiler behind colltool sees only the splits
+that go to the host. An unreadable description of the machine or network is an error on all ranks that pass
 a hint, and so by default ends the job.
 
 # HINTS

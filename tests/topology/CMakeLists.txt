@@ -3,6 +3,8 @@ add_dependencies(topology_test colltool_plugins)
 colltool_mpi_program(split_probe split_probe.c)
 colltool_mpi_program(split_api split_api.c)
 target_link_libraries(split_api PRIVATE colltool)
+colltool_mpi_program(split_late split_late.cpp)
+target_link_libraries(split_late PRIVATE colltool Threads::Threads)
 add_library(split_neighbour SHARED neighbour_tool.c)
 target_link_libraries(split_neighbour PRIVATE MPI::MPI_C Threads::Threads)
 set_target_properties(split_neighbour PROPERTIES C_VISIBILITY_PRESET default

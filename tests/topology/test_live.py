@@ -98,7 +98,6 @@ class Preloaded(Launched):
                 ("shared=numa", each),
                 ("shared=numa", each),
                 ("shared=machine", both),
-                ("shared=Core", both),
                 ("shared=bogus", both),
                 ("shared=switch_level:1", both),
                 ("shared=l4cache", null),
@@ -115,7 +114,7 @@ class Preloaded(Launched):
                 ("guided=machine", both),
                 ("guided=mpi_shared_memory", both),
                 ("undefined|guided=mpi_shared_memory", "-1 1"),
-                ("guided=corefoo", null),
+                ("guided=bogus", null),
                 ("guided", null),
                 ("guided=core|guided", null),
                 ("unguided", each + " hwloc://Package"),
@@ -152,6 +151,13 @@ class BesideAnotherTool(Launched):
         result = self.probe("0", ["shared", "shared=numa"], {})
         self.assertEqual(result.stderr.count("the tool saw a split"), 1)
 
+    def test_all_ranks_go_to_the_host_if_one_has_an_unknown_value(self):
+        splits = ["shared=Core", "shared=bogus|shared=numa"]
+        if not harness.IS_OPEN_MPI:
+            splits += ["guided=bindset", "guided=bogus", "network=torus_dimension:1"]
+        result = self.probe("0;1", splits, {}, {})
+        self.assertEqual(result.stderr.count("the tool saw a split"), 2 * len(splits))
+
 
 class Library(Launched):
     def test_calls_and_their_explanations(self):
@@ -167,4 +173,14 @@ class Library(Launched):
                 "ok 1 the whole node",
                 "error 0 colltool_comm_split: newcomm is NULL",
             ],
+        )
+
+    @toolchain.needs_plain_build
+    def test_with_a_throwing_handler_in_threads_and_at_exit(self):
+        words = [harness.COLLTOOL, "run", "--", harness.program("split_late")]
+        self.assertEqual(
+            self.launch("0", words, variables=[{"COLLTOOL_NETWORK_FILE": "gone.conf"}]).stdout.splitlines(),
+            ["caught from the handler"] * 3
+            + ["threads leave nothing"]
+            + [f"the whole node, since the hint '{hint}' is unknown here" for hint in ("first", "last")],
         )

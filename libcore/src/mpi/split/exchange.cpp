@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
-#include "mpi/split/wish.hpp"
+#include "mpi/split/criterion.hpp"
 #include "topology/binding.hpp"
 #include "topology/grouping.hpp"
 

@@ -11,12 +11,13 @@
 namespace colltool::mpi {
 
 // MPI_Comm_split_type. Every rank of `comm` must come through here, whatever its type; what is not ours
-// goes to `pass_on`, which is the host's function or another PMPI tool's.
+// goes to `pass_on`, which is the host's function or another PMPI tool's. What the program's error handler
+// throws passes through this and the next.
 int comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm* out,
-                    decltype(Host::Comm_split_type) pass_on) noexcept;
+                    decltype(Host::Comm_split_type) pass_on);
 
 // colltool_comm_split.
-int comm_split_by_hint(MPI_Comm comm, const char* hint, int key, MPI_Comm* out) noexcept;
+int comm_split_by_hint(MPI_Comm comm, const char* hint, int key, MPI_Comm* out);
 
 struct SplitOutcome {
   int color = MPI_UNDEFINED;

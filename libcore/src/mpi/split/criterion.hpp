@@ -1,4 +1,4 @@
-// What one rank asks of a split.
+// What one rank wants a communicator to be split by.
 #pragma once
 
 #include <optional>
@@ -12,15 +12,16 @@ namespace colltool::mpi {
 constexpr const char* resource_type_key = "mpi_hw_resource_type";
 constexpr const char* shared_memory_resource = "mpi_shared_memory";
 
-struct SplitWish {
+struct SplitCriterion {
   enum class Kind {
     undefined,  // MPI_UNDEFINED
-    for_host,   // with nothing of ours in it
-    lenient,    // as with shmem_topo, where what is not understood gives whole nodes
-    strict,     // as with MPI_COMM_TYPE_HW_GUIDED, where that gives MPI_COMM_NULL
+    no_hint,    // a type of ours with no value, which the host answers as we would
+    foreign,    // a type, key or value that we do not know, and the host may
+    lenient,    // as with shmem_topo, where hints that differ give whole nodes
+    strict,     // as with MPI_COMM_TYPE_HW_GUIDED, where they give MPI_COMM_NULL
     unguided,
   };
-  Kind kind = Kind::for_host;
+  Kind kind = Kind::foreign;
   std::string text;
   std::optional<topology::Hint> hint;  // if the text is understood
 
@@ -28,6 +29,6 @@ struct SplitWish {
   uint64_t digest() const;
 };
 
-SplitWish wish_from_info(int split_type, MPI_Info info);
+SplitCriterion criterion_from_info(int split_type, MPI_Info info);
 
 }  // namespace colltool::mpi

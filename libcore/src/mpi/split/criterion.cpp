@@ -1,4 +1,4 @@
-#include "mpi/split/wish.hpp"
+#include "mpi/split/criterion.hpp"
 
 #include <array>
 
@@ -21,8 +21,11 @@ std::optional<std::string> split_info_value(MPI_Info info, const char* key) {
   return found != 0 ? std::optional<std::string>(value.data()) : std::nullopt;
 }
 
-SplitWish strict_wish(const std::string& text) {
-  return {SplitWish::Kind::strict, text, process_strategies().find_in_any_case(text)};
+SplitCriterion strict_criterion(const std::optional<std::string>& text) {
+  if (!text) return {SplitCriterion::Kind::no_hint};
+  auto hint = process_strategies().find_in_any_case(*text);
+  if (!hint && *text != shared_memory_resource) return {SplitCriterion::Kind::foreign};
+  return {SplitCriterion::Kind::strict, *text, std::move(hint)};
 }
 
 // RESOURCE_GUIDED and NEIGHBORHOOD. MPICH 4.2 gave the first the number that the second had, and one build
@@ -37,33 +40,33 @@ bool is_keyed_split_type([[maybe_unused]] int split_type) {
 
 }  // namespace
 
-uint64_t SplitWish::digest() const {
+uint64_t SplitCriterion::digest() const {
   const uint64_t understood = hint ? 1 + hint->uses_network : 0;
   return hash_combine(hash_combine(static_cast<uint64_t>(kind), understood), hint ? hint->text : text);
 }
 
-SplitWish wish_from_info(int split_type, MPI_Info info) {
-  using enum SplitWish::Kind;
+SplitCriterion criterion_from_info(int split_type, MPI_Info info) {
+  using enum SplitCriterion::Kind;
   if (split_type == MPI_UNDEFINED) return {undefined};
   if (split_type == MPI_COMM_TYPE_SHARED) {
     const auto text = split_info_value(info, "shmem_topo");
-    if (!text) return {for_host};
-    auto hint = process_strategies().find(*text);
-    if (hint && hint->uses_network) hint.reset();  // The result must be able to share memory.
+    if (!text) return {no_hint};
+    const auto hint = process_strategies().find(*text);
+    if (!hint || hint->uses_network) return {foreign};  // The result must be able to share memory.
     return {lenient, *text, hint};
   }
 #ifdef COLLTOOL_HAS_GUIDED_SPLITS
   if (split_type == MPI_COMM_TYPE_HW_UNGUIDED) return {unguided};
   if (split_type == MPI_COMM_TYPE_HW_GUIDED)
-    return strict_wish(split_info_value(info, resource_type_key).value_or(""));
+    return strict_criterion(split_info_value(info, resource_type_key));
 #endif
   if (!is_keyed_split_type(split_type) || split_info_value(info, "mpi_pset_name") ||
       split_info_value(info, "nbhd_common_dirname")) {
-    return {for_host};
+    return {foreign};
   }
-  if (const auto text = split_info_value(info, resource_type_key)) return strict_wish(*text);
-  SplitWish wish = strict_wish(split_info_value(info, "network_topo").value_or(""));
-  return wish.hint && wish.hint->uses_network ? wish : SplitWish{for_host};
+  if (const auto text = split_info_value(info, resource_type_key)) return strict_criterion(text);
+  SplitCriterion criterion = strict_criterion(split_info_value(info, "network_topo"));
+  return criterion.hint && criterion.hint->uses_network ? criterion : SplitCriterion{foreign};
 }
 
 }  // namespace colltool::mpi
