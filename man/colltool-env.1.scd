@@ -12,7 +12,9 @@ colltool-env - print the lines that put colltool into a job script or modulefile
 
 Prints commands that put this installation first in *PATH*, *MANPATH* and *PKG_CONFIG_PATH* (unless it is in
 _/usr_), and its preload first in *LD_PRELOAD*. Every MPI program started afterwards runs as under
-*colltool run*. The preload does nothing in other programs.
+*colltool run*. The preload does nothing in other programs. The lines also put *verify_asan_link_order=0* first
+in *ASAN_OPTIONS*, without which the address sanitizer refuses a preload; add to that variable rather than
+replacing it.
 
 The lines depend only on the options and on where colltool lies, and keep what those variables hold when they
 are run. If colltool's path has a space, they also extend *LD_LIBRARY_PATH*.
@@ -24,7 +26,7 @@ are run. If colltool's path has a space, they also extend *LD_LIBRARY_PATH*.
 	and Lmod both read.
 
 *--no-preload*
-	Leave *LD_PRELOAD* alone, so that users choose with *colltool run*.
+	Leave *LD_PRELOAD* and *ASAN_OPTIONS* alone, so that users choose with *colltool run*.
 
 *--rules* _FILE_, *--mca* _NAME_ _VALUE_
 	Also set these, as for *colltool-run*(1). An unknown setting is refused, and a rules file that cannot be

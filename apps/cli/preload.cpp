@@ -37,6 +37,8 @@ void enable_preload() {
   const bool has_space = file.find(' ') != std::string::npos;
   if (has_space) prepend_to_variable("LD_LIBRARY_PATH", install_prefix() + "/lib");
   prepend_to_variable("LD_PRELOAD", has_space ? preload_name : file);
+  // The address sanitizer otherwise refuses to start behind a preload. Ours replaces none of its functions.
+  prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 }  // namespace colltool::cli

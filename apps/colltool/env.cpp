@@ -66,7 +66,7 @@ std::vector<Variable> wanted_variables(const EnvOptions& options) {
   options.settings.apply();
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string name(*entry, std::strcspn(*entry, "="));
-    variables.push_back({name, *entry + name.size() + 1, name.starts_with("LD_")});
+    variables.push_back({name, *entry + name.size() + 1, name.starts_with("LD_") || name == "ASAN_OPTIONS"});
   }
   return variables;
 }
@@ -140,7 +140,10 @@ void declare_env(Command& command) {
   command.flag("--json", options->as_json, "Print JSON").excludes(format);
   command.examples({"eval \"$(colltool env --rules tuned.yaml)\"",
                     "colltool env --format modulefile > modulefiles/colltool"});
-  command.action([options] { return print_environment(*options), 0; });
+  command.action([options] {
+    print_environment(*options);
+    return 0;
+  });
 }
 
 const Subcommand env_command("env", "Print the lines that put colltool into a job script or modulefile",

@@ -21,11 +21,13 @@ class Env(installed.InstalledCase):
             self.skipTest(f"no {shell}")
         lines = self.colltool("env", "--format", language, "--mca", "plugin_note", ODD).stdout
         script = self.write("script", before + lines + after)
-        clean = ["env", "-i", "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "LD_PRELOAD=libm.so.6", shutil.which(shell), script]
+        clean = ["env", "-i", "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "LD_PRELOAD=libm.so.6", "ASAN_OPTIONS=help=0"]
+        clean += [shutil.which(shell), script]
         found = dict(entry.split("=", 1) for entry in self.expect(clean).stdout.split("\0") if "=" in entry)
         self.assertEqual(found["COLLTOOL_PLUGIN_NOTE"], ODD)
         self.assertEqual(found["PATH"], f"{self.prefix}/bin:/usr/bin:/bin")
         self.assertEqual(found["LD_PRELOAD"], "libcolltool-pmpi.so:libm.so.6")
+        self.assertEqual(found["ASAN_OPTIONS"], "verify_asan_link_order=0:help=0")
         self.assertEqual(found["LD_LIBRARY_PATH"], f"{self.prefix}/lib")
 
     def test_sh(self):
