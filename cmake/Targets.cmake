@@ -66,6 +66,13 @@ function(colltool_layer name)
   target_link_libraries(colltool_layers INTERFACE colltool_${name})
 endfunction()
 
+# For a library that exit handlers may call: it is never unloaded, and destroys nothing at exit.
+function(colltool_outlast_exit target)
+  target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/libcore/no_exit_destructors.c)
+  target_link_libraries(${target} PRIVATE Threads::Threads)
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--wrap=__cxa_thread_atexit)
+endfunction()
+
 # Makes the current folder the bundled plugin <name>.so. Further arguments are what it links.
 add_custom_target(colltool_plugins)
 function(colltool_plugin name)
@@ -77,6 +84,7 @@ function(colltool_plugin name)
   target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/plugins/exports.map)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH ""
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/colltool/plugins)
+  colltool_outlast_exit(${target})
   colltool_strict(${target})
   add_dependencies(colltool_plugins ${target})
   install(TARGETS ${target} LIBRARY DESTINATION lib/colltool/plugins)

@@ -10,6 +10,7 @@ target_link_libraries(colltool PRIVATE ${public_layers} INTERFACE colltool_heade
 # library is found before the system's.
 target_link_options(colltool PRIVATE LINKER:--disable-new-dtags LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:-Bsymbolic)
+colltool_outlast_exit(colltool)
 if(NOT COLLTOOL_SANITIZE)
   target_link_options(colltool PRIVATE LINKER:-z,defs)
 endif()
@@ -17,13 +18,15 @@ set_target_properties(colltool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 add_dependencies(colltool colltool_plugins)
 
 file(GLOB preload_sources CONFIGURE_DEPENDS pmpi/*.c)
-add_library(colltool_pmpi MODULE ${preload_sources})
-target_compile_definitions(colltool_pmpi PRIVATE COLLTOOL_CORE_SONAME="$<TARGET_SONAME_FILE_NAME:colltool>")
+add_library(colltool_pmpi MODULE ${preload_sources} src/base/loaded_objects.c)
+target_include_directories(colltool_pmpi PRIVATE src)
+target_compile_definitions(colltool_pmpi PRIVATE _GNU_SOURCE COLLTOOL_CORE_SONAME="$<TARGET_SONAME_FILE_NAME:colltool>")
 # Optimised in every build, so that each forward is a jump; never instrumented, since it lands in any process.
-target_compile_options(colltool_pmpi PRIVATE -O2 -fno-sanitize=all)
-target_link_options(colltool_pmpi PRIVATE -fno-sanitize=all LINKER:--disable-new-dtags)
-target_link_libraries(colltool_pmpi PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(colltool_pmpi PROPERTIES OUTPUT_NAME colltool-pmpi BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+# An error handler of the program may throw through it.
+target_compile_options(colltool_pmpi PRIVATE -O2 -fno-sanitize=all -fexceptions)
+target_link_options(colltool_pmpi PRIVATE -fno-sanitize=all LINKER:-Bsymbolic LINKER:-z,defs)
+target_link_libraries(colltool_pmpi PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(colltool_pmpi PROPERTIES OUTPUT_NAME colltool-pmpi)
 add_dependencies(colltool_pmpi colltool)
 colltool_strict(colltool_pmpi)
 

@@ -70,8 +70,13 @@ A build serves one family, which *colltool --version* shows.
 	generalized requests, so *MPI_Iallreduce* and the other nonblocking calls stay with it; those of
 	*colltool*(3) are served.
 
-A program of the other family, or one built for the standard ABI of MPI 5 (_libmpi_abi_), gets one warning and
-runs without colltool. A program that links MPI statically cannot be served.
+A program of the other family, one built for the standard ABI of MPI 5 (_libmpi_abi_), or one whose MPI is of
+neither family gets one warning and runs without colltool. MPICH's family is known by its version text: MPICH,
+MVAPICH, Intel(R) MPI or CRAY MPICH. A program that links MPI statically cannot be served.
+
+A program that probes for a large-count function such as *MPI_Bcast_c*, as mpi4py does, finds the preload's. If the
+MPI lacks it, as Open MPI 5 does, the preload calls the int form. A count or displacement beyond an int then gives
+a message and MPI_ERR_COUNT.
 
 Fortran programs are served with *mpif.h*, *use mpi* and *use mpi_f08*, also in one job with C ranks. MPI's
 Fortran library must be a shared one, and loaded by the time that MPI starts. If it is loaded later, some of
@@ -92,7 +97,22 @@ more ranks than processors it also misses blocking sends, receives and waits, wh
 that yield.
 
 A profiler that comes first, or is linked statically into the program, calls the host MPI directly. Results stay
-right, but colltool serves none of the calls that the profiler wraps.
+right, but colltool serves none of the collectives that the profiler wraps. It still serves the others, since it
+also intercepts *PMPI_Init* and *PMPI_Init_thread*.
+
+# SERIAL LIBRARIES WITH MPI STUBS
+
+A library that brings its own *MPI_Init* and the like keeps them, with no warning, also when another module of the
+process uses a real MPI. A real MPI is one that has *PMPI_Get_library_version*.
+
+The preload tells such modules apart by the address that a call returns to. That can fail in one case: two modules
+with different definitions are loaded with RTLD_NOW and no MPI call in between, and the next such call is a tail
+call. It may then go to the other module's definition. *-fno-optimize-sibling-calls* avoids that.
+
+# SANITIZERS
+
+Programs built with *-fsanitize=address* or *thread* are served. *colltool run* and *colltool env* put
+*verify_asan_link_order=0* first in *ASAN_OPTIONS*; do that yourself if you set *LD_PRELOAD* by hand.
 
 # SEE ALSO
 

@@ -1,5 +1,5 @@
 #pragma once
 
-/* Call it on the way into MPI_Init. From then on MPI's Fortran library, if one is loaded, calls this
- * preload as C programs do. */
-void note_start_in_c(void);
+/* Call it on the way into the function `start`, which starts MPI. From then on MPI's Fortran library, if one
+ * is loaded, calls this preload as C programs do. */
+void redirect_fortran_bindings(const char* start);

@@ -30,7 +30,8 @@ class Prefix(installed.InstalledCase):
         exported = self.exports(self.prefix / "lib/libcolltool.so")
         self.assertEqual(exported - set(re.findall(r"\w+", headers)), {"colltool_private_resolve"})
         self.assertEqual(set(re.findall(r"COLLTOOL_API [^(]*?\b(colltool_\w+)\(", headers)) - exported, set())
-        self.assertEqual({name[:4].lower() for name in self.exports(self.prefix / "lib/libcolltool-pmpi.so")}, {"mpi_"})
+        others = {name for name in self.exports(self.prefix / "lib/libcolltool-pmpi.so") if name[:4].lower() != "mpi_"}
+        self.assertEqual(others, {"PMPI_Init", "PMPI_Init_thread"})
         for plugin in self.prefix.glob("lib/colltool/plugins/*.so"):
             self.assertEqual(self.exports(plugin), {"colltool_plugin_v1"})
 

@@ -1,4 +1,6 @@
 colltool_mpi_program(interop_twin twin.c)
+colltool_mpi_program(interop_large_counts large_counts.c)
+target_link_libraries(interop_large_counts PRIVATE ${CMAKE_DL_LIBS})
 add_library(interop_profiler SHARED profiler.c)
 target_link_libraries(interop_profiler PRIVATE MPI::MPI_C)
 set_target_properties(interop_profiler PROPERTIES C_VISIBILITY_PRESET default

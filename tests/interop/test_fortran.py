@@ -1,3 +1,4 @@
+import harness
 import toolchain
 from twin_case import HERE, TWIN, TwinCase
 
@@ -20,6 +21,12 @@ class Fortran(TwinCase):
 
     def test_mpi_f08(self):
         self.check_alone_and_with_c(self.build("-DF08"))
+
+    def test_a_profiler_behind_sees_the_start_once(self):
+        profiler = {"LD_PRELOAD": harness.program("libinterop_profiler.so")}
+        result = self.preloaded(2, [self.build("-DF08")], env=profiler, timeout=30)
+        self.check_served(result)
+        self.assertIn("profile: init 1, dup 1,", result.stdout)
 
     def test_mpi_module(self):
         self.check_alone_and_with_c(self.build())

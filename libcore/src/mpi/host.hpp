@@ -19,9 +19,12 @@ struct Host {
 // The PMPI_ functions, as in host.Bcast(...). Filled by bind_host or load_host.
 extern Host host;
 
-// Binds the table to the MPI library in this process. Throws Error if there is none, or if it is of
-// another family than this build's. Cheap after the first success.
+// Binds the table to the MPI library in this process. Throws Error with host_problem's text, if any.
+// Cheap after the first success.
 void bind_host();
+
+// Why this build cannot use the process's MPI library; empty if it can.
+std::string host_problem();
 
 // For the tools: loads the MPI library of this build unless the process has one, then binds.
 void load_host();

@@ -1,5 +1,6 @@
 #include "api/preload/entries.hpp"
 
+#include <cstdlib>
 #include <mutex>
 #include <string>
 
@@ -8,6 +9,7 @@
 namespace colltool::preload {
 
 mpi::Host next;
+mpi::Host next_pmpi;
 
 namespace {
 
@@ -19,31 +21,41 @@ const Entries& make_entries() {
   return *all;
 }
 
+// Asks first, since an exception ends a C program that is built with the address sanitizer.
+bool bind_or_step_aside() {
+  const std::string problem = mpi::host_problem();
+  if (problem.empty()) {
+    mpi::bind_host();
+    return true;
+  }
+  const char* rank = std::getenv("PMI_RANK") != nullptr ? std::getenv("PMI_RANK") : std::getenv("PMIX_RANK");
+  if (rank == nullptr || std::string_view(rank) == "0")
+    notice("warning: the program runs without colltool: " + problem);
+  return false;
+}
+
 }  // namespace
 
 }  // namespace colltool::preload
 
-// For the preload only: the function to use for the MPI function `name` from now on, or null if there is
-// none. `following` is the next definition of that name in the global scope, if any.
+// For the preload only: the function to use for the MPI function `name` from now on. `following` is the one
+// that the program would have reached without the preload.
 extern "C" [[gnu::visibility("default")]] void* colltool_private_resolve(const char* name,
                                                                          void* following) noexcept {
   using namespace colltool;
+  if (!preload::bind_or_step_aside()) return following;
+  // The first release's preload passes null for an MPI outside the global scope.
   if (following == nullptr) following = mpi::host_symbol((std::string("P") + name).c_str());
-  try {
-    mpi::bind_host();
-  } catch (const std::exception& error) {
-    const char* rank =
-        std::getenv("PMI_RANK") != nullptr ? std::getenv("PMI_RANK") : std::getenv("PMIX_RANK");
-    if (rank == nullptr || std::string_view(rank) == "0")
-      notice(std::string("warning: the program runs without colltool: ") + error.what());
-    return following;
-  }
   static const preload::Entries& entries = preload::make_entries();
-  const auto found = entries.by_name.find(std::string_view(name).substr(std::string_view("MPI_").size()));
+  std::string_view key = name;
+  if (key.starts_with("MPI_")) key.remove_prefix(std::string_view("MPI_").size());
+  const auto found = entries.by_name.find(key);
   if (found == entries.by_name.end() || following == nullptr) return following;
   const preload::Entry& entry = found->second;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   if (*entry.next_function == nullptr) *entry.next_function = following;
+  // A second preload, behind the first, would otherwise lead back to the wrapper for ever.
+  if (*entry.next_function != following) return following;
   return entry.is_needed == nullptr || entry.is_needed() ? entry.wrapper : following;
 }

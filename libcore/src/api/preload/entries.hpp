@@ -11,6 +11,8 @@ namespace colltool::preload {
 // For each intercepted name, the function that the program would have reached without colltool: another
 // tool's wrapper, or the host MPI.
 extern mpi::Host next;
+// The same for PMPI_Init and PMPI_Init_thread.
+extern mpi::Host next_pmpi;
 
 struct Entry {
   void* wrapper;
@@ -27,7 +29,7 @@ class Entries {
         name, Entry{reinterpret_cast<void*>(wrapper), reinterpret_cast<void**>(&next_function), is_needed});
   }
 
-  std::map<std::string_view, Entry> by_name;  // without "MPI_"
+  std::map<std::string_view, Entry> by_name;  // without "MPI_"; a PMPI_ name is whole
 };
 
 void add_collectives(Entries& entries);

@@ -9,11 +9,16 @@ namespace {
 
 using namespace mpi;
 
-template <auto Next, typename... Given>
+template <Host& Following, auto Next, typename... Given>
 int intercept_init(Given... given) {
-  const int code = (next.*Next)(given...);
-  return code != MPI_SUCCESS ? code
-                             : guarded(MPI_COMM_WORLD, [] { return attach(MPI_COMM_WORLD), MPI_SUCCESS; });
+  const int code = (Following.*Next)(given...);
+  int is_initialized = 0;  // Not so after a serial stub that was linked ahead of the MPI.
+  if (code == MPI_SUCCESS) host.Initialized(&is_initialized);
+  if (is_initialized == 0) return code;
+  return guarded(MPI_COMM_WORLD, [] {
+    attach(MPI_COMM_WORLD);
+    return MPI_SUCCESS;
+  });
 }
 
 int note_made(int code, MPI_Comm parent, const MPI_Comm* made, bool is_duplicate) {
@@ -53,8 +58,10 @@ int intercept_op_free(MPI_Op* op) {
 }  // namespace
 
 void add_life_cycle(Entries& entries) {
-  entries.add("Init", next.Init, intercept_init<&Host::Init>);
-  entries.add("Init_thread", next.Init_thread, intercept_init<&Host::Init_thread>);
+  entries.add("Init", next.Init, intercept_init<next, &Host::Init>);
+  entries.add("Init_thread", next.Init_thread, intercept_init<next, &Host::Init_thread>);
+  entries.add("PMPI_Init", next_pmpi.Init, intercept_init<next_pmpi, &Host::Init>);
+  entries.add("PMPI_Init_thread", next_pmpi.Init_thread, intercept_init<next_pmpi, &Host::Init_thread>);
   entries.add("Comm_split_type", next.Comm_split_type, intercept_split_type);
   entries.add("Comm_free", next.Comm_free, intercept_comm_free<&Host::Comm_free>);
   entries.add("Comm_disconnect", next.Comm_disconnect, intercept_comm_free<&Host::Comm_disconnect>);
