@@ -26,7 +26,7 @@ target_compile_definitions(colltool_pmpi PRIVATE _GNU_SOURCE COLLTOOL_CORE_SONAM
 target_compile_options(colltool_pmpi PRIVATE -O2 -fno-sanitize=all -fexceptions)
 target_link_options(colltool_pmpi PRIVATE -fno-sanitize=all LINKER:-Bsymbolic LINKER:-z,defs)
 target_link_libraries(colltool_pmpi PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(colltool_pmpi PROPERTIES OUTPUT_NAME colltool-pmpi)
+set_target_properties(colltool_pmpi PROPERTIES OUTPUT_NAME colltool-pmpi BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "")
 add_dependencies(colltool_pmpi colltool)
 colltool_strict(colltool_pmpi)
 

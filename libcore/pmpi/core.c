@@ -9,6 +9,9 @@
 
 #include "base/loaded_objects.h"
 #include "fortran.h"
+#include "imports.h"
+
+#define RESOLVER "colltool_private_resolve"
 
 /* A definition ahead of ours in the global scope may lead here again. */
 static void* other_definition(void* handle, const char* name) {
@@ -30,22 +33,37 @@ void* any_definition(const char* name) {
   return definition;
 }
 
+/* The address sanitizer wraps __cxa_throw, and its wrapper aborts unless the program started with a C++
+ * library. So the core, and what was loaded for it, throw without the wrapper. */
+static void let_core_throw(void* core) {
+  void* throw_function = dlsym(core, "__cxa_throw");
+  struct loaded_object object;
+  if (throw_function == NULL || !open_object_at(&object, dlsym(core, RESOLVER))) return;
+  do {
+    for (struct import import = {0}; next_import(&object, &import);) {
+      if (strcmp(import.name, "__cxa_throw") == 0) redirect_import(&object, &import, throw_function);
+    }
+  } while (open_next_object(&object, NULL, NULL));
+}
+
 /* Opened, not linked: linking it would load a C++ library before the program could choose its own. A search
  * path of ours would not do, since a sanitizer's dlopen searches the sanitizer's. */
 static void* open_core(void) {
-  void* linked_by_program = dlopen(COLLTOOL_CORE_SONAME, RTLD_NOW | RTLD_NOLOAD);
-  if (linked_by_program != NULL) return linked_by_program;
+  void* already_loaded = dlopen(COLLTOOL_CORE_SONAME, RTLD_NOW | RTLD_NOLOAD);
+  if (already_loaded != NULL) return already_loaded;
   struct loaded_object preload;
   char file[PATH_MAX + sizeof "/" COLLTOOL_CORE_SONAME] = "";
   if (open_object_at(&preload, (void*)open_core) && dlinfo(preload.handle, RTLD_DI_ORIGIN, file) == 0)
     memcpy(file + strlen(file), "/" COLLTOOL_CORE_SONAME, sizeof "/" COLLTOOL_CORE_SONAME);
   close_object(&preload);
-  return dlopen(access(file, F_OK) == 0 ? file : COLLTOOL_CORE_SONAME, RTLD_NOW | RTLD_LOCAL);
+  void* core = dlopen(access(file, F_OK) == 0 ? file : COLLTOOL_CORE_SONAME, RTLD_NOW | RTLD_LOCAL);
+  if (core != NULL && dlsym(RTLD_DEFAULT, "__asan_init") != NULL) let_core_throw(core);
+  return core;
 }
 
 static void* ask_core(const char* name, void* following) {
   void* core = open_core();
-  void* resolve = core != NULL ? dlsym(core, "colltool_private_resolve") : NULL;
+  void* resolve = core != NULL ? dlsym(core, RESOLVER) : NULL;
   if (resolve != NULL) return ((void* (*)(const char*, void*))resolve)(name, following);
   static bool has_warned;
   if (!__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))

@@ -9,7 +9,7 @@
 
 #define CHECK(condition) ((condition) ? (void)0 : fail(__LINE__))
 /* Every argument must have its exact type. */
-#define CALL(name, ...) ((int (*)())dlsym(RTLD_DEFAULT, "MPI_" #name "_c"))(__VA_ARGS__)
+#define CALL(name, ...) ((int (*)(const void*, ...))dlsym(RTLD_DEFAULT, "MPI_" #name "_c"))(__VA_ARGS__)
 #define WORLD MPI_COMM_WORLD
 
 enum { ranks = 3 };

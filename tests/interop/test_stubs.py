@@ -7,12 +7,12 @@ import toolchain
 
 STUBS = r"""
 #include <stdio.h>
-#define STUB(name) int name() { return puts(OWNER " " #name) < 0; }
-STUB(MPI_Init) STUB(MPI_Barrier) STUB(MPI_Finalize) STUB(mpi_init_)
+#define STUB(name, ...) int name(__VA_ARGS__) { return puts(OWNER " " #name) < 0; }
+STUB(MPI_Init, void* argc, void* argv) STUB(MPI_Barrier, int comm) STUB(MPI_Finalize, void) STUB(mpi_init_, void* error)
 """
 # With -O2 these are tail calls, whose return address lies in the driver.
 SERIAL = """
-int MPI_Init(), MPI_Barrier(), MPI_Finalize(), mpi_init_();
+int MPI_Init(void*, void*), MPI_Barrier(int), MPI_Finalize(void), mpi_init_(void*);
 int start(void) { return MPI_Init(0, 0); }
 int start_in_fortran(void) { return mpi_init_(0); }
 int work(void) { return MPI_Barrier(0); }

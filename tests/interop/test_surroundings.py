@@ -18,7 +18,7 @@ int PMPI_Init() { return 0; }
 int MPI_Init() { return 0; }
 int MPI_Barrier(long comm) { return printf("barrier on %ld\n", comm) < 0; }
 """
-USES_UNKNOWN_MPI = "int MPI_Init(), MPI_Barrier(long);\nint main(void) { return MPI_Init(0, 0) || MPI_Barrier(7); }\n"
+USES_UNKNOWN_MPI = "int MPI_Init(void*, void*), MPI_Barrier(long);\nint main(void) { return MPI_Init(0, 0) || MPI_Barrier(7); }\n"
 
 
 @toolchain.needs_plain_build
@@ -33,7 +33,13 @@ class Surroundings(TwinCase):
         return words
 
     def test_the_address_sanitizer(self):
-        self.check_served(self.preloaded(2, self.sanitized_twin("address"), env=SANITIZED))
+        words = self.sanitized_twin("address")
+        self.check_served(self.preloaded(2, words, env=SANITIZED))
+        # Within the core this throws an exception, for which a C program's sanitizer is not ready.
+        rules = self.write("rules.yaml", "rules: [")
+        result = harness.run([harness.COLLTOOL, "run", "--rules", rules, "--", *words], env=SANITIZED)
+        self.assertIn(f"{rules}:", result.stderr)
+        self.assertNotIn("Sanitizer", result.stderr)
 
     def test_the_thread_sanitizer(self):
         self.check_served(self.preloaded(2, self.sanitized_twin("thread"), env=SANITIZED))

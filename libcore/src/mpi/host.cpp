@@ -51,6 +51,23 @@ Abi identify_abi() {
   return is_mpich ? Abi::mpich : Abi::unknown;
 }
 
+// Why this build cannot use the process's MPI library; empty if it can.
+std::string host_problem() {
+  if (mpi_scope() == nullptr) return "this process has loaded no MPI library";
+  const Abi abi = identify_abi();
+  if (abi == built_abi) return "";
+  if (abi == Abi::standard)
+    return "the program uses the standard ABI of MPI 5 (libmpi_abi); link it to its MPI's own library";
+  if (abi == Abi::unknown) {
+    return fmt::format(
+        "the program's MPI, '{}', is neither Open MPI nor of the MPICH family; use one of those",
+        printable(host_version()));
+  }
+  const auto family = [](Abi which) { return which == Abi::open_mpi ? "Open MPI" : "the MPICH family"; };
+  return fmt::format("this colltool was built for {}, but the program uses {}; build one against that MPI",
+                     family(built_abi), family(abi));
+}
+
 void fill_table() {
 #define COLLTOOL_BIND(name) host.name = reinterpret_cast<decltype(host.name)>(host_symbol("PMPI_" #name));
   COLLTOOL_HOST_FUNCTIONS(COLLTOOL_BIND)
@@ -77,22 +94,6 @@ void* host_symbol(const char* name) {
       open_object_at(&library, dlsym(scope, "PMPI_Initialized")) ? dlsym(library.handle, name) : nullptr;
   close_object(&library);
   return symbol;
-}
-
-std::string host_problem() {
-  if (mpi_scope() == nullptr) return "this process has loaded no MPI library";
-  const Abi abi = identify_abi();
-  if (abi == built_abi) return "";
-  if (abi == Abi::standard)
-    return "the program uses the standard ABI of MPI 5 (libmpi_abi); link it to its MPI's own library";
-  if (abi == Abi::unknown) {
-    return fmt::format(
-        "the program's MPI, '{}', is neither Open MPI nor of the MPICH family; use one of those",
-        printable(host_version()));
-  }
-  const auto family = [](Abi which) { return which == Abi::open_mpi ? "Open MPI" : "the MPICH family"; };
-  return fmt::format("this colltool was built for {}, but the program uses {}; build one against that MPI",
-                     family(built_abi), family(abi));
 }
 
 void bind_host() { [[maybe_unused]] static const bool is_bound = bind_or_throw(); }

@@ -19,12 +19,9 @@ struct Host {
 // The PMPI_ functions, as in host.Bcast(...). Filled by bind_host or load_host.
 extern Host host;
 
-// Binds the table to the MPI library in this process. Throws Error with host_problem's text, if any.
-// Cheap after the first success.
+// Binds the table to the MPI library in this process. Throws Error if there is none, or if it is not
+// known to be of this build's family. Cheap after the first success.
 void bind_host();
-
-// Why this build cannot use the process's MPI library; empty if it can.
-std::string host_problem();
 
 // For the tools: loads the MPI library of this build unless the process has one, then binds.
 void load_host();

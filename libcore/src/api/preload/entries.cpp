@@ -21,17 +21,17 @@ const Entries& make_entries() {
   return *all;
 }
 
-// Asks first, since an exception ends a C program that is built with the address sanitizer.
 bool bind_or_step_aside() {
-  const std::string problem = mpi::host_problem();
-  if (problem.empty()) {
+  try {
     mpi::bind_host();
     return true;
+  } catch (const std::exception& error) {
+    const char* rank =
+        std::getenv("PMI_RANK") != nullptr ? std::getenv("PMI_RANK") : std::getenv("PMIX_RANK");
+    if (rank == nullptr || std::string_view(rank) == "0")
+      notice(std::string("warning: the program runs without colltool: ") + error.what());
+    return false;
   }
-  const char* rank = std::getenv("PMI_RANK") != nullptr ? std::getenv("PMI_RANK") : std::getenv("PMIX_RANK");
-  if (rank == nullptr || std::string_view(rank) == "0")
-    notice("warning: the program runs without colltool: " + problem);
-  return false;
 }
 
 }  // namespace
