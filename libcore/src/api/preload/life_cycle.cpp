@@ -3,16 +3,19 @@
 #include "mpi/communicator.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/split/split.hpp"
+#include "topology/binding.hpp"
 
 namespace colltool::preload {
 namespace {
 
 using namespace mpi;
 
-template <auto Next, typename... Given>
+template <Host& Following, auto Next, typename... Given>
 int intercept_init(Given... given) {
-  const int code = (next.*Next)(given...);
-  if (code != MPI_SUCCESS) return code;
+  const int code = topology::record_binding_across([&] { return (Following.*Next)(given...); });
+  int is_initialized = 0;  // Not so after a serial stub that was linked ahead of the MPI.
+  if (code == MPI_SUCCESS) host.Initialized(&is_initialized);
+  if (is_initialized == 0) return code;
   return guarded(MPI_COMM_WORLD, [] {
     attach(MPI_COMM_WORLD);
     return MPI_SUCCESS;
@@ -63,8 +66,10 @@ int intercept_op_free(MPI_Op* op) {
 }  // namespace
 
 void add_life_cycle(Entries& entries) {
-  entries.add("Init", next.Init, intercept_init<&Host::Init>);
-  entries.add("Init_thread", next.Init_thread, intercept_init<&Host::Init_thread>);
+  entries.add("Init", next.Init, intercept_init<next, &Host::Init>);
+  entries.add("Init_thread", next.Init_thread, intercept_init<next, &Host::Init_thread>);
+  entries.add("PMPI_Init", next_pmpi.Init, intercept_init<next_pmpi, &Host::Init>);
+  entries.add("PMPI_Init_thread", next_pmpi.Init_thread, intercept_init<next_pmpi, &Host::Init_thread>);
   entries.add("Finalize", next.Finalize, intercept_finalize);
   entries.add("Comm_split_type", next.Comm_split_type, intercept_split_type);
   entries.add("Comm_free", next.Comm_free, intercept_comm_free<&Host::Comm_free>);
