@@ -73,6 +73,17 @@ static void disagree_without_blocking(const char* mistake, int wrong) {
   for (int is_done = 0; !is_done;) MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
 }
 
+static void never_return(void* in, void* in_and_out, int* count, MPI_Datatype* type) {
+  (void)in, (void)in_and_out, (void)count, (void)type;
+  sleep(60);
+}
+
+static void get_stuck(void) {
+  MPI_Op op = MPI_OP_NULL;
+  MPI_Op_create(never_return, 1, &op);
+  MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, op, MPI_COMM_WORLD);
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -83,6 +94,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "disagree") == 0) disagree(rank == ranks - 1);
   if (strcmp(argv[1], "form") == 0 || strcmp(argv[1], "root") == 0)
     disagree_without_blocking(argv[1], rank == ranks - 1);
+  if (strcmp(argv[1], "stuck") == 0) get_stuck();
   const int is_one_absent = strcmp(argv[1], "absent") == 0;
   if (is_one_absent && rank == ranks - 1) sleep(60);
   if (argc > 2) agree_without_blocking(comms, is_one_absent);

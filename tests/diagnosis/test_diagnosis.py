@@ -27,11 +27,18 @@ class Diagnosis(Case):
         )
         self.assertEqual(result.stdout.count("allreduce NOT AS EXPECTED"), 2, result.stdout)
         self.assertIn("allreduce by faulty alone differs from the host MPI's result on rank 1", result.stderr)
+        self.assertIn("either may be at fault", result.stderr)
 
     def test_the_time_out_names_the_missing_rank(self):
         result = run([COLLTOOL, "run", "-n", 3, "--timeout", 1, "--", program("mistakes"), "absent"], timeout=40)
         self.assertNotEqual(result.returncode, 0)
         self.assertIn("allreduce on MPI_COMM_WORLD has waited 1 s for rank 2\n", result.stderr)
+
+    def test_the_time_out_fires_when_all_have_entered(self):
+        for options in ([], ["--mca", "disable", "all"]):
+            result = run([COLLTOOL, "run", "-n", 2, "--timeout", 1, *options, "--", program("mistakes"), "stuck"], timeout=40)
+            self.assertNotEqual(result.returncode, 0)
+            self.assertIn("allreduce on MPI_COMM_WORLD has waited 1 s although all ranks have entered it", result.stderr)
 
 
 @needs_mpich  # For its extended generalized requests.

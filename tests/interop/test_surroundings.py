@@ -42,7 +42,11 @@ class Surroundings(TwinCase):
         self.assertNotIn("Sanitizer", result.stderr)
 
     def test_the_thread_sanitizer(self):
-        self.check_served(self.preloaded(2, self.sanitized_twin("thread"), env=SANITIZED))
+        result = self.preloaded(2, self.sanitized_twin("thread"), env=SANITIZED)
+        self.check_results(result)
+        counts = toolchain.served(result.calls)
+        self.assertEqual((counts["allreduce"], counts.get("iallreduce")), (7, None))
+        self.assertEqual(result.stderr.count("ThreadSanitizer would take its work for races"), 1, result.stderr)
 
     def test_a_second_preload(self):
         second = shutil.copy(PRELOAD, self.folder)

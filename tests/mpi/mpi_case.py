@@ -26,7 +26,9 @@ def figure(result, name):
 
 def components(result, *collectives):
     """What served these collectives, or all, on any rank."""
-    return {row["component"] for row in result.calls if not collectives or row["collective"] in collectives}
+    found = {row["component"] for row in result.calls if not collectives or row["collective"] in collectives}
+    assert found, f"the report has no call of {collectives or 'any collective'}"
+    return found
 
 
 class MpiCase(harness.Case):
@@ -49,12 +51,13 @@ class MpiCase(harness.Case):
         return self.check_passed(self.preloaded(ranks, [program, *words.split()], run_options, **options), words)
 
     def unreported(self, ranks, words, program=PLAIN, **options):
-        """Under the preload with no report, where calls take the shortcuts that a report closes."""
+        """Under the preload with no observer."""
         result = self.colltool("run", "-n", ranks, "--", program, *words.split(), **options)
         return self.check_passed(result, words)
 
     def assert_served(self, result, component, collectives=COLLECTIVES, name="{}"):
         """Every call of these collectives went to the component, and each was called."""
+        self.assertTrue(collectives)
         for collective in map(name.format, collectives):
             rows = [row for row in result.calls if row["collective"] == collective]
             strays = [row for row in rows if row["component"] != component]

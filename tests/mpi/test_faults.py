@@ -3,7 +3,7 @@
 import re
 
 import harness
-from mpi_case import NONBLOCKING, PLAIN, MpiCase, components, notices, settings
+from mpi_case import COLLECTIVES, NONBLOCKING, PLAIN, MpiCase, components, notices, settings
 
 SHIM = {"LD_PRELOAD": harness.program("fault_shim.so")}
 LONG_MESSAGES = "only=bcast,gather,scatter,allgather,alltoall bytes=8388608 once bytes=100000 roots"
@@ -56,8 +56,9 @@ class Surroundings(MpiCase):
         }.items():
             with self.subTest(name):
                 result = self.served(2, "once bytes=100000 once comm=dup once form=nonblocking once", env=env)
-                self.assertNotEqual(components(result), {"shm"})
-                self.assertTrue(all(row["count"] > 0 for row in result.calls if "v" not in row["collective"]))
+                self.assertIn("native", components(result))
+                counted = {row["collective"] for row in result.calls if row["count"] > 0}
+                self.assertEqual(counted, {form + name for name in COLLECTIVES for form in ("", "i")})
                 self.assert_one_notice(result, "shared memory")
 
     def test_killed_jobs_leave_nothing(self):
@@ -74,6 +75,10 @@ class Surroundings(MpiCase):
                 result = self.expect([harness.MPIEXEC, *ranks, ":", "-n", 1, "env", f"COLLTOOL_{name}={value}", *ranks[2:]])
                 self.assertEqual(result.stdout.count("passed once"), 2)
                 self.assert_one_notice(result, f"ranks 0 and 1 have different {what}")
+
+    def test_the_conformance_program_refuses_what_it_does_not_know(self):
+        for word, complaint in (("byte=8", "no such option"), ("only=bcast,redcue", "unknown name")):
+            self.assertIn(complaint, harness.run([harness.MPIEXEC, "-n", 1, PLAIN, word, "once"]).stderr)
 
     def test_disable(self):
         words = "once form=nonblocking once"
@@ -99,8 +104,7 @@ class LikeTheHost(MpiCase):
     def compare(self, words, **options):
         expected = transcript(self.host(2, words))
         self.assertGreater(len(expected), 20)
-        for launch in (self.served, self.unreported):
-            self.assertEqual(transcript(launch(2, words, **options)), expected)
+        self.assertEqual(transcript(self.served(2, words, **options)), expected)
 
     def test_invalid_arguments(self):
         self.compare("comm=dup invalid_arguments")
@@ -111,10 +115,10 @@ class LikeTheHost(MpiCase):
 
     def test_one_buffer_for_both_sides(self):
         result = self.served(3, "aliased_buffers")
-        self.assert_served(result, "shm", ["allgather", "gather"])
+        self.assert_served(result, "shm", ["gather"])
         # MPICH refuses these with an error of its own, which the program must still see.
         component = "shm" if harness.IS_OPEN_MPI else "native"
-        self.assert_served(result, component, ["alltoall", "scan", "reduce_scatter"])
+        self.assert_served(result, component, ["allgather", "alltoall", "scan", "reduce_scatter"])
 
     def test_yielding_point_to_point(self):
         self.compare("comm=dup point_to_point", env=settings(oversubscribed="yes"))

@@ -85,6 +85,7 @@ class Drivers(MpiCase):
             with self.subTest(name, component=component):
                 result = self.served(ranks, f"{form} {words}", program, **options)
                 started = {row["collective"] for row in result.calls} - set(COLLECTIVES)
+                self.assertTrue(started)
                 self.assertEqual(components(result, *started), {component})
 
     def test_progress_while_the_program_blocks(self):

@@ -98,5 +98,6 @@ class Case(unittest.TestCase):
         report = self.folder / "report.json"
         report.unlink(missing_ok=True)
         result = self.colltool("run", "-n", ranks, f"--report={report}", *run_options, "--", *words, **options)
+        self.assertNotIn("unknown setting", result.stderr)
         result.calls = json.loads(report.read_text())["calls"] if report.exists() else None
         return result

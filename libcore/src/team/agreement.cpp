@@ -172,10 +172,7 @@ Conditions agree_on_conditions(const Abilities& own, const std::string& why_no_t
 plan::Sequence::Store store_for(const Node& node) {
   if (!node.arena) return {};
   return [arena = node.arena, rank = node.rank](std::span<const int32_t> values) {
-    if (auto shared = arena->share(values, rank)) return shared;
-    const std::shared_ptr<int32_t[]> own_copy(new int32_t[values.size()]);
-    std::ranges::copy(values, own_copy.get());
-    return std::shared_ptr<const int32_t[]>(own_copy);
+    return arena->share(values, rank);
   };
 }
 

@@ -60,6 +60,4 @@ int record_binding_across(const std::function<int()>& init) {
 
 const Cpus& recorded_binding() { return first_reading(cpus_of_process); }
 
-void record_binding() { recorded_binding(); }
-
 }  // namespace colltool::topology

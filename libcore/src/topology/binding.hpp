@@ -19,9 +19,6 @@ bool bind_this_thread(const Cpus& cpus);
 // Threads that MPI starts do not count, but a binding that it gives to the calling thread does.
 int record_binding_across(const std::function<int()>& init);
 
-// Records the binding as it is now, unless that has been done.
-void record_binding();
-
 // What was recorded, which is done now if need be.
 const Cpus& recorded_binding();
 

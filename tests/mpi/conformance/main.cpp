@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <deque>
 #include <map>
+#include <set>
 
 #include "call.hpp"
 
@@ -16,6 +18,11 @@ std::map<std::string, void (*)()>& all_cases() {
 
 std::map<std::string, std::string> options;
 std::string current_word;
+const std::set<std::string> known_options = {
+    "at",   "bytes", "calls",      "comm",   "component", "driver", "file",    "form",  "in_place", "least",
+    "most", "only",  "operations", "rounds", "seconds",   "seed",   "threads", "types", "ways"};
+std::deque<std::string> words_left;
+bool prints = false;
 
 void use_comm(const std::string& kind) {
   free_comm(comm);
@@ -24,9 +31,10 @@ void use_comm(const std::string& kind) {
   MPI_Comm_size(comm, &ranks);
 }
 
-void take_word(const std::string& word, bool prints) {
+void take_word(const std::string& word) {
   current_word = word;
   if (const size_t equals = word.find('='); equals != std::string::npos) {
+    require(known_options.contains(word.substr(0, equals)), "there is no such option");
     options[word.substr(0, equals)] = word.substr(equals + 1);
     if (word.starts_with("comm=")) use_comm(option("comm"));
     if (word.starts_with("driver=")) set_driver(comm, option("driver"));
@@ -38,6 +46,18 @@ void take_word(const std::string& word, bool prints) {
   std::fflush(stdout);
 }
 
+// The words after at=exit, and MPI_Finalize, are left for an exit handler.
+void take_words() {
+  while (!words_left.empty()) {
+    const std::string word = words_left.front();
+    words_left.pop_front();
+    take_word(word);
+    if (word == "at=exit") return;
+  }
+  free_comm(comm);
+  if (MPI_Finalize() != MPI_SUCCESS) std::_Exit(1);
+}
+
 }  // namespace
 
 MPI_Comm comm = MPI_COMM_WORLD;
@@ -46,6 +66,7 @@ int rank, ranks;
 Case::Case(const char* name, void (*run)()) { all_cases()[name] = run; }
 
 std::string option(const std::string& name, const std::string& otherwise) {
+  require(known_options.contains(name), "a case asks for the unknown option " + name);
   const auto found = options.find(name);
   return found != options.end() && !found->second.empty() ? found->second : otherwise;
 }
@@ -61,7 +82,8 @@ std::vector<Collective> chosen_collectives() {
     if (list == ",," || list.find(std::string(",") + collective_names[id] + ",") != std::string::npos)
       chosen.push_back(static_cast<Collective>(id));
   }
-  require(!chosen.empty(), "the option `only` names no collective");
+  require(list == ",," || std::ssize(chosen) == std::ranges::count(list, ',') - 1,
+          "the option `only` has an unknown name");
   return chosen;
 }
 
@@ -81,8 +103,10 @@ void sleep_ms(int milliseconds) { usleep(milliseconds * 1000); }
 
 int main(int argc, char** argv) {
   using namespace conformance;
-  const std::vector<std::string> words(argv + 1, argv + argc);
-  if (std::find(words.begin(), words.end(), "threads=multiple") != words.end()) {
+  words_left.assign(argv + 1, argv + argc);
+  // Before anything else registers, so that it runs after every destructor that they do.
+  if (std::ranges::count(words_left, "at=exit") != 0) std::atexit(take_words);
+  if (std::ranges::count(words_left, "threads=multiple") != 0) {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     require(provided == MPI_THREAD_MULTIPLE, "the MPI has no MPI_THREAD_MULTIPLE");
@@ -91,8 +115,6 @@ int main(int argc, char** argv) {
   }
   start_api();
   use_comm("world");
-  const bool prints = rank == 0;
-  for (const std::string& word : words) take_word(word, prints);
-  free_comm(comm);
-  return MPI_Finalize();
+  prints = rank == 0;
+  take_words();
 }

@@ -105,20 +105,26 @@ const Case number_types("number_types", [] {
   for (MPI_Datatype type : {MPI_LONG, MPI_LONG_LONG, MPI_INT64_T}) compare_with_host<int64_t>(type, integer);
   for (MPI_Datatype type : {MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UINT64_T})
     compare_with_host<uint64_t>(type, integer);
+  for (MPI_Datatype type : {MPI_AINT, MPI_COUNT}) compare_with_host<int64_t>(type, fortran);
+#ifdef MPI_INTEGER1  // Open MPI without Fortran has none of these.
   compare_with_host<int8_t>(MPI_INTEGER1, fortran);
   compare_with_host<int16_t>(MPI_INTEGER2, fortran);
   for (MPI_Datatype type : {MPI_INTEGER, MPI_INTEGER4}) compare_with_host<int32_t>(type, fortran);
-  for (MPI_Datatype type : {MPI_INTEGER8, MPI_AINT, MPI_COUNT}) compare_with_host<int64_t>(type, fortran);
+  compare_with_host<int64_t>(MPI_INTEGER8, fortran);
+  for (MPI_Datatype type : {MPI_REAL, MPI_REAL4}) compare_with_host<float>(type, real);
+  for (MPI_Datatype type : {MPI_DOUBLE_PRECISION, MPI_REAL8}) compare_with_host<double>(type, real);
+  compare_with_host<std::complex<float>>(MPI_COMPLEX, complex);
+  compare_with_host<std::complex<double>>(MPI_DOUBLE_COMPLEX, complex);
+#endif
 #ifndef OPEN_MPI  // Its MPI_MIN of this type is not that of signed numbers.
   compare_with_host<int64_t>(MPI_OFFSET, fortran);
 #endif
-  for (MPI_Datatype type : {MPI_FLOAT, MPI_REAL, MPI_REAL4}) compare_with_host<float>(type, real);
-  for (MPI_Datatype type : {MPI_DOUBLE, MPI_DOUBLE_PRECISION, MPI_REAL8})
-    compare_with_host<double>(type, real);
+  compare_with_host<float>(MPI_FLOAT, real);
+  compare_with_host<double>(MPI_DOUBLE, real);
   compare_with_host<long double>(MPI_LONG_DOUBLE, real);
-  for (MPI_Datatype type : {MPI_C_FLOAT_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_COMPLEX})
+  for (MPI_Datatype type : {MPI_C_FLOAT_COMPLEX, MPI_CXX_FLOAT_COMPLEX})
     compare_with_host<std::complex<float>>(type, complex);
-  for (MPI_Datatype type : {MPI_C_DOUBLE_COMPLEX, MPI_CXX_DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX})
+  for (MPI_Datatype type : {MPI_C_DOUBLE_COMPLEX, MPI_CXX_DOUBLE_COMPLEX})
     compare_with_host<std::complex<double>>(type, complex);
   for (MPI_Datatype type : {MPI_C_LONG_DOUBLE_COMPLEX, MPI_CXX_LONG_DOUBLE_COMPLEX})
     compare_with_host<std::complex<long double>>(type, complex);

@@ -1,0 +1,3 @@
+add_executable(one_rank_of_many one_rank_of_many.cpp)
+target_link_libraries(one_rank_of_many PRIVATE colltool_team)
+add_dependencies(one_rank_of_many colltool_plugins)
