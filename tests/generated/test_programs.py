@@ -1,0 +1,51 @@
+"""Generated programs give the same results with and without colltool. scripts/soak runs many more."""
+
+import os
+import shlex
+from pathlib import Path
+from unittest import mock
+
+import harness
+from comparison import Comparison
+from host_mpi import HostMpi
+from launch import SEEDS_PER_LAUNCH, SHAPES, launch_of
+
+MPI = HostMpi(Path(harness.MPIEXEC), harness.IS_OPEN_MPI, harness.program("generated_programs").parent)
+LAUNCH_STARTS = range(0, len(SHAPES) * SEEDS_PER_LAUNCH, SEEDS_PER_LAUNCH)
+SEEDS_OF_EACH = 16
+
+
+def one_seed_with(**settings):
+    return next(range(s, s + 1) for s in range(100_000) if settings.items() <= vars(launch_of(s)).items())
+
+
+class Programs(harness.Case):
+    def test_they_agree_with_the_host(self):
+        comparison = Comparison(MPI, harness.BUILD)
+        for start in LAUNCH_STARTS:
+            comparison.compare(range(start, start + SEEDS_OF_EACH))
+        self.assertEqual(comparison.failures, [])
+        self.assertEqual(comparison.agreed, len(LAUNCH_STARTS) * SEEDS_OF_EACH)
+        self.assertEqual({component for component, _ in comparison.served}, {"shm", "p2p", "hier"})
+        self.assertEqual(len({name.removeprefix("i").removesuffix("_init") for _, name in comparison.served}), 17)
+
+    def failures_with(self, *run_options, **settings):
+        seeds = one_seed_with(ranks=2, rules="default", ending="main", has_report=True)
+        comparison = Comparison(MPI, harness.BUILD, more_run_options=run_options, **settings)
+        comparison.compare(seeds)
+        return seeds[0], "\n".join(comparison.failures)
+
+    def test_a_wrong_algorithm_is_caught(self):
+        with mock.patch.dict(os.environ, COLLTOOL_PLUGIN_PATH=str(harness.program("faulty"))):
+            seed, failures = self.failures_with("--mca", "allreduce_dynamic_global_communicator_module", "faulty")
+        self.assertIn(f"seed {seed} gives other results with colltool, on ranks [0, 1]", failures)
+        self.assertIn(f"soak --programs 1 --seed {seed} --build {shlex.quote(str(harness.BUILD))}", failures)
+
+    def test_serving_nothing_is_caught(self):
+        _, failures = self.failures_with("--mca", "disable", "all")
+        self.assertIn("leaves no report of a served call", failures)
+
+    def test_a_hang_is_caught(self):
+        """colltool runs `sh`, which takes the real program for its arguments and never starts it."""
+        seed, failures = self.failures_with("--", "sh", "-c", "exec sleep 600", patience=5)
+        self.assertIn(f"seed {seed} hangs", failures)
