@@ -55,7 +55,9 @@ class Buffer {
   void* address() { return layout_ == Layout::absolute ? MPI_BOTTOM : memory_.data() + margin_words; }
   MPI_Datatype type() const { return type_; }
   // The count of `type()` that makes so many elements.
-  int count(int elements) const { return layout_ == Layout::predefined ? elements * element_.width : elements; }
+  int count(int elements) const {
+    return layout_ == Layout::predefined ? elements * element_.width : elements;
+  }
   int extent_bytes() const { return extent_of(layout_, element_.width) * element_.scalar_bytes; }
   // A type of which one holds so many elements.
   MPI_Datatype type_of_block(int elements);

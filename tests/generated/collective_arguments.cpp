@@ -13,8 +13,8 @@ CollectiveCall::CollectiveCall(const Agreement& agreed, const Communicator& comm
   description_ = forms[static_cast<int>(agreed.form)];
   description_ += collective_names[static_cast<int>(agreed.collective)];
   if (agreed.is(barrier)) return;
-  description_ += std::string(has_large_counts_ ? "_c" : "") + " of " + std::to_string(agreed.elements) + " x " +
-                  std::to_string(agreed.element.width) + " " + agreed.element.name;
+  description_ += std::string(has_large_counts_ ? "_c" : "") + " of " + std::to_string(agreed.elements) +
+                  " x " + std::to_string(agreed.element.width) + " " + agreed.element.name;
   if (agreed.is(bcast, gather, gatherv, scatter, scatterv, reduce))
     description_ += ", root " + std::to_string(agreed.root);
   if (agreed.in_place) description_ += ", in place";
@@ -98,7 +98,8 @@ void CollectiveCall::lay_out_movement(Random& own) {
   }
 }
 
-void CollectiveCall::lay_out(Side& side, const std::vector<int>& blocks, bool has_displacements, Random& own) {
+void CollectiveCall::lay_out(Side& side, const std::vector<int>& blocks, bool has_displacements,
+                             Random& own) {
   const int count = static_cast<int>(blocks.size());
   const bool is_scattered = has_displacements && own.percent(60);
   const std::vector<int> order = own.order(count);
@@ -133,7 +134,8 @@ void CollectiveCall::lay_out(Side& side, const std::vector<int>& blocks, bool ha
     const bool is_whole = agreed_.is(alltoallw) && as_one_element(blocks[i]);
     side.counts.push_back(is_whole ? 1 : buffer.count(blocks[i]));
     side.types.push_back(is_whole ? buffer.type_of_block(blocks[i]) : buffer.type());
-    side.displacements.push_back(agreed_.is(alltoallw) ? firsts[i] * buffer.extent_bytes() : buffer.count(firsts[i]));
+    side.displacements.push_back(agreed_.is(alltoallw) ? firsts[i] * buffer.extent_bytes()
+                                                       : buffer.count(firsts[i]));
   }
 }
 

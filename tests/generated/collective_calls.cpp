@@ -8,12 +8,12 @@
 #define PERSISTENT(function, ...) MPI_Abort(comm, 1)
 #endif
 
-#define IN_ITS_FORM(Name, name, suffix, ...)                                           \
-  switch (agreed_.form) {                                                              \
-    case Form::blocking: MPI_##Name##suffix(__VA_ARGS__); break;                       \
-    case Form::nonblocking: MPI_I##name##suffix(__VA_ARGS__, &request); break;         \
-    case Form::persistent: PERSISTENT(MPI_##Name##_init##suffix, __VA_ARGS__); break;  \
-  }                                                                                    \
+#define IN_ITS_FORM(Name, name, suffix, ...)                                          \
+  switch (agreed_.form) {                                                             \
+    case Form::blocking: MPI_##Name##suffix(__VA_ARGS__); break;                      \
+    case Form::nonblocking: MPI_I##name##suffix(__VA_ARGS__, &request); break;        \
+    case Form::persistent: PERSISTENT(MPI_##Name##_init##suffix, __VA_ARGS__); break; \
+  }                                                                                   \
   return request
 
 // `s` is the side that sends, and `r` the side that receives.

@@ -8,28 +8,36 @@ namespace {
 
 using enum Collective;
 
-bool host_fails_at(const Agreement& call) {
+bool host_fails_at(const Agreement& call, int ranks) {
   const bool commutes = !call.reduction || call.reduction->commutes;
   const int bytes = call.elements * call.element.bytes();
+  const bool blocks = call.form == Form::blocking;
   if (host::mpich == 4) {
     // It aborts, at a copy between ranges that overlap.
     if (call.is(reduce_scatter) && call.in_place && bytes > 64 << 10) return true;
     // It crashes.
     if (call.is(reduce) && call.in_place && call.root != 0 && bytes > 2048) return true;
-    // The operands are combined in the wrong order.
-    if (call.is(reduce_scatter_block, reduce_scatter) && !commutes) return true;
     // Later starts deliver the data of the first.
     if (call.is(gather, scatter, allgather) && call.form == Form::persistent) return true;
   }
-  // It takes the types of some blocks for those of others.
-  if (host::is_mpich && call.is(alltoallw) && call.in_place && call.has_derived_types && call.form != Form::blocking)
-    return true;
-  // Ranks whose types differ choose different algorithms.
-  if (host::is_open_mpi && call.is(allgatherv) && call.has_derived_types && call.form == Form::blocking) return true;
-  if (host::open_mpi == 4 && call.form != Form::blocking) {
+  if (host::is_mpich) {
+    // Version 4.0 combines the operands in the wrong order, and 5.0 can hang.
+    if (call.is(reduce_scatter_block, reduce_scatter) && !commutes) return true;
+    // It reports a truncation.
+    if (call.is(alltoallw) && call.in_place && call.has_derived_types && !blocks) return true;
+    // Ranks whose types differ cut long blocks into different pieces.
+    if (call.is(allgatherv) && call.has_derived_types && bytes > 8 << 10) return true;
+  }
+  if (host::is_open_mpi) {
+    // It hangs or reports a truncation where the ranks' types differ.
+    if (call.is(allgatherv) && call.has_derived_types && blocks) return true;
+    // It writes past its own buffer if the data does not begin at the type's lower bound.
+    if (call.is(reduce) && !blocks && call.reduction->layout == Layout::padded) return true;
+    // It writes past the program's buffer.
+    if (call.is(alltoallw) && blocks && ranks == 1) return true;
     // It hangs or is wrong.
-    if (call.is(alltoallv) && call.in_place) return true;
-    if (call.is(alltoall) && call.has_derived_types) return true;
+    if (call.is(alltoallv, alltoallw) && call.in_place && !blocks) return true;
+    if (host::open_mpi == 4 && call.is(alltoall) && call.has_derived_types && !blocks) return true;
   }
   return false;
 }
@@ -45,14 +53,16 @@ Agreement draw_agreement(Step& step, Form form) {
     call.elements = call.element.count_in(random.bytes());
     call.root = random.below(step.comm.size);
     call.in_place = !call.is(barrier, bcast) && random.percent(30);
-    call.has_derived_types = call.reduction ? call.reduction->layout != Layout::predefined : random.percent(55);
+    call.has_derived_types =
+        call.reduction ? call.reduction->layout != Layout::predefined : random.percent(55);
     call.block_seed = random.bits();
-    if (!host_fails_at(call)) return call;
+    if (!host_fails_at(call, step.comm.size)) return call;
   }
 }
 
 void nonblocking_collective(Step& step) {
-  const auto call = std::make_shared<CollectiveCall>(draw_agreement(step, Form::nonblocking), step.comm, step.own);
+  const auto call =
+      std::make_shared<CollectiveCall>(draw_agreement(step, Form::nonblocking), step.comm, step.own);
   const bool frees_early = step.own.percent(30);
   const Journal::Entry entry = step.begin(call->description() + (frees_early ? ", handles freed early" : ""));
   step.program.requests.push_back({call->make(step.comm.handle), RequestKind::collective,

@@ -44,7 +44,8 @@ void by_create(Step& step, MPI_Comm* made) {
 
 void by_create_group(Step& step, MPI_Comm* made) {
   const int tag = step.comm.next_tag++;
-  for_members_of_a_group(step, [&](MPI_Group group) { MPI_Comm_create_group(step.comm.handle, group, tag, made); });
+  for_members_of_a_group(step,
+                         [&](MPI_Group group) { MPI_Comm_create_group(step.comm.handle, group, tag, made); });
 }
 
 void by_cart_create(Step& step, MPI_Comm* made) {
@@ -79,7 +80,8 @@ void by_dist_graph_create(Step& step, MPI_Comm* made) {
 
 void by_dist_graph_create_adjacent(Step& step, MPI_Comm* made) {
   const int opposite = step.comm.size - 1 - step.comm.rank, one = 1;
-  MPI_Dist_graph_create_adjacent(step.comm.handle, 1, &opposite, &one, 1, &opposite, &one, MPI_INFO_NULL, 0, made);
+  MPI_Dist_graph_create_adjacent(step.comm.handle, 1, &opposite, &one, 1, &opposite, &one, MPI_INFO_NULL, 0,
+                                 made);
 }
 
 void by_intercomm_merge(Step& step, MPI_Comm* made) {
@@ -142,8 +144,7 @@ constexpr Constructor constructors[] = {
 
 bool is_allowed(const Constructor& constructor, const Step& step) {
   // Threads may not make collectives on MPI_COMM_SELF at the same time.
-  if (constructor.name == std::string("dup of self")) return step.program.thread_name.empty();
-  return true;
+  return constructor.name != std::string("dup of self") || step.program.thread_name.empty();
 }
 
 }  // namespace
@@ -162,8 +163,8 @@ Communicator new_communicator(Step& step) {
 }
 
 void free_communicator(Step& step) {
-  // Open MPI 4.1 crashes if a call on the communicator is pending.
-  if (step.own.percent(50) || host::open_mpi == 4) finish_requests(step);
+  // Open MPI crashes if a call on the communicator is pending.
+  if (step.own.percent(50) || host::is_open_mpi) finish_requests(step);
   step.begin("free the communicator");
   MPI_Comm_free(&step.comm.handle);
 }

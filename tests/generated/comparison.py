@@ -27,17 +27,21 @@ class Comparison:
 
     def compare(self, seeds: range) -> None:
         """The seeds belong to one launch. After a program that does not end, a new job takes the rest."""
-        while seeds:
-            with tempfile.TemporaryDirectory() as folder:
-                seeds = self._compare_once(seeds, Path(folder))
-
-    def _compare_once(self, seeds: range, folder: Path) -> range:
-        host = run_job(self.mpi, seeds, [], folder, self.patience, self.prints_steps)
+        if not seeds:
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            host = run_job(self.mpi, seeds, [], Path(folder), self.patience, self.prints_steps)
         if stop := stopping_point(host, seeds):
             self._fail_to_end(stop, seeds, host, "without colltool")
             self.compare(range(seeds.start, seed_of(stop, seeds)))
-            return range(seed_of(stop, seeds) + 1, seeds.stop)
+            self.compare(range(seed_of(stop, seeds) + 1, seeds.stop))
+            return
+        while seeds:
+            with tempfile.TemporaryDirectory() as folder:
+                seeds = self._compare_with(host, seeds, Path(folder))
 
+    def _compare_with(self, host: Outcome, seeds: range, folder: Path) -> range:
+        """Returns the seeds that the job did not reach."""
         ours = run_job(self.mpi, seeds, self._colltool(seeds, folder), folder, self.patience, self.prints_steps)
         stop = stopping_point(ours, seeds)
         for program in programs_of(seeds):

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "buffer.hpp"
-#include "host.hpp"
 #include "program.hpp"
 
 namespace generated {

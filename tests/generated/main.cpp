@@ -1,9 +1,9 @@
 // Runs the programs of a range of seeds, and prints a digest of each on each rank.
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
 
+#include "host.hpp"
 #include "program.hpp"
 
 namespace generated {
@@ -45,6 +45,14 @@ void work_and_finalize() {
   MPI_Finalize();
 }
 
+// Over UCX, MPICH 5.0 hangs in many of these programs. Over libfabric it yields by itself.
+void avoid_ucx() {
+  setenv("MPIR_CVAR_CH4_NETMOD", "ofi", 0);
+  setenv("FI_PROVIDER", "tcp", 0);
+  setenv("FI_TCP_IFACE", "lo", 0);
+  setenv("MPIR_CVAR_POLLS_BEFORE_YIELD", "4", 0);
+}
+
 struct FinalizesWhenDestroyed {
   ~FinalizesWhenDestroyed() { work_and_finalize(); }
 };
@@ -65,6 +73,7 @@ int main(int count, char** words) {
   }
   options = {std::stoull(words[2]), words[5], words[6] == std::string("steps")};
 
+  if (host::mpich >= 5) avoid_ucx();
   int level = levels.at(words[3]);
   if (level == MPI_THREAD_SINGLE) {
     MPI_Init(nullptr, nullptr);

@@ -44,7 +44,8 @@ struct Exchange {
   }
 
   std::string description() const {
-    return " of " + std::to_string(elements * element.bytes()) + " bytes to " + std::to_string(to);
+    return " of " + std::to_string(elements * element.bytes()) + " bytes to " + std::to_string(to) +
+           (wanted_source == MPI_ANY_SOURCE ? ", receive from any source" : "");
   }
 
   MPI_Comm comm;
@@ -58,8 +59,9 @@ struct Exchange {
 void open_receive(Step& step, const std::shared_ptr<Exchange>& exchange, const Journal::Entry& entry) {
   MPI_Request request = MPI_REQUEST_NULL;
   exchange->receive(MPI_Irecv, &request);
-  step.program.requests.push_back(
-      {request, RequestKind::message, [=](const MPI_Status* status) { entry.record(exchange->received(status)); }});
+  step.program.requests.push_back({request, RequestKind::message, [=](const MPI_Status* status) {
+                                     entry.record(exchange->received(status));
+                                   }});
 }
 
 // Ends both requests of an exchange that has been started, maybe after a collective.
@@ -82,17 +84,19 @@ void blocking_messages(Step& step) {
                  x.in.count(x.elements), x.in.type(), x.wanted_source, x.wanted_tag, x.comm, &status);
     return entry.record(x.received(&status));
   }
-  const Journal::Entry entry = step.begin("blocking send and receive" + x.description());
   const auto send = step.own.one_of({MPI_Send, MPI_Ssend});
+  const std::string probe = step.own.one_of({"no probe", "no probe", "Probe", "Mprobe"});
+  const Journal::Entry entry =
+      step.begin((send == MPI_Send ? "Send" : "Ssend") + x.description() + ", " + probe);
   // Every cycle of ranks has one that sends first and one that receives first.
   const bool sends_first = x.to > step.comm.rank;
   if (sends_first) x.send(send);
-  if (step.own.percent(25)) {
+  if (probe == "Mprobe") {
     MPI_Message message = MPI_MESSAGE_NULL;
     MPI_Mprobe(x.wanted_source, x.wanted_tag, x.comm, &message, &status);
     MPI_Mrecv(x.in.address(), x.in.count(x.elements), x.in.type(), &message, &status);
   } else {
-    if (step.own.percent(30)) MPI_Probe(x.wanted_source, x.wanted_tag, x.comm, &status);
+    if (probe == "Probe") MPI_Probe(x.wanted_source, x.wanted_tag, x.comm, &status);
     x.receive(MPI_Recv, &status);
   }
   if (!sends_first) x.send(send);
@@ -119,8 +123,9 @@ void nonblocking_messages(Step& step) {
 void send_across_collective(Step& step) {
   const auto exchange = std::make_shared<Exchange>(step, step.common.bytes());
   const bool sends_first = step.own.percent(50);
-  open_receive(step, exchange,
-               step.begin("send" + exchange->description() + (sends_first ? " before" : " after") + " a collective"));
+  open_receive(
+      step, exchange,
+      step.begin("send" + exchange->description() + (sends_first ? " before" : " after") + " a collective"));
   const auto send = step.own.one_of({MPI_Send, MPI_Ssend});
   if (sends_first) exchange->send(send);
   blocking_collective(step);
@@ -147,19 +152,21 @@ void partitioned_messages(Step& step) {
   const int partitions = step.common.between(1, 4), words = step.common.bytes() / 8 / partitions + 1;
   const int rank = step.comm.rank, size = step.comm.size, tag = step.comm.next_tag++;
   const Element word{"uint64", MPI_UINT64_T, 8};
-  Buffer in(word, Layout::predefined, partitions * words, 0), out(word, Layout::predefined, partitions * words, 0);
+  Buffer in(word, Layout::predefined, partitions * words, 0),
+      out(word, Layout::predefined, partitions * words, 0);
   const Journal::Entry entry =
       step.begin(std::to_string(partitions) + " partitions of " + std::to_string(8 * words) + " bytes");
   MPI_Request requests[2];
-  MPI_Precv_init(in.address(), partitions, words, word.scalar, (rank + size - 1) % size, tag, step.comm.handle,
-                 MPI_INFO_NULL, &requests[0]);
+  MPI_Precv_init(in.address(), partitions, words, word.scalar, (rank + size - 1) % size, tag,
+                 step.comm.handle, MPI_INFO_NULL, &requests[0]);
   MPI_Psend_init(out.address(), partitions, words, word.scalar, (rank + 1) % size, tag, step.comm.handle,
                  MPI_INFO_NULL, &requests[1]);
   for (int round = step.common.between(1, 2); round > 0; --round) {
     out.fill(step.own.bits());
     MPI_Startall(2, requests);
     for (const int partition : step.own.order(partitions)) MPI_Pready(partition, requests[1]);
-    finish_round(step, requests, RequestKind::partitioned, [&](const MPI_Status*) { entry.record(in.hash()); });
+    finish_round(step, requests, RequestKind::partitioned,
+                 [&](const MPI_Status*) { entry.record(in.hash()); });
   }
   for (MPI_Request& request : requests) MPI_Request_free(&request);
 #else

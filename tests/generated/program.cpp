@@ -55,10 +55,12 @@ struct Choice {
 };
 
 constexpr Choice choices[] = {
-    {50, any_collective},      {4, blocking_messages},        {10, nonblocking_messages},
-    {3, persistent_messages},  {4, send_across_collective},   {2, partitioned_messages},
-    {8, finish_requests},      {5, late_rank},                {3, short_lived_thread},
-    {2, one_sided_calls, true}, {3, concurrent_threads, true}, {2, file_calls, true},
+    {50, any_collective},          {4, blocking_messages},
+    {10, nonblocking_messages},    {3, persistent_messages},
+    {4, send_across_collective},   {2, partitioned_messages},
+    {8, finish_requests},          {5, late_rank},
+    {3, short_lived_thread},       {2, one_sided_calls, true},
+    {3, concurrent_threads, true}, {2, file_calls, true},
 };
 
 void any_step(Step& step) {
@@ -80,7 +82,8 @@ Communicator::Communicator(MPI_Comm made, std::string origin) : handle(made), na
 }
 
 Journal::Entry Step::begin(const std::string& description) {
-  const std::string place = comm.name + ", rank " + std::to_string(comm.rank) + " of " + std::to_string(comm.size);
+  const std::string place =
+      comm.name + ", rank " + std::to_string(comm.rank) + " of " + std::to_string(comm.size);
   return program.journal.begin(program.thread_name + std::to_string(++program.entries),
                                description + " [" + place + "]");
 }

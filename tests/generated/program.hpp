@@ -1,5 +1,5 @@
-// A program is a list of steps drawn from a seed. Every rank goes through the same list, and a step waits only
-// for what that step or an earlier one starts, so by MPI's rule of progress no program can deadlock.
+// A program is a list of steps drawn from a seed. Every rank goes through the same list, and a step waits
+// only for what that step or an earlier one starts, so by MPI's rule of progress no program can deadlock.
 #pragma once
 
 #include <mpi.h>

@@ -29,9 +29,10 @@ Reduction of_the_user(bool commutes) {
 
 Reduction draw_reduction(Random& random) {
   if (random.percent(35)) {
-    const auto make = random.one_of<Reduction (*)(bool)>({of_the_user<Layout::predefined>, of_the_user<Layout::contiguous>,
-                                     of_the_user<Layout::gapless_struct>, of_the_user<Layout::reversed>,
-                                     of_the_user<Layout::strided>, of_the_user<Layout::padded>});
+    const auto make = random.one_of<Reduction (*)(bool)>(
+        {of_the_user<Layout::predefined>, of_the_user<Layout::contiguous>,
+         of_the_user<Layout::gapless_struct>, of_the_user<Layout::reversed>, of_the_user<Layout::strided>,
+         of_the_user<Layout::padded>});
     return make(random.percent(50));
   }
   // MPICH 4.0 compares unsigned numbers as signed, and Open MPI does so for some types.

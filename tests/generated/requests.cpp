@@ -14,14 +14,18 @@ constexpr const char* way_names[] = {"Wait",    "Waitall", "Waitany",  "Waitsome
                                      "Testall", "Testany", "Testsome", "Request_get_status"};
 
 bool host_fails_at(Way way, const std::vector<OpenRequest>& requests) {
-  const auto has = [&](RequestKind kind) { return std::ranges::count(requests, kind, &OpenRequest::kind) > 0; };
+  const auto has = [&](RequestKind kind) {
+    return std::ranges::count(requests, kind, &OpenRequest::kind) > 0;
+  };
   if (!host::is_mpich) return false;
   // It does not advance a file's request.
   if (way == Way::get_status && has(RequestKind::file)) return true;
   // It returns an error.
-  if (way == Way::testall && (has(RequestKind::persistent_collective) || has(RequestKind::partitioned))) return true;
+  if (way == Way::testall && (has(RequestKind::persistent_collective) || has(RequestKind::partitioned)))
+    return true;
   // An assertion fails.
-  return host::mpich == 4 && way == Way::testall && requests.size() > 64 && has(RequestKind::collective);
+  return host::mpich == 4 && way == Way::testall &&
+         (has(RequestKind::file) || (requests.size() > 64 && has(RequestKind::collective)));
 }
 
 // MPICH 4.0 takes such a request for active, and complete, even after it has ended.
@@ -83,7 +87,8 @@ void complete(Way way, std::vector<MPI_Request>& handles, bool wants_statuses,
     case Way::waitsome:
     case Way::testsome:
       for (int some = 0; some != MPI_UNDEFINED;) {
-        (way == Way::waitsome ? MPI_Waitsome : MPI_Testsome)(count, handles.data(), &some, indices.data(), statuses);
+        (way == Way::waitsome ? MPI_Waitsome : MPI_Testsome)(count, handles.data(), &some, indices.data(),
+                                                             statuses);
         if (some == 0) std::this_thread::yield();
         for (int i = 0; some != MPI_UNDEFINED && i < some; ++i) report(indices[i], i);
       }
@@ -95,7 +100,8 @@ void complete(Way way, std::vector<MPI_Request>& handles, bool wants_statuses,
 void finish_requests(Step& step) {
   std::vector<OpenRequest> requests = std::exchange(step.program.requests, {});
   if (requests.empty()) return;
-  if (step.own.percent(30)) requests.push_back({MPI_REQUEST_NULL, RequestKind::message, [](const MPI_Status*) {}});
+  if (step.own.percent(30))
+    requests.push_back({MPI_REQUEST_NULL, RequestKind::message, [](const MPI_Status*) {}});
   Way way = Way::waitall;
   do {
     way = step.own.percent(20) ? Way::waitall : Way(step.own.below(std::size(way_names)));

@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include "buffer.hpp"
-#include "host.hpp"
 #include "program.hpp"
 
 namespace generated {
@@ -16,8 +15,8 @@ void one_sided_calls(Step& step) {
   const int words = 2 * (step.common.bytes() / 16 + 1);
   const int rank = step.comm.rank, target = (rank + 1) % step.comm.size;
   const Journal::Entry entry =
-      step.begin(std::string(is_allocated ? "allocated" : "created") + " window, " + std::to_string(8 * words) +
-                 " bytes a call, " + epoch_names[static_cast<int>(epoch)]);
+      step.begin(std::string(is_allocated ? "allocated" : "created") + " window, " +
+                 std::to_string(8 * words) + " bytes a call, " + epoch_names[static_cast<int>(epoch)]);
 
   // A third each for the put, the accumulate and the get.
   const size_t bytes = 3 * 8 * words;
