@@ -17,6 +17,10 @@ bool host_fails_at(const Agreement& call, int ranks) {
     if (call.is(reduce_scatter) && call.in_place && bytes > 64 << 10) return true;
     // It crashes.
     if (call.is(reduce) && call.in_place && call.root != 0 && bytes > 2048) return true;
+    // The result is wrong for some placements on several nodes.
+    if (call.is(reduce) && blocks && ranks > 2 && call.root != 0 && bytes > 2048) return true;
+    // The result is wrong.
+    if (call.is(allgatherv) && !blocks && ranks == 1) return true;
     // Later starts deliver the data of the first.
     if (call.is(gather, scatter, allgather) && call.form == Form::persistent) return true;
   }
@@ -32,7 +36,7 @@ bool host_fails_at(const Agreement& call, int ranks) {
     // It hangs or reports a truncation where the ranks' types differ.
     if (call.is(allgatherv) && call.has_derived_types && blocks) return true;
     // It writes past its own buffer if the data does not begin at the type's lower bound.
-    if (call.is(reduce) && !blocks && call.reduction->layout == Layout::padded) return true;
+    if (call.is(reduce, allreduce) && call.reduction->layout == Layout::padded) return true;
     // It writes past the program's buffer.
     if (call.is(alltoallw) && blocks && ranks == 1) return true;
     // It hangs or is wrong.
