@@ -2,7 +2,7 @@
 #include "collective.hpp"
 #include "host.hpp"
 
-#if HAS_PERSISTENT_AND_PARTITIONED
+#if HAS_PERSISTENT_COLLECTIVES
 #define PERSISTENT(function, ...) function(__VA_ARGS__, MPI_INFO_NULL, &request)
 #else
 #define PERSISTENT(function, ...) MPI_Abort(comm, 1)

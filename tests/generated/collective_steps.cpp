@@ -20,7 +20,7 @@ bool host_fails_at(const Agreement& call, int ranks) {
     // The result is wrong for some placements on several nodes.
     if (call.is(reduce) && blocks && ranks > 2 && call.root != 0 && bytes > 2048) return true;
     // The result is wrong.
-    if (call.is(allgatherv) && !blocks && ranks == 1) return true;
+    if (call.is(allgatherv) && ranks == 1) return true;
     // Later starts deliver the data of the first.
     if (call.is(gather, scatter, allgather) && call.form == Form::persistent) return true;
   }
@@ -106,7 +106,7 @@ void blocking_collective(Step& step) {
 void any_collective(Step& step) {
   const int draw = step.common.below(100);
   if (draw < 50) return blocking_collective(step);
-  if (draw < 90 || !HAS_PERSISTENT_AND_PARTITIONED) return nonblocking_collective(step);
+  if (draw < 90 || !HAS_PERSISTENT_COLLECTIVES) return nonblocking_collective(step);
   persistent_collective(step);
 }
 

@@ -4,11 +4,11 @@
 #include <mpi.h>
 
 #define HAS_MPI_4 (MPI_VERSION >= 4)
-// Open MPI 5 has these two parts of MPI 4, and still reports version 3.1.
+// Open MPI 5 has this part of MPI 4, and still reports version 3.1.
 #if HAS_MPI_4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
-#define HAS_PERSISTENT_AND_PARTITIONED 1
+#define HAS_PERSISTENT_COLLECTIVES 1
 #else
-#define HAS_PERSISTENT_AND_PARTITIONED 0
+#define HAS_PERSISTENT_COLLECTIVES 0
 #endif
 
 // For leaving out legal calls on which the host alone fails. Never for colltool's faults.

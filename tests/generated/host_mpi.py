@@ -35,7 +35,7 @@ def compile_for(build: Path, prefix: Path | None) -> HostMpi:
     env = {"MPICH_CC": compiler, "OMPI_CC": compiler, **os.environ}
 
     def output_of(*words: object, text: str = "") -> str:
-        return subprocess.run(list(map(str, words)), input=text, env=env, text=True, stdout=subprocess.PIPE, check=True).stdout
+        return subprocess.check_output(list(map(str, words)), input=text, env=env, text=True)
 
     is_open_mpi = "#define OPEN_MPI " in output_of(wrapper, "-E", "-dM", "-x", "c", "-", text="#include <mpi.h>\n")
     binaries = build / "generated" / hashlib.sha256(bytes(wrapper)).hexdigest()[:12]
@@ -44,7 +44,7 @@ def compile_for(build: Path, prefix: Path | None) -> HostMpi:
     helper = HERE.parent / "support" / "fake_nodes.c" if is_open_mpi else HERE / "yielding_ucx.c"
     changed = max(source.stat().st_mtime for source in [helper, *HERE.glob("*.[ch]pp")])
     if not program.exists() or program.stat().st_mtime < changed:
-        output_of(wrapper, "-O1", "-shared", "-fPIC", "-Wl,--as-needed", helper, "-ldl", "-o", binaries / f"{helper.stem}.so")
+        output_of(wrapper, "-O1", "-shared", "-fPIC", helper, "-ldl", "-o", binaries / f"{helper.stem}.so")
         options = ["-std=c++20", "-O1", "-pthread", "-DMPICH_SKIP_MPICXX", "-DOMPI_SKIP_MPICXX"]
         options += [f"-Wl,-rpath,{prefix / 'lib'}"] if prefix else []
         whole = "".join(f'#include "{source}"\n' for source in sorted(HERE.glob("*.cpp")))

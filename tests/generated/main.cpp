@@ -29,8 +29,9 @@ void run_program(const std::string& name, uint64_t seed, const Bait& bait = {}) 
   run_steps(program, seed, Random(~seed).between(6, 20));
 
   const Journal::Entry entry = journal.begin("last", "allreduce, and a look at the heap");
-  uint64_t sum = mix(seed, world.rank);
-  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+  const uint64_t own = mix(seed, world.rank);
+  uint64_t sum = 0;
+  MPI_Allreduce(&own, &sum, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
   for (const std::vector<char>& block : bait) sum = mix(sum, hash_of(block.data(), block.size()));
   entry.record(sum);
   journal.print_digest();

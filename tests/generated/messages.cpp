@@ -148,7 +148,8 @@ void persistent_messages(Step& step) {
 }
 
 void partitioned_messages(Step& step) {
-#if HAS_PERSISTENT_AND_PARTITIONED
+// Open MPI can hang, or fail in another nonblocking collective, at a job's first partitioned call.
+#if HAS_MPI_4 && !defined(OPEN_MPI)
   const int partitions = step.common.between(1, 4), words = step.common.bytes() / 8 / partitions + 1;
   const int rank = step.comm.rank, size = step.comm.size, tag = step.comm.next_tag++;
   const Element word{"uint64", MPI_UINT64_T, 8};

@@ -1,6 +1,7 @@
 """Generated programs give the same results with and without colltool. scripts/soak runs many more."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 from unittest import mock
@@ -15,8 +16,8 @@ LAUNCH_STARTS = range(0, len(SHAPES) * SEEDS_PER_LAUNCH, SEEDS_PER_LAUNCH)
 SEEDS_OF_EACH = 16
 
 
-def one_seed_with(**settings):
-    return next(range(s, s + 1) for s in range(100_000) if settings.items() <= vars(launch_of(s)).items())
+def first_seed_with(**settings):
+    return next(s for s in range(100_000) if settings.items() <= vars(launch_of(s)).items())
 
 
 class Programs(harness.Case):
@@ -29,17 +30,20 @@ class Programs(harness.Case):
         self.assertEqual({component for component, _ in comparison.served}, {"shm", "p2p", "hier"})
         self.assertEqual(len({name.removeprefix("i").removesuffix("_init") for _, name in comparison.served}), 17)
 
-    def failures_with(self, *run_options, **settings):
-        seeds = one_seed_with(ranks=2, rules="default", ending="main", has_report=True)
+    def failures_with(self, *run_options, programs=1, **settings):
+        seed = first_seed_with(ranks=2, rules="default", ending="main", has_report=True)
         comparison = Comparison(MPI, harness.BUILD, more_run_options=run_options, **settings)
-        comparison.compare(seeds)
-        return seeds[0], "\n".join(comparison.failures)
+        comparison.compare(range(seed, seed + programs))
+        return seed, "\n".join(comparison.failures)
 
     def test_a_wrong_algorithm_is_caught(self):
+        """Several programs, since the faulty algorithm ends those that make an allreduce in place."""
+        choice = ["--mca", "allreduce_dynamic_global_communicator_module", "faulty"]
         with mock.patch.dict(os.environ, COLLTOOL_PLUGIN_PATH=str(harness.program("faulty"))):
-            seed, failures = self.failures_with("--mca", "allreduce_dynamic_global_communicator_module", "faulty")
-        self.assertIn(f"seed {seed} gives other results with colltool, on ranks [0, 1]", failures)
-        self.assertIn(f"soak --programs 1 --seed {seed} --build {shlex.quote(str(harness.BUILD))}", failures)
+            _, failures = self.failures_with(*choice, programs=5)
+        found = re.search(r"^seed (\d+) gives other results with colltool, on ranks \[0, 1\]$", failures, re.MULTILINE)
+        self.assertIsNotNone(found, failures)
+        self.assertIn(f"soak --programs 1 --seed {found[1]} --build {shlex.quote(str(harness.BUILD))}", failures)
 
     def test_serving_nothing_is_caught(self):
         _, failures = self.failures_with("--mca", "disable", "all")
