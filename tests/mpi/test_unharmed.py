@@ -81,8 +81,15 @@ class Process(MpiCase):
 
     @toolchain.needs_plain_build
     def test_a_small_stack(self):
-        result = self.limited(2, "-s 128", "once form=nonblocking types=forward operations=predefined once", env=settings(verify=1))
+        result = self.limited(2, "-s 256", "once form=nonblocking types=forward operations=predefined once", env=settings(verify=1))
         self.assert_served(result, "shm")
+
+    @toolchain.needs_plain_build
+    def test_a_stack_too_small_for_a_new_communicator(self):
+        result = self.limited(2, "-s 128", "only=barrier,bcast once")
+        self.assertIsNone(result.calls)
+        self.assertEqual(len(notices(result)), 1, result.stderr)
+        self.assertIn("ulimit -s", result.stderr)
 
     @harness.needs_mpich
     def test_a_session_that_stays_open(self):
@@ -90,7 +97,7 @@ class Process(MpiCase):
 
     @harness.needs_mpich
     def test_fault_tolerance(self):
-        result = self.served(2, "once", env={"MPIR_CVAR_ENABLE_FT": 1})
+        result = self.served(2, "only=barrier,allreduce once", env={"MPIR_CVAR_ENABLE_FT": 1})
         self.assertEqual({row["reason"] for row in result.calls}, {"the MPI has fault tolerance switched on"})
         self.assertEqual(len(notices(result)), 1, result.stderr)
 

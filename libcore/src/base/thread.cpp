@@ -1,6 +1,7 @@
 #include "base/thread.hpp"
 
 #include <csignal>
+#include <cstdint>
 #include <cstring>
 #include <string>
 
@@ -30,6 +31,18 @@ Thread::Thread(const char* name, std::function<void()> work) : work_(std::move(w
   pthread_attr_destroy(&attributes);
   if (error != 0) throw Error(std::string("no thread can be started: ") + std::strerror(error));
   pthread_setname_np(handle_, name);
+}
+
+size_t stack_bytes_left() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return SIZE_MAX;
+  void* lowest = nullptr;
+  size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  const size_t left =
+      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<uintptr_t>(lowest);
+  return left <= bytes ? left : SIZE_MAX;
 }
 
 }  // namespace colltool

@@ -21,4 +21,8 @@ class Thread {
   pthread_t handle_{};
 };
 
+// What is left of the calling thread's stack. SIZE_MAX where the system cannot tell, as in a user-level
+// thread.
+size_t stack_bytes_left();
+
 }  // namespace colltool

@@ -109,6 +109,7 @@ void finish_report() {
         std::chrono::duration<double>(engine::system_clock().now() - report_start.time).count();
     if (const auto report = merge_reports(std::move(own), *runtime.world))
       publish(*report, runtime.process->settings, report_start.is_spawned);
+    observe::wait_for_first_rank(*runtime.world);
     return MPI_SUCCESS;
   });
 }

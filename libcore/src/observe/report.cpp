@@ -161,6 +161,17 @@ std::optional<Report> merge_reports(Report own, team::Context& context) {
   return own;
 }
 
+void wait_for_first_rank(team::Context& context) {
+  engine::Clock& clock = context.process().engine.clock();
+  team::Mail& mail = context.mail();
+  const int rank = context.rank();
+  const int64_t from_parent = rank == 0 ? context.ranks() : rank & -rank;  // down the same tree
+  while (rank != 0 && !mail.collect(static_cast<int>(rank - from_parent), context.id())) clock.yield();
+  for (int64_t distance = 1; distance < from_parent && rank + distance < context.ranks(); distance *= 2)
+    mail.post(static_cast<int>(rank + distance), context.id(), "written");
+  while (!mail.is_sent()) clock.yield();
+}
+
 void publish(const Report& report, const Settings& settings, bool is_spawned) {
   bool prints = settings.flag("report");
   try {

@@ -14,6 +14,8 @@ Report take_tallies();
 
 // Collective: all ranks' reports merged on rank 0, and nothing on the others. Throws Error.
 std::optional<Report> merge_reports(Report own, team::Context& context);
+// Collective. A launcher may end the whole job when its first rank exits, and the report would be lost.
+void wait_for_first_rank(team::Context& context);
 
 // Prints the table or writes the file, as the settings say. Spawned processes get a file of their own.
 void publish(const Report& report, const Settings& settings, bool is_spawned);

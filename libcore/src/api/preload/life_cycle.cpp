@@ -1,5 +1,8 @@
 // The start and end of MPI, and the making of communicators.
 #include "api/preload/entries.hpp"
+#include "base/floating_point.hpp"
+#include "base/notice.hpp"
+#include "base/thread.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/split/split.hpp"
@@ -10,6 +13,21 @@ namespace {
 
 using namespace mpi;
 
+// MPICH 4.0 takes 128 KiB of stack to make a communicator or to reduce integers. Set-up does both, where the
+// program might do neither.
+bool have_all_stack_for_set_up() {
+  const WithoutTraps without_traps;
+  double short_ranks = stack_bytes_left() < 192 << 10 ? 1 : 0;
+  check(host.Allreduce(MPI_IN_PLACE, &short_ranks, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD), "MPI_Allreduce");
+  int rank = 0;
+  host.Comm_rank(MPI_COMM_WORLD, &rank);
+  if (short_ranks > 0 && rank == 0)
+    notice(
+        "warning: the program runs without colltool: a rank's stack is too small; raise it to 256 KiB "
+        "(ulimit -s)");
+  return short_ranks == 0;
+}
+
 template <Host& Following, auto Next, typename... Given>
 int intercept_init(Given... given) {
   const int code = topology::record_binding_across([&] { return (Following.*Next)(given...); });
@@ -17,7 +35,7 @@ int intercept_init(Given... given) {
   if (code == MPI_SUCCESS) host.Initialized(&is_initialized);
   if (is_initialized == 0) return code;
   return guarded(MPI_COMM_WORLD, [] {
-    attach(MPI_COMM_WORLD);
+    if (have_all_stack_for_set_up()) attach(MPI_COMM_WORLD);
     return MPI_SUCCESS;
   });
 }
