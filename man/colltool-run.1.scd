@@ -41,15 +41,16 @@ must run under colltool. *colltool*(7) says which calls are served.
 	0 tests or waits for it or makes a blocking call on that communicator.
 
 *--timeout* _SECONDS_
-	As *--check*, and end the job, naming the ranks that have not arrived, when a
-	blocking collective, or a Wait or Waitall for a nonblocking one, has lasted this long.
+	As *--check*, and end the job when a blocking collective, or a Wait or Waitall for a
+	nonblocking one, has lasted this long. The message names the ranks that have not
+	arrived, or says that all have.
 
 *--verify*
 	Also run each collective that colltool serves through the host MPI, on
 	copies, and fail with MPI_ERR_INTERN if the results differ. Floating-point sums
-	and products may differ by rounding. A user's operation draws only a warning,
-	since colltool cannot know whether it rounds. The host may be the one at fault:
-	MPICH 4.0.2 gets MPI_MIN and MPI_MAX of large unsigned values wrong.
+	and products may differ by rounding and underflow. A user's operation draws only a warning,
+	since colltool cannot know whether it rounds. The host may be the one at fault, and the
+	message says so: MPICH 4.0.2 gets MPI_MIN and MPI_MAX of large unsigned values wrong.
 
 The last three slow every collective down, so they are for finding faults, not for
 production. Making a communicator is not looked at. Persistent requests are only checked, and only when they are made.
@@ -63,8 +64,8 @@ algorithm, the costliest first. A note gives the reason for each row left to
 *native*, or not served by the rules' first choice. For a before and after, run
 once with *--mca disable all*.
 
-The JSON has *version* (1), *ranks*, *seconds* (from MPI_Init to MPI_Finalize) and
-*calls*, a list of rows with these keys:
+The JSON has *version* (1), *mpi* (the host MPI's version text), *ranks*, *seconds*
+(from MPI_Init to MPI_Finalize) and *calls*, a list of rows with these keys:
 
 *collective*
 	In lower case: *allreduce*, *iallreduce*, or *allreduce_init* for the starts of a

@@ -74,7 +74,9 @@ shared memory as a communicator does (see *colltool*(7)).
 	Trades a started request for an MPI_Request that works in every Wait and Test call,
 	also in one array with the program's own. MPI_Request_get_status advances it only
 	under *colltool run*. A persistent request stays valid, and is inactive once MPI
-	has completed the other. It needs an MPI of the MPICH family.
+	has completed the other. It needs an MPI of the MPICH family. Without *colltool run*,
+	MPI_Waitall does not poll a file request while it waits for this one, so wait for a
+	file request on which a peer depends first.
 
 # DRIVERS
 
@@ -101,7 +103,8 @@ support the driver.
 	ones.
 
 Under the thread and the default, a call that could not move in the background goes
-to the host MPI.
+to the host MPI. Where a rank could start no thread, that holds for all but the manual
+driver.
 
 # SEE ALSO
 

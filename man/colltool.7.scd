@@ -22,22 +22,39 @@ These are always native:
   not been attached (see *colltool*(3));
 - neighbourhood collectives, and MPI's own persistent collectives;
 - programs that use only MPI Sessions;
+- communicators whose ranks are threads (MPIX_Threadcomm_init);
 - calls with invalid arguments, so that MPI reports them. A call with one address for
-  both buffers is served, from a copy of its input, if it is a gather or scatter or
-  if the MPI lets it pass;
+  both buffers is served, from a copy of its input, if the MPI lets it pass;
 - predefined operations on types for which colltool has no kernel, such as Fortran's
   LOGICAL;
-- everything, when the MPI has GPU support switched on, or ranks disagree on their
-  settings or plugins. One notice says so.
+- everything, when the MPI has GPU support or fault tolerance switched on, when ranks
+  disagree on their settings or plugins, or when one has less than 192 KiB of stack left
+  in MPI_Init. One notice says so.
 
 MPI's nonblocking calls are served only where they will finish even while the
 program blocks elsewhere. On one node that holds at any thread level; messages
 need MPI_THREAD_MULTIPLE. They stay native with a user's operation, on an MPI with
 no extended generalized requests (Open MPI), and on a communicator from
 MPI_Comm_create_group or MPI_Intercomm_merge until its first blocking collective.
+They also stay native, with one notice, if a rank cannot start its progress thread, or
+is built with ThreadSanitizer.
 
 A reduction gives the same bits on all ranks and in every run with the same ranks,
-placement and rules. It may differ from the host MPI's in rounding.
+placement and rules. It may differ from the host MPI's in rounding. It is computed in
+the rounding mode of the thread that started it.
+
+# ERRORS
+
+Errors go to the communicator's handler, which may throw.
+
+If the ranks of a node give different sizes, all of them return. Those that lack
+their data get MPI_ERR_TRUNCATE, and later calls work. That includes a bcast with a
+receive count above the root's, which Open MPI lets pass; the message names the way
+round, *--mca disable bcast*. A rank that expects no bytes at all notices nothing.
+
+As on the host MPI, ranks that name different roots or collectives may hang. So may
+ranks on several nodes whose sizes select different algorithms. *colltool run --check*
+finds all of these.
 
 # RESOURCES
 
@@ -47,19 +64,20 @@ leaves nothing behind. Where ranks cannot reach it through /proc, a file in
 
 Each communicator takes under 1 MiB for each rank, and only once it needs it. The
 cap for a job is *shm_limit* plus 1 MiB for each rank. Past that, or when memory is
-short, further communicators fall back, with one notice.
+short, further communicators fall back, with one notice. Address space is mapped as
+the memory comes into use; under *ulimit -v*, colltool keeps to 1/32 of the limit.
 
 colltool takes two of the MPI's communicators, and *hier* up to 64 more. A buffer
 with a derived datatype that has gaps is copied whole, as is that of an alltoall in
-place.
+place. A type without gaps is never copied, whatever its size.
 
-A waiting rank spins, then yields, then sleeps, and keeps the host MPI moving.
-When ranks outnumber their processors or their control group's quota, it yields at
-once, and so do the program's MPI_Send, MPI_Ssend, MPI_Recv, MPI_Sendrecv, probes
-and waits.
+A waiting rank keeps the host MPI moving, and with a processor to itself it never
+sleeps. When ranks outnumber their processors or their control group's quota, it
+yields at once, and so do the program's MPI_Send, MPI_Ssend, MPI_Recv, MPI_Sendrecv,
+probes and waits. It then takes short naps once the host MPI has been idle for 2 ms.
+No MPI tells whether it is idle, so colltool judges by how long its polls take.
 
-The progress thread starts with the first nonblocking call that does not finish at
-once, and sleeps when there is none.
+The progress thread starts in MPI_Init, and sleeps until a nonblocking call needs it.
 
 # SETTINGS
 
@@ -113,14 +131,21 @@ _collective_*\_dynamic\_*_level_*\_module*
 *oversubscribed*
 	*auto* (the default), *yes* or *no*: whether waiting ranks yield at once.
 
+*sleep_after*
+	Local. Milliseconds for which the host MPI must be idle before a waiting rank naps,
+	to save energy or to leave the core to other work. With 0, the default, only ranks
+	that share a processor do.
+
 *progress*
 	The driver of nonblocking calls: *auto* (the default), *thread*, *grequest* or
 	*manual*; see *colltool*(3). With *manual*, MPI's own nonblocking calls stay native.
 
 *progress_binding*
 	Local. Where the progress thread runs: *spare_core*, a free *sibling* hardware
-	thread, the *same* processors as its rank, or *none* to leave it be. The default,
-	*auto*, takes the first of these that the node has.
+	thread, the *same* processors as its rank, or *none* to leave it be. A spare core
+	or sibling is taken only within the job's cpuset, and where the launcher (the parent
+	process) may run. The default, *auto*, takes one only if a cpuset confines the job,
+	and otherwise leaves the thread be.
 
 *pset_teardown*
 	See *pset-run*(1).

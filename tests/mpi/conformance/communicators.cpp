@@ -160,7 +160,8 @@ int64_t memory_figure(const std::string& name) {
   for (std::string line; std::getline(status, line);) {
     if (line.starts_with(name + ":")) return std::stoll(line.substr(name.size() + 1)) << 10;
   }
-  return require(false, "the kernel does not give " + name), 0;
+  require(false, "the kernel does not give " + name);
+  return 0;
 }
 
 }  // namespace conformance

@@ -4,7 +4,10 @@
 namespace conformance {
 namespace {
 
-int refuse() { return require(false, "this needs the program conformance_api"), MPI_ERR_OTHER; }
+int refuse() {
+  require(false, "this needs the program conformance_api");
+  return MPI_ERR_OTHER;
+}
 
 }  // namespace
 
