@@ -3,6 +3,7 @@
 import os
 
 import harness
+import toolchain
 from mpi_case import COLLECTIVES, MpiCase, components, figure, settings
 
 EVERYTHING = "once roots sizes operand_order descriptions pair_types number_types same_bits barrier_holds"
@@ -59,6 +60,7 @@ class OneNode(MpiCase):
         self.assert_served(result, "native", ["allreduce", "ibcast"])
         self.assert_served(result, "shm", ["gatherv", "scatterv", "exscan"])
 
+    @toolchain.needs_plain_build
     def test_short_lived_communicators_leak_nothing(self):
         self.assertEqual(components(self.served(2, "rounds=5000 short_lived")), {"shm"})
 

@@ -1,5 +1,7 @@
 #include <colltool/colltool.h>
 
+#include <cstring>
+
 #include "mpi/errors.hpp"
 #include "mpi/proxy.hpp"
 
@@ -39,8 +41,9 @@ int for_each_request(int count, colltool_request* requests, int (*action)(collto
 int colltool_comm_set_driver(MPI_Comm comm, colltool_driver driver) {
   return guarded(comm, [&] {
     bind_host();
-    if (static_cast<unsigned>(driver) > COLLTOOL_DRIVER_GREQUEST)
-      throw MpiError(MPI_ERR_ARG, "there is no such driver");
+    unsigned number = 0;  // C lets it hold any number, which C++ may not read as an enumeration.
+    std::memcpy(&number, &driver, sizeof driver);
+    if (number > COLLTOOL_DRIVER_GREQUEST) throw MpiError(MPI_ERR_ARG, "there is no such driver");
     Communicator& communicator = Communicator::served(comm);
     if (const char* problem = driver_problem(communicator, driver))
       throw MpiError(MPI_ERR_UNSUPPORTED_OPERATION, problem);
