@@ -112,7 +112,8 @@ call. It may then go to the other module's definition. *-fno-optimize-sibling-ca
 # SANITIZERS
 
 Programs built with *-fsanitize=address* or *thread* are served. *colltool run* and *colltool env* put
-*verify_asan_link_order=0* first in *ASAN_OPTIONS*; do that yourself if you set *LD_PRELOAD* by hand.
+*verify_asan_link_order=0:intercept_tls_get_addr=0* first in *ASAN_OPTIONS*;
+do that yourself if you set *LD_PRELOAD* by hand.
 
 # SEE ALSO
 

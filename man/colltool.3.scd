@@ -30,7 +30,8 @@ colltool_wait(&request);
 	Collective. Gives an intracommunicator a context of its own, which its duplicates
 	share. Needed only where it reaches outside MPI_COMM_WORLD, or where the program
 	runs without *colltool run* and the first call on a split communicator is
-	nonblocking.
+	nonblocking. Under Open MPI that also holds for a duplicate, and with *colltool run*
+	for one from MPI_Comm_idup.
 
 *colltool_comm_last_choice*(comm, &component, &algorithm)
 	What served the latest collective: "native" and "" for the host MPI.

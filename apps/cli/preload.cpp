@@ -38,6 +38,9 @@ void enable_preload() {
   if (has_space) prepend_to_variable("LD_LIBRARY_PATH", install_prefix() + "/lib");
   prepend_to_variable("LD_PRELOAD", has_space ? preload_name : file);
   // The address sanitizer otherwise refuses to start behind a preload. Ours replaces none of its functions.
+  // Its leak check crashes now and then on the thread-local data of a library that was opened late, as ours
+  // is.
+  prepend_to_variable("ASAN_OPTIONS", "intercept_tls_get_addr=0");
   prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 

@@ -27,7 +27,7 @@ class Env(installed.InstalledCase):
         self.assertEqual(found["COLLTOOL_PLUGIN_NOTE"], ODD)
         self.assertEqual(found["PATH"], f"{self.prefix}/bin:/usr/bin:/bin")
         self.assertEqual(found["LD_PRELOAD"], "libcolltool-pmpi.so:libm.so.6")
-        self.assertEqual(found["ASAN_OPTIONS"], "verify_asan_link_order=0:help=0")
+        self.assertEqual(found["ASAN_OPTIONS"], "verify_asan_link_order=0:intercept_tls_get_addr=0:help=0")
         self.assertEqual(found["LD_LIBRARY_PATH"], f"{self.prefix}/lib")
 
     def test_sh(self):

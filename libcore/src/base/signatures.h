@@ -1,5 +1,5 @@
-/* The collectives and their MPI signatures, for C and C++. All wrappers, the table of host functions and the C
- * interface are made from this list. */
+/* The collectives and their MPI signatures, for C and C++. All wrappers, the table of host functions and the
+ * C interface are made from this list. */
 #pragma once
 
 /* clang-format off */

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "mpi/host.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -43,6 +42,27 @@ team::Abilities own_abilities(const Settings& settings) {
           .polled_requests = host_symbol("PMPIX_Grequest_start") != nullptr,
           .host_memory_only = settings.flag("host_buffers") || !supports_gpu_buffers(),
           .no_fault_tolerance = !is_fault_tolerant()};
+}
+
+bool create_group_copies_attributes(MPI_Comm self) {
+  const auto note_copy = [](MPI_Comm, int, void* was_called, void*, void*, int* flag) {
+    *static_cast<bool*>(was_called) = true;
+    *flag = 0;
+    return MPI_SUCCESS;
+  };
+  const auto keep = [](MPI_Comm, int, void*, void*) { return MPI_SUCCESS; };
+  bool copies = false;
+  int keyval = 0;
+  MPI_Group group{};
+  MPI_Comm made = MPI_COMM_NULL;
+  host.Comm_create_keyval(note_copy, keep, &keyval, &copies);
+  host.Comm_set_attr(self, keyval, nullptr);
+  host.Comm_group(self, &group);
+  if (host.Comm_create_group(self, group, 0, &made) == MPI_SUCCESS) host.Comm_free(&made);
+  host.Group_free(&group);
+  host.Comm_delete_attr(self, keyval);
+  host.Comm_free_keyval(&keyval);
+  return copies;
 }
 
 std::string why_no_progress_thread() {

@@ -56,20 +56,25 @@ std::optional<plan::Sequence> context_ranks_of(const Group& group, const team::C
 
 std::array<Communicator::CacheEntry, 1 << Communicator::cache_bits> Communicator::cache_{};
 
-Communicator::Communicator(std::shared_ptr<team::Context> context, uint64_t id, const char* refusal)
+Communicator::Communicator(std::shared_ptr<team::Context> context, std::optional<uint64_t> id,
+                           const char* refusal)
     : context_(std::move(context)), refusal_(context_ ? context_->refusal() : refusal), id_(id) {}
 
 // Duplicates are seen through this callback, so that they need no preload and no communication: all ranks
-// count a communicator's children alike.
+// count a communicator's children alike. Where other constructors call it too, perhaps on some ranks only,
+// the child inherits just the context.
 int Communicator::copy_attribute(MPI_Comm comm, int /*keyval*/, void* /*extra*/, void* parent, void* child,
                                  int* flag) {
   *flag = 0;
   auto* original = static_cast<Communicator*>(parent);
   if (!runtime.is_active || !original->context_) return MPI_SUCCESS;
   return code_or_exception([&] {
-    const std::shared_ptr<Communicator> made = original->make_child();
-    made->membership_ = original->membership_;
-    made->processes_ = original->processes_ != 0 ? original->processes_ : Exchange(comm).ranks();
+    const bool is_duplicate = runtime.only_duplicates_inherit;
+    const std::shared_ptr<Communicator> made = original->make_child(/*is_counted=*/is_duplicate);
+    if (is_duplicate) {
+      made->membership_ = original->membership_;
+      made->processes_ = original->processes_ != 0 ? original->processes_ : Exchange(comm).ranks();
+    }
     made->keep(made);
     *static_cast<void**>(child) = made.get();
     *flag = 1;
@@ -92,8 +97,9 @@ int Communicator::keyval() {
   return key;
 }
 
-std::shared_ptr<Communicator> Communicator::make_child() {
-  auto child = std::make_shared<Communicator>(context_, hash_combine(id_, ++children_), nullptr);
+std::shared_ptr<Communicator> Communicator::make_child(bool is_counted) {
+  auto child = std::make_shared<Communicator>(context_, std::nullopt, nullptr);
+  if (is_counted && id_) child->id_ = hash_combine(*id_, ++children_);
   child->driver = driver;
   return child;
 }
@@ -182,7 +188,7 @@ Communicator* Communicator::set_up(MPI_Comm comm, bool may_wait) {
     return &set_attribute(comm, std::make_shared<Communicator>(nullptr, 0, why));
   };
   if (is_inter != 0) return refused("it is an intercommunicator");
-  Exchange exchange(comm);
+  const Exchange exchange(comm);
   if (runtime.world == nullptr || (exchange.ranks() > 1 && !may_wait)) return nullptr;
   if (runtime.world->refusal() != nullptr) return refused(runtime.world->refusal());
   const Group group(comm);
@@ -190,15 +196,24 @@ Communicator* Communicator::set_up(MPI_Comm comm, bool may_wait) {
   // Every member sees an outsider if any does. Outsiders may not have colltool, so nothing can be agreed.
   if (!context_ranks_of(group, *runtime.world))
     return refused("the communicator reaches outside MPI_COMM_WORLD");
+  return &set_attribute(
+      comm, std::make_shared<Communicator>(find(MPI_COMM_WORLD)->context_, std::nullopt, nullptr));
+}
+
+// False if that would have to wait, and may not.
+bool Communicator::agree_on_id(bool may_wait) {
+  if (id_ || refusal_ != nullptr) return true;
+  if (!may_wait && exchange_.ranks() > 1) return false;
   uint64_t id = node::random_word();
-  exchange.broadcast(std::as_writable_bytes(std::span(&id, 1)));
-  return &set_attribute(comm, std::make_shared<Communicator>(find(MPI_COMM_WORLD)->context_, id, nullptr));
+  exchange_.broadcast(std::as_writable_bytes(std::span(&id, 1)));
+  id_ = id;
+  return true;
 }
 
 Communicator::Admission Communicator::admit_uncached(MPI_Comm comm, bool may_wait) {
   Communicator* communicator = find(comm);
   if (communicator == nullptr) communicator = set_up(comm, may_wait);
-  if (communicator == nullptr) {
+  if (communicator == nullptr || !communicator->agree_on_id(may_wait)) {
     return {.refusal = may_wait ? "colltool is not set up for the communicator"
                                 : "no blocking call has set the communicator up yet"};
   }
@@ -223,16 +238,18 @@ Communicator& Communicator::attach(MPI_Comm comm, std::shared_ptr<team::Context>
   return communicator;
 }
 
-void Communicator::note_child(MPI_Comm parent, MPI_Comm child) {
+void Communicator::note_child(MPI_Comm parent, MPI_Comm child, bool is_duplicate) {
+  if (is_duplicate && runtime.only_duplicates_inherit) return;
   Communicator* known = find(parent);
   if (known == nullptr || !known->context_ || known->refusal_ == ranks_are_threads) return;
-  std::shared_ptr<Communicator> made = known->make_child();
+  std::shared_ptr<Communicator> made = known->make_child(/*is_counted=*/true);
+  if (is_duplicate) made->membership_ = known->membership_;
   if (child != MPI_COMM_NULL) set_attribute(child, std::move(made));
 }
 
 void Communicator::prepare_new(MPI_Comm comm) {
   Communicator* known = runtime.is_thread_multiple ? find(comm) : nullptr;
-  if (known == nullptr || known->refusal_ != nullptr) return;
+  if (known == nullptr || known->refusal_ != nullptr || !known->id_) return;
   const team::Context& context = known->context();
   if (context.abilities().threads_may_message && context.may_plan(context.layout().nodes()))
     known->take_tags_early();
@@ -249,7 +266,7 @@ team::Team& Communicator::make_team() {
     membership_ =
         std::make_shared<const team::Membership>(*context_, members, rules::Level::global_communicator);
   }
-  team_ = std::make_unique<team::Team>(*context_, membership_, id_, &exchange_);
+  team_ = std::make_unique<team::Team>(*context_, membership_, id_.value(), &exchange_);
   if (handle() == MPI_COMM_WORLD) team_->name = "MPI_COMM_WORLD";
   call.rank = membership_->rank;
   call.ranks = membership_->facts.ranks;
@@ -258,8 +275,8 @@ team::Team& Communicator::make_team() {
 }
 
 std::unique_ptr<team::Team> Communicator::make_independent_team() {
-  auto made = std::make_unique<team::Team>(*context_, team().membership(), hash_combine(id_, ++children_),
-                                           &exchange_);
+  auto made = std::make_unique<team::Team>(*context_, team().membership(),
+                                           hash_combine(id_.value(), ++children_), &exchange_);
   made->name = team_->name;
   return made;
 }

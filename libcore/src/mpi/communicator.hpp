@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <memory>
+#include <optional>
 
 #include "mpi/call.hpp"
 #include "mpi/exchange.hpp"
@@ -40,8 +41,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
   // Gives `comm` a context that was made on it.
   static Communicator& attach(MPI_Comm comm, std::shared_ptr<team::Context> context);
-  // After a constructor that is collective over `parent` and copies no attributes. `child` may be null.
-  static void note_child(MPI_Comm parent, MPI_Comm child);
+  // After a blocking constructor that is collective over `parent`. `child` may be null.
+  static void note_child(MPI_Comm parent, MPI_Comm child, bool is_duplicate);
   // After any blocking constructor.
   static void prepare_new(MPI_Comm comm);
   static void forget_all();
@@ -63,7 +64,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
     const Freeing* outer_;
   };
 
-  Communicator(std::shared_ptr<team::Context> context, uint64_t id, const char* refusal);
+  Communicator(std::shared_ptr<team::Context> context, std::optional<uint64_t> id, const char* refusal);
 
   // Why colltool serves no call here, or null. The members below it need it to be null.
   const char* refusal() const { return refusal_; }
@@ -95,7 +96,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   static int copy_attribute(MPI_Comm, int, void*, void* parent, void* child, int* flag);
   static Communicator& set_attribute(MPI_Comm comm, std::shared_ptr<Communicator> communicator);
   static Communicator* set_up(MPI_Comm comm, bool may_wait);
-  std::shared_ptr<Communicator> make_child();
+  std::shared_ptr<Communicator> make_child(bool is_counted);
+  bool agree_on_id(bool may_wait);
   void keep(std::shared_ptr<Communicator> self);
   void note_handle(MPI_Comm comm);
   void forget();
@@ -107,7 +109,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   std::unique_ptr<team::Team> team_;
   std::shared_ptr<Communicator> self_;  // the attribute's reference
   const char* refusal_;
-  uint64_t id_;
+  std::optional<uint64_t> id_;  // agreed at its first blocking call, unless its parent counted it
   uint64_t children_ = 0;
   int processes_ = 0;  // of its parent, if it is a duplicate
   bool has_own_context_ = false;

@@ -62,6 +62,7 @@ void activate() {
   if (runtime.observers->is_needed()) runtime.observer = runtime.observers;
   check(host.Comm_split(MPI_COMM_SELF, 0, 0, &runtime.quiet_self), "MPI_Comm_split");
   host.Comm_set_errhandler(runtime.quiet_self, MPI_ERRORS_RETURN);
+  runtime.only_duplicates_inherit = !create_group_copies_attributes(runtime.quiet_self);
   predefined.learn();
 
   int keyval = 0;

@@ -13,6 +13,7 @@ struct Runtime {
   bool is_active = false;  // from the first set-up until MPI_Finalize
   bool is_thread_multiple = false;
   bool is_oversubscribed = false;
+  bool only_duplicates_inherit = false;  // attributes, as the standard says
   colltool_driver driver = COLLTOOL_DRIVER_AUTO;
   MPI_Comm quiet_self{};  // returns errors
   // Neither is ever freed: a program may exit with our threads running.

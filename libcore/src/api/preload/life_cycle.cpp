@@ -51,7 +51,7 @@ int note_made(int code, MPI_Comm parent, const MPI_Comm* made, bool is_duplicate
   // A constructor may fail on some ranks only, and all must count the parent's children alike.
   const MPI_Comm child = code == MPI_SUCCESS ? *made : MPI_COMM_NULL;
   return guarded(parent, [&] {
-    if (!is_duplicate) Communicator::note_child(parent, child);
+    Communicator::note_child(parent, child, is_duplicate);
     Communicator::prepare_new(child);
     return code;
   });

@@ -42,7 +42,7 @@ class Waitall final : engine::Chore {
 
   Polled& polled() {
     if (polled_) return *polled_;
-    polled_.emplace();
+    polled_ = Polled{};
     for (size_t index = requests_.size(); index-- > 0;) {
       if (requests_[index] != MPI_REQUEST_NULL && !is_open_proxy(requests_[index]))
         polled_->open.push_back(index);
