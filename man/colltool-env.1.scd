@@ -12,8 +12,8 @@ colltool-env - print the lines that put colltool into a job script or modulefile
 
 Prints commands that put this installation first in *PATH*, *MANPATH* and *PKG_CONFIG_PATH* (unless it is in
 _/usr_), and its preload first in *LD_PRELOAD*. Every MPI program started afterwards runs as under
-*colltool run*. The preload does nothing in other programs. The lines also put *verify_asan_link_order=0* first
-in *ASAN_OPTIONS*, without which the address sanitizer refuses a preload; add to that variable rather than
+*colltool run*. The preload does nothing in other programs. The lines also put two options first
+in *ASAN_OPTIONS*, without which the address sanitizer refuses a preload or may crash; add to that variable rather than
 replacing it.
 
 The lines depend only on the options and on where colltool lies, and keep what those variables hold when they

@@ -22,7 +22,8 @@ These are always native:
   not been attached (see *colltool*(3));
 - neighbourhood collectives, and MPI's own persistent collectives;
 - programs that use only MPI Sessions;
-- communicators whose ranks are threads (MPIX_Threadcomm_init);
+- communicators whose ranks are threads (MPIX_Threadcomm_init), and under MPICH 5.0
+  grids that are smaller than their parent, whose group it gets wrong;
 - calls with invalid arguments, so that MPI reports them. A call with one address for
   both buffers is served, from a copy of its input, if the MPI lets it pass;
 - predefined operations on types for which colltool has no kernel, such as Fortran's

@@ -45,7 +45,7 @@ class Run(harness.Case):
                 self.assertEqual(result.stdout, "")
 
     def test_a_misspelt_setting_gives_one_warning(self):
-        result = self.preloaded(2, [PROGRAM], ["--mca", "disabel", "all"])
+        result = self.colltool("run", "-n", 2, "--mca", "disabel", "all", "--", PROGRAM)
         self.assertRegex(result.stderr, r"\Acolltool: warning: unknown setting 'disabel'.*disable.*\n\Z")
 
     def test_report_file(self):

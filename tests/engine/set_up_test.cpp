@@ -63,6 +63,7 @@ TEST_CASE("teams that set up at once, and all want one block of tags, get differ
     std::vector<int> first_tags(teams);
     {
       std::vector<std::jthread> threads;
+      threads.reserve(teams);
       for (int turn = 0; turn < teams; ++turn) {
         threads.emplace_back([&, index = rank % 2 == 0 ? turn : teams - 1 - turn] {
           ThreadExchange exchange(job.table_of(10 + index), rank);

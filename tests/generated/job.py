@@ -57,6 +57,8 @@ def settings_for(mpi: HostMpi, launch: Launch) -> dict:
         }
     return {
         "LD_PRELOAD": mpi.binaries / "yielding_ucx.so",
+        # Version 4.0's own reduce is wrong for some placements on several nodes.
+        "MPIR_CVAR_REDUCE_DEVICE_COLLECTIVE": 0,
         "MPIR_CVAR_NUM_CLIQUES": launch.nodes,
         "MPIR_CVAR_CLIQUES_BY_BLOCK": int(launch.in_blocks),
     }

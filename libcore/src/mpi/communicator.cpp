@@ -41,6 +41,14 @@ class Group {
   MPI_Group handle{};
 };
 
+// Why the communicator's group does not tell its members, or null.
+const char* why_group_misleads(MPI_Comm comm) {
+  const int surplus = Group(comm).size() - Exchange(comm).ranks();
+  if (surplus < 0) return ranks_are_threads;
+  // MPICH 5.0 leaves a grid or graph that is smaller than its parent with the parent's group.
+  return surplus > 0 ? "the host MPI gives the communicator a group of another size" : nullptr;
+}
+
 // The context ranks of a group's members, or nothing if one of them is outside.
 std::optional<plan::Sequence> context_ranks_of(const Group& group, const team::Context& context) {
   std::vector<int> ranks(group.size()), translated(ranks.size(), MPI_UNDEFINED);
@@ -188,13 +196,10 @@ Communicator* Communicator::set_up(MPI_Comm comm, bool may_wait) {
     return &set_attribute(comm, std::make_shared<Communicator>(nullptr, 0, why));
   };
   if (is_inter != 0) return refused("it is an intercommunicator");
-  const Exchange exchange(comm);
-  if (runtime.world == nullptr || (exchange.ranks() > 1 && !may_wait)) return nullptr;
+  if (runtime.world == nullptr || (Exchange(comm).ranks() > 1 && !may_wait)) return nullptr;
   if (runtime.world->refusal() != nullptr) return refused(runtime.world->refusal());
-  const Group group(comm);
-  if (group.size() != exchange.ranks()) return refused(ranks_are_threads);
   // Every member sees an outsider if any does. Outsiders may not have colltool, so nothing can be agreed.
-  if (!context_ranks_of(group, *runtime.world))
+  if (!context_ranks_of(Group(comm), *runtime.world))
     return refused("the communicator reaches outside MPI_COMM_WORLD");
   return &set_attribute(
       comm, std::make_shared<Communicator>(find(MPI_COMM_WORLD)->context_, std::nullopt, nullptr));
@@ -213,6 +218,8 @@ bool Communicator::agree_on_id(bool may_wait) {
 Communicator::Admission Communicator::admit_uncached(MPI_Comm comm, bool may_wait) {
   Communicator* communicator = find(comm);
   if (communicator == nullptr) communicator = set_up(comm, may_wait);
+  if (communicator != nullptr && communicator->refusal_ == nullptr && !communicator->membership_)
+    communicator->refusal_ = why_group_misleads(comm);
   if (communicator == nullptr || !communicator->agree_on_id(may_wait)) {
     return {.refusal = may_wait ? "colltool is not set up for the communicator"
                                 : "no blocking call has set the communicator up yet"};
@@ -249,9 +256,10 @@ void Communicator::note_child(MPI_Comm parent, MPI_Comm child, bool is_duplicate
 
 void Communicator::prepare_new(MPI_Comm comm) {
   Communicator* known = runtime.is_thread_multiple ? find(comm) : nullptr;
-  if (known == nullptr || known->refusal_ != nullptr || !known->id_) return;
+  if (known == nullptr || known->refusal_ != nullptr) return;
   const team::Context& context = known->context();
-  if (context.abilities().threads_may_message && context.may_plan(context.layout().nodes()))
+  if (context.abilities().threads_may_message && context.may_plan(context.layout().nodes()) &&
+      admit(comm, /*may_wait=*/true).communicator != nullptr)
     known->take_tags_early();
 }
 
