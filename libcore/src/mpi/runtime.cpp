@@ -104,7 +104,7 @@ void finish_report() {
   if (!runtime.is_active || !std::exchange(runtime.observers->is_reporting, false)) return;
   const WithoutTraps without_traps;
   code_or_exception([] {
-    observe::Report own = observe::take_tallies();
+    observe::Report own = observe::take_tallies(engine::system_clock());
     own.mpi = host_version();
     own.process_seconds =
         std::chrono::duration<double>(engine::system_clock().now() - report_start.time).count();

@@ -75,7 +75,7 @@ void Observers::check_persistent(team::Call& call) {
 void Observers::entered(team::Call& call) {
   call.binding = nullptr;
   call.algorithm = nullptr;
-  if (is_reporting) call.entered_at = clock_.now().count();
+  if (is_reporting) call.entered_at = clock_.ticks();
   if (!is_checking_ || call.team == nullptr) return;
   if (call.form != Form::persistent) {
     check_arguments(call);
@@ -98,7 +98,7 @@ void Observers::starting(team::Call& call) {
 void Observers::left(team::Call& call) noexcept {
   if (call.form == Form::blocking) call.inspection.reset();
   try {
-    if (is_reporting) count_call(call, clock_.now() - engine::Clock::Time(call.entered_at));
+    if (is_reporting) count_call(call, clock_.ticks() - call.entered_at);
   } catch (const std::bad_alloc&) {
     std::fputs("colltool: warning: memory is short, so a call is missing from the report\n", stderr);
   }

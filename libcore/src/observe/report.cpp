@@ -40,14 +40,14 @@ struct Counts {
   uint64_t bytes = 0;
   uint64_t min_bytes = UINT64_MAX;
   uint64_t max_bytes = 0;
-  engine::Clock::Time time{};
+  int64_t ticks = 0;
 
   void add(const Counts& more) {
     calls += more.calls;
     bytes += more.bytes;
     min_bytes = std::min(min_bytes, more.min_bytes);
     max_bytes = std::max(max_bytes, more.max_bytes);
-    time += more.time;
+    ticks += more.ticks;
   }
 };
 
@@ -108,7 +108,7 @@ std::string report_path(const Settings& settings, bool is_spawned) {
 
 }  // namespace
 
-void count_call(const team::Call& call, engine::Clock::Time duration) {
+void count_call(const team::Call& call, int64_t ticks) {
   const colltool_call& described = call.operands.call;
   const uint64_t bytes = message_size(described, call.ranks);
   const char* note = call.host_reason != nullptr ? call.host_reason
@@ -119,10 +119,10 @@ void count_call(const team::Call& call, engine::Clock::Time duration) {
                    call.form,      static_cast<uint8_t>(std::bit_width(bytes))};
   const bool is_first = call.rank == 0;
   PerThread<ThreadTallies>::get().row(key).add(
-      {is_first ? 1U : 0U, is_first ? bytes : 0, bytes, bytes, duration});
+      {is_first ? 1U : 0U, is_first ? bytes : 0, bytes, bytes, ticks});
 }
 
-Report take_tallies() {
+Report take_tallies(engine::Clock& clock) {
   const std::scoped_lock lock(all_tallies().mutex);
   for (ThreadTallies* tallies : all_tallies().of_live_threads) tallies->hand_in();
   // Equal notes may have different addresses.
@@ -136,7 +136,7 @@ Report take_tallies() {
   }
   Report report;
   for (const auto& [key, counts] : named) {
-    const double seconds = std::chrono::duration<double>(counts.time).count();
+    const double seconds = std::chrono::duration<double>(clock.time_of(counts.ticks)).count();
     report.rows[key] = {counts.calls, counts.bytes, counts.min_bytes, counts.max_bytes, 1,
                         seconds,      seconds,      seconds};
   }

@@ -7,10 +7,10 @@
 namespace colltool::observe {
 
 // Adds a call to this thread's tallies. It takes no lock.
-void count_call(const team::Call& call, engine::Clock::Time duration);
+void count_call(const team::Call& call, int64_t ticks);
 
 // Takes the tallies of all threads, of which none may be in a call.
-Report take_tallies();
+Report take_tallies(engine::Clock& clock);
 
 // Collective: all ranks' reports merged on rank 0, and nothing on the others. Throws Error.
 std::optional<Report> merge_reports(Report own, team::Context& context);

@@ -24,7 +24,10 @@ bool are_same_blocks(std::span<const colltool_block> a, std::span<const colltool
 }  // namespace
 
 const SharedBinding* BindingCache::find(const colltool_call& call, Circumstances circumstances, int ranks) {
-  for (Entry& entry : entries_) {
+  // From the latest hit on, since programs repeat a call or a cycle of calls.
+  for (size_t left = entries_.size(); left > 0; --left, ++latest_) {
+    if (latest_ >= entries_.size()) latest_ = 0;
+    Entry& entry = entries_[latest_];
     if (scalars_of(entry.call) != scalars_of(call) || entry.circumstances != circumstances ||
         !are_same_blocks(entry.send_blocks, listed(call.send_blocks, ranks)) ||
         !are_same_blocks(entry.recv_blocks, listed(call.recv_blocks, ranks))) {

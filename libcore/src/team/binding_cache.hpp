@@ -40,6 +40,7 @@ class BindingCache {
   };
 
   std::vector<Entry> entries_;
+  size_t latest_ = 0;
   uint64_t uses_ = 0;
 };
 

@@ -70,7 +70,7 @@ struct Call : engine::Operation {
 
   // For observers.
   std::unique_ptr<Inspection> inspection;
-  int64_t entered_at = 0;
+  int64_t entered_at = 0;            // in the clock's ticks
   int operation_without_kernel = 0;  // a reduce::Operation, where a valid reduction has no reducer
 };
 
