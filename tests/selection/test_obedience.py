@@ -50,7 +50,7 @@ class Obedience(harness.Case):
         self.assertIn("self serves only one rank", str(self.result.calls))
 
     def test_a_misspelt_setting_draws_one_warning(self):
-        self.choices(env={"COLLTOOL_BCAST_DYNAMIC_GLOBAL_COMUNICATOR_MODULE": 1})
+        self.choices(env={"COLLTOOL_BCAST_DYNAMIC_GLOBAL_COMUNICATOR_MODULE": 1}, misspells=True)
         self.assertEqual(self.result.stderr.count("did you mean 'bcast_dynamic_global_communicator_module'"), 1)
 
     def test_only_one_rank_opens_the_file(self):

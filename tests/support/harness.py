@@ -93,11 +93,11 @@ class Case(unittest.TestCase):
     def colltool_json(self, *words, **options):
         return json.loads(self.colltool(*words, "--json", **options).stdout)
 
-    def preloaded(self, ranks, words, run_options=(), **options):
+    def preloaded(self, ranks, words, run_options=(), misspells=False, **options):
         """Runs a program under `colltool run`. The result's `calls` are those of the report."""
         report = self.folder / "report.json"
         report.unlink(missing_ok=True)
         result = self.colltool("run", "-n", ranks, f"--report={report}", *run_options, "--", *words, **options)
-        self.assertNotIn("unknown setting", result.stderr)
+        self.assertEqual("unknown setting" in result.stderr, misspells, result.stderr)
         result.calls = json.loads(report.read_text())["calls"] if report.exists() else None
         return result
