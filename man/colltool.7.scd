@@ -75,8 +75,9 @@ place. A type without gaps is never copied, whatever its size.
 A waiting rank keeps the host MPI moving, and with a processor to itself it never
 sleeps. When ranks outnumber their processors or their control group's quota, it
 yields at once, and so do the program's MPI_Send, MPI_Ssend, MPI_Recv, MPI_Sendrecv,
-probes and waits. It then takes short naps once the host MPI has been idle for 2 ms.
-No MPI tells whether it is idle, so colltool judges by how long its polls take.
+probes and waits. It may then take short naps once the host MPI has been idle for 2 ms.
+No MPI tells whether it is idle, so colltool judges by how long its polls take,
+and may stay awake where it need not.
 
 The progress thread starts in MPI_Init, and sleeps until a nonblocking call needs it.
 
