@@ -54,17 +54,30 @@ function(colltool_add_subdirectories parent)
   endforeach()
 endfunction()
 
+function(colltool_static_library target)
+  colltool_sources(sources)
+  add_library(${target} STATIC ${sources})
+  get_filename_component(parent ${CMAKE_CURRENT_SOURCE_DIR} DIRECTORY)
+  target_include_directories(${target} PUBLIC ${parent})
+  target_link_libraries(${target} PUBLIC colltool_headers ${ARGN})
+  colltool_strict(${target})
+endfunction()
+
 # Makes the current folder the static library colltool_<name>. Further arguments are what it links.
 # The tools link colltool_layers, which stands for all such libraries.
 add_library(colltool_layers INTERFACE)
 function(colltool_layer name)
-  colltool_sources(sources)
-  add_library(colltool_${name} STATIC ${sources})
-  get_filename_component(parent ${CMAKE_CURRENT_SOURCE_DIR} DIRECTORY)
-  target_include_directories(colltool_${name} PUBLIC ${parent})
-  target_link_libraries(colltool_${name} PUBLIC colltool_headers ${ARGN})
-  colltool_strict(colltool_${name})
+  colltool_static_library(colltool_${name} ${ARGN})
   target_link_libraries(colltool_layers INTERFACE colltool_${name})
+endfunction()
+
+# The same for a folder that needs mpi.h: colltool_<name>_<abi> for each ABI. In the further arguments, ABI
+# stands for that.
+function(colltool_layer_for_each_abi name)
+  foreach(abi IN LISTS COLLTOOL_ABIS)
+    string(REPLACE ABI ${abi} links "${ARGN}")
+    colltool_static_library(colltool_${name}_${abi} colltool_mpi_headers_${abi} ${links})
+  endforeach()
 endfunction()
 
 # For a library that exit handlers may call: it is never unloaded, and destroys nothing at exit.

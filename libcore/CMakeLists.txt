@@ -1,21 +1,36 @@
 colltool_add_subdirectories(src)
 colltool_add_subdirectories(tools)
 
-# The layers with public functions go in whole; the others only as far as those need them.
-set(public_layers colltool_api colltool_rtop colltool_pset)
-list(TRANSFORM public_layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE public_objects)
-add_library(colltool SHARED ${public_objects})
-target_link_libraries(colltool PRIVATE ${public_layers} INTERFACE colltool_headers $<BUILD_INTERFACE:MPI::MPI_C>)
-# RPATH rather than RUNPATH: it also governs the libraries that ours need, so a program's own newer C++
-# library is found before the system's.
-target_link_options(colltool PRIVATE LINKER:--disable-new-dtags LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                    LINKER:-Bsymbolic)
-colltool_outlast_exit(colltool)
-if(NOT COLLTOOL_SANITIZE)
-  target_link_options(colltool PRIVATE LINKER:-z,defs)
-endif()
-set_target_properties(colltool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX INSTALL_RPATH "$ORIGIN")
+# The further arguments are layers with public functions, which go in whole; others only as far as those need them.
+function(colltool_shared_library target)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE public_objects)
+  add_library(${target} SHARED ${public_objects})
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  # RPATH rather than RUNPATH: it also governs the libraries that ours need, so a program's own newer C++
+  # library is found before the system's.
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags LINKER:-Bsymbolic
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  colltool_outlast_exit(${target})
+  if(NOT COLLTOOL_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:-z,defs)
+  endif()
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+endfunction()
+
+colltool_shared_library(colltool colltool_front colltool_rtop)
+target_link_libraries(colltool INTERFACE colltool_headers
+                      $<BUILD_INTERFACE:$<$<NOT:$<BOOL:$<TARGET_PROPERTY:COLLTOOL_OWN_MPI>>>:MPI::MPI_C>>)
+set_target_properties(colltool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH "$ORIGIN")
 add_dependencies(colltool colltool_plugins)
+
+foreach(abi IN LISTS COLLTOOL_ABIS)
+  set(core colltool_core_${abi})
+  colltool_shared_library(${core} colltool_api_${abi} colltool_pset_${abi})
+  set_target_properties(${core} PROPERTIES OUTPUT_NAME colltool-${abi} INSTALL_RPATH "$ORIGIN/../.."
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/colltool/mpi)
+  add_dependencies(colltool ${core})
+  install(TARGETS ${core} LIBRARY DESTINATION lib/colltool/mpi)
+endforeach()
 
 file(GLOB preload_sources CONFIGURE_DEPENDS pmpi/*.c)
 add_library(colltool_pmpi MODULE ${preload_sources} src/base/loaded_objects.c)

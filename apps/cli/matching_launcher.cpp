@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "base/error.hpp"
+#include "base/mpi_library.hpp"
 #include "base/text.hpp"
 #include "cli/child.hpp"
 #include "cli/launcher.hpp"
@@ -138,7 +139,7 @@ std::string matching_launcher(const std::string& program) {
     if (library.empty() && is_environment && is_present(prefix / "bin/mpiexec"))
       return prefix / "bin/mpiexec";
   }
-  if (!library.empty() && library != resolved(COLLTOOL_MPI_LIBRARY)) return launcher_of(library);
+  if (!library.empty() && library != resolved(default_mpi_library())) return launcher_of(library);
   try {
     return find_program(COLLTOOL_MPIEXEC);
   } catch (const Error&) {
@@ -154,7 +155,7 @@ std::string mpi_library_beside(const std::string& launcher) {
   const bool is_open_mpi = is_open_mpi_launcher(launcher);
   if (folder == resolved(COLLTOOL_MPIEXEC).parent_path() && is_mpi_launcher(COLLTOOL_MPIEXEC) &&
       is_open_mpi == is_open_mpi_launcher(COLLTOOL_MPIEXEC))
-    return COLLTOOL_MPI_LIBRARY;
+    return default_mpi_library();
   // Intel MPI has its library in release, and Debian in a folder such as x86_64-linux-gnu.
   for (const char* place : {"lib", "lib64", "lib/release", "lib/*-linux-gnu*"}) {
     const std::string pattern =

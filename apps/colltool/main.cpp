@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/installation.hpp"
-#include "mpi/host.hpp"
+#include "base/mpi_library.hpp"
 #include "subcommand.hpp"
 
 namespace {
@@ -22,16 +22,18 @@ std::string hwloc_library_version() {
 
 std::string mpi_library_version() {
   try {
-    colltool::mpi::load_host();
-    return colltool::mpi::host_version();
+    if (!colltool::has_mpi()) colltool::load_mpi_library(colltool::default_mpi_library());
+    return colltool::mpi_version();
   } catch (const colltool::Error& error) {
     return error.what();
   }
 }
 
 std::string all_versions() {
-  return std::string("colltool ") + colltool::version() + "\nMPI: " + mpi_library_version() +
-         "\nhwloc: " + hwloc_library_version();
+  std::string text = std::string("colltool ") + colltool::version() + "\nMPI: " + mpi_library_version() +
+                     "\nhwloc: " + hwloc_library_version();
+  for (const colltool::Abi abi : colltool::served_abis()) text += std::string("\nserves: ") + title_of(abi);
+  return text;
 }
 
 }  // namespace

@@ -5,41 +5,13 @@
 
 #include "base/error.hpp"
 #include "launcher_mpi.hpp"
-#include "mpi/split/exchange.hpp"
+#include "ranks/tasks.hpp"
 #include "topo_report.hpp"
-#include "topology/binding.hpp"
 
 namespace colltool::cli {
 namespace {
 
-// What each rank tells, as texts.
-namespace told {
-enum { node, node_name, cpus, leader, new_rank, group_name, reason, remedy, failure };
-}
-
-std::vector<std::string> split_and_tell(const std::string& hint, int rank) {
-  mpi::ScopedComm node;
-  mpi::ScopedComm part;
-  const int node_leader = mpi::split_into_nodes(MPI_COMM_WORLD, node);
-  const bool failed = mpi::comm_split_by_hint(MPI_COMM_WORLD, hint.c_str(), 0, &part.comm) != MPI_SUCCESS;
-  const mpi::SplitOutcome& outcome = mpi::last_split_outcome();
-  int leader = -1;
-  int new_rank = -1;
-  if (part.comm != MPI_COMM_NULL) {
-    mpi::check(mpi::host.Allreduce(&rank, &leader, 1, MPI_INT, MPI_MIN, part.comm),
-               "using the new communicator");
-    mpi::host.Comm_rank(part.comm, &new_rank);
-  }
-  return {std::to_string(node_leader),
-          outcome.host.empty() ? mpi::node_name() : outcome.host,
-          topology::format_cpus(topology::recorded_binding()),
-          std::to_string(leader),
-          std::to_string(new_rank),
-          outcome.group_name,
-          outcome.refusal.reason,
-          outcome.refusal.remedy,
-          failed ? "failed" : ""};
-}
+namespace told = ranks::told;
 
 SplitReport assemble_report(const std::vector<std::vector<std::string>>& all) {
   SplitReport report;
@@ -79,13 +51,8 @@ SplitReport assemble_report(const std::vector<std::vector<std::string>>& all) {
 
 std::optional<SplitReport> split_for_real(const std::string& hint) {
   load_mpi_of_launcher();
-  mpi::check(topology::record_binding_across([] { return mpi::host.Init(nullptr, nullptr); }), "MPI_Init");
-  mpi::host.Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  int rank = 0;
-  mpi::host.Comm_rank(MPI_COMM_WORLD, &rank);
-  const auto all = mpi::allgather_texts(MPI_COMM_WORLD, split_and_tell(hint, rank));
-  mpi::host.Finalize();
-  if (rank != 0) return std::nullopt;
+  const auto all = ranks::split_world(hint);
+  if (all.empty()) return std::nullopt;
   SplitReport report = assemble_report(all);
   report.hint = hint;
   return report;

@@ -10,7 +10,7 @@
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "cli/launcher.hpp"
-#include "mpi/split/split.hpp"
+#include "ranks/tasks.hpp"
 #include "registry/registry.hpp"
 #include "subcommand.hpp"
 #include "topo_report.hpp"
@@ -115,7 +115,7 @@ std::vector<topology::NetworkPlace> places_of_nodes(const PreviewNodes& nodes, c
 SplitReport preview_split(const TopoOptions& options, const topology::Machine& machine) {
   if (options.ranks > 0 && options.launch.ranks > 0)
     throw UsageError("give the rank count once, with --ranks");
-  const auto hint = mpi::process_strategies().find(options.hint);
+  const auto hint = ranks::split_strategies().find(options.hint);
   SplitReport report{.hint = options.hint,
                      .source = options.input != topo_absent ? options.input : "this machine",
                      .spans_nodes = hint && hint->uses_network};
@@ -150,7 +150,7 @@ std::optional<SplitReport> launched_split(const TopoOptions& options) {
 std::vector<topology::Offer> offers_of(const topology::Machine& machine,
                                        const topology::NetworkPlace& place) {
   const topology::Cpus everywhere = machine.cpus();
-  return mpi::process_strategies().offers({&machine, &everywhere, &place});
+  return ranks::split_strategies().offers({&machine, &everywhere, &place});
 }
 
 void warn_of_plugins_and_settings() {
@@ -193,7 +193,7 @@ int run_topo_split(TopoOptions options) {
       machine ? preview_split(options, *machine) : launched_split(options);
   if (!report) return 0;
   warn_of_plugins_and_settings();
-  if (const topology::Strategies& strategies = mpi::process_strategies(); !strategies.find(options.hint)) {
+  if (const topology::Strategies& strategies = ranks::split_strategies(); !strategies.find(options.hint)) {
     const std::string suggestion = strategies.suggestion(options.hint);
     notice(fmt::format("warning: unknown hint '{}' gives one group for each node{}", printable(options.hint),
                        suggestion.empty() ? "; --list shows the hints" : suggestion));

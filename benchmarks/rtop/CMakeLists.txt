@@ -1,4 +1,4 @@
 foreach(name fused exact)
   add_executable(rtop_${name} ${name}.cpp)
-  target_link_libraries(rtop_${name} PRIVATE colltool colltool_headers MPI::MPI_C colltool_mpi_headers)
+  target_link_libraries(rtop_${name} PRIVATE colltool colltool_headers)
 endforeach()

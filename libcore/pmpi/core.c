@@ -48,7 +48,7 @@ static void let_core_throw(void* core) {
 
 /* Opened, not linked: linking it would load a C++ library before the program could choose its own. A search
  * path of ours would not do, since a sanitizer's dlopen searches the sanitizer's. */
-static void* open_core(void) {
+static void* open_core(bool* is_new) {
   void* already_loaded = dlopen(COLLTOOL_CORE_SONAME, RTLD_NOW | RTLD_NOLOAD);
   if (already_loaded != NULL) return already_loaded;
   struct loaded_object preload;
@@ -56,15 +56,20 @@ static void* open_core(void) {
   if (open_object_at(&preload, (void*)open_core) && dlinfo(preload.handle, RTLD_DI_ORIGIN, file) == 0)
     memcpy(file + strlen(file), "/" COLLTOOL_CORE_SONAME, sizeof "/" COLLTOOL_CORE_SONAME);
   close_object(&preload);
-  void* core = dlopen(access(file, F_OK) == 0 ? file : COLLTOOL_CORE_SONAME, RTLD_NOW | RTLD_LOCAL);
-  if (core != NULL && dlsym(RTLD_DEFAULT, "__asan_init") != NULL) let_core_throw(core);
-  return core;
+  *is_new = true;
+  return dlopen(access(file, F_OK) == 0 ? file : COLLTOOL_CORE_SONAME, RTLD_NOW | RTLD_LOCAL);
 }
 
 static void* ask_core(const char* name, void* following) {
-  void* core = open_core();
+  bool is_new = false;
+  void* core = open_core(&is_new);
   void* resolve = core != NULL ? dlsym(core, RESOLVER) : NULL;
-  if (resolve != NULL) return ((void* (*)(const char*, void*))resolve)(name, following);
+  if (resolve != NULL) {
+    void* target = ((void* (*)(const char*, void*))resolve)(name, following);
+    /* Only now is the part for this ABI loaded. */
+    if (is_new && dlsym(RTLD_DEFAULT, "__asan_init") != NULL) let_core_throw(core);
+    return target;
+  }
   static bool has_warned;
   if (!__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
     fprintf(stderr, "colltool: warning: the program runs without colltool: %s\n", dlerror());

@@ -1,2 +1,2 @@
 colltool_mpi_program(attribute_callbacks callbacks.c)
-colltool_script_tests()
+colltool_script_tests(callbacks)

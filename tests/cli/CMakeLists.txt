@@ -1,8 +1,6 @@
-if(NOT COLLTOOL_FOR_OPEN_MPI)
-  add_library(twin_mpi MODULE twin_mpi.c)
-  target_link_libraries(twin_mpi PRIVATE MPI::MPI_C)
+if(test_ABI STREQUAL mpich)
+  colltool_test_module(twin_mpi twin_mpi.c)
+  target_link_libraries(twin_mpi PRIVATE test_mpi)
   target_link_options(twin_mpi PRIVATE LINKER:--no-as-needed)
-  set_target_properties(twin_mpi PROPERTIES PREFIX "" C_VISIBILITY_PRESET default
-                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()
-colltool_script_tests()
+colltool_script_tests(nbc_bench)

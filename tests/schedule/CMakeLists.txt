@@ -1,3 +1,3 @@
 colltool_mpi_program(schedules schedules.c)
 target_link_libraries(schedules PRIVATE colltool colltool_headers)
-colltool_script_tests()
+colltool_script_tests(schedule)

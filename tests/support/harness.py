@@ -12,7 +12,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD", SOURCE / "build"))
 MPIEXEC = os.environ.get("TEST_MPIEXEC", "mpiexec.mpich")
 COLLTOOL = BUILD / "bin" / "colltool"
-IS_OPEN_MPI = os.environ.get("TEST_OPEN_MPI") == "1"
+ABI = os.environ.get("TEST_ABI", "mpich")
+IS_OPEN_MPI = ABI == "openmpi"
 SLOW = os.environ.get("TEST_SLOW") == "1"
 # Open MPI otherwise refuses more ranks than cores, and pins those that fit.
 LAUNCH_LIKE_MPICH = {
@@ -23,7 +24,7 @@ LAUNCH_LIKE_MPICH = {
     "OMPI_MCA_op": "^avx",  # In 4.1 its sums of 8-bit integers saturate.
 }
 
-needs_mpich = unittest.skipIf(IS_OPEN_MPI, "needs a build for the MPICH family")
+needs_mpich = unittest.skipIf(IS_OPEN_MPI, "needs an MPI of the MPICH family")
 slow = unittest.skipUnless(SLOW, "set TEST_SLOW=1")
 
 

@@ -16,7 +16,7 @@ def cached(name):
 
 CMAKE = Path(cached("CMAKE_COMMAND"))
 CC = cached("CMAKE_C_COMPILER")
-MPICC = Path(cached("MPI_C_COMPILER"))
+MPICC = Path(os.environ.get("TEST_MPICC", cached("MPI_C_COMPILER")))
 needs_plain_build = unittest.skipIf(cached("COLLTOOL_SANITIZE"), "a sanitized library loads only in sanitized programs")
 
 

@@ -1,10 +1,8 @@
 #include "pset-run/command/backend.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -14,15 +12,11 @@
 #include "base/installation.hpp"
 #include "base/text.hpp"
 #include "cli/matching_launcher.hpp"
-#include "mpi/host.hpp"
 
 namespace colltool::pset_run {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view trial_passed = "the trial spawn works";
-constexpr std::string_view trial_failed = "the trial spawn fails";
 
 std::string colltool_program() { return install_prefix() + "/bin/colltool"; }
 
@@ -141,31 +135,6 @@ BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions
   if (verdict == trial_passed) return {Backend::spawn, verdict, spawn_environment(spans_nodes)};
   if (wanted == "spawn") return {Backend::spawn, "as asked, although " + verdict, spawn_environment(false)};
   return {Backend::pool, verdict, common_environment()};
-}
-
-int run_trial_rank(const std::string& library) try {
-  if (!library.empty() && dlopen(library.c_str(), RTLD_LAZY | RTLD_GLOBAL) == nullptr) throw Error(dlerror());
-  mpi::load_host();
-  const mpi::Host& host = mpi::host;
-  host.Init(nullptr, nullptr);
-  host.Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  MPI_Comm between = MPI_COMM_NULL, merged = MPI_COMM_NULL;
-  host.Comm_get_parent(&between);
-  const bool is_child = between != MPI_COMM_NULL;
-  std::array<char*, 2> arguments = {const_cast<char*>("pset-run"), nullptr};
-  const bool works =
-      (is_child || host.Comm_spawn(colltool_program().c_str(), arguments.data(), 1, MPI_INFO_NULL, 0,
-                                   MPI_COMM_WORLD, &between, MPI_ERRCODES_IGNORE) == MPI_SUCCESS) &&
-      host.Intercomm_merge(between, is_child ? 1 : 0, &merged) == MPI_SUCCESS &&
-      host.Comm_disconnect(&between) == MPI_SUCCESS && host.Barrier(merged) == MPI_SUCCESS &&
-      host.Comm_free(&merged) == MPI_SUCCESS;
-  if (!is_child) fmt::print("{}\n", works ? trial_passed : trial_failed);
-  std::fflush(stdout);
-  if (!works) _exit(1);  // MPI_Finalize might wait for a child that cannot answer.
-  return host.Finalize();
-} catch (const Error& error) {
-  fmt::print(stderr, "pset-run: {}\n", error.what());
-  return 1;
 }
 
 }  // namespace colltool::pset_run

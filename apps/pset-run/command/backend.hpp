@@ -32,6 +32,7 @@ std::vector<std::string> preloaded(const std::vector<std::string>& command);
 
 // Where this variable names an MPI library ("" for this build's), `colltool pset-run` is a rank of the trial.
 inline constexpr const char* trial_variable = "_COLLTOOL_PSET_TRIAL";
-int run_trial_rank(const std::string& library);
+inline constexpr std::string_view trial_passed = "the trial spawn works";
+inline constexpr std::string_view trial_failed = "the trial spawn fails";
 
 }  // namespace colltool::pset_run

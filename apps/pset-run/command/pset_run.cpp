@@ -248,10 +248,7 @@ void declare(cli::Command& command) {
   command.examples({"pset-run -n 2 --resize 4,1,2 -- colltool-heat", "pset-run -n 2 --max 16 -- ./solver",
                     "pset-run resize solver 8", "pset-run --jobs mix.yaml --policy first-fit"});
   declare_owner_commands(command);
-  command.action([given] {
-    const char* library = std::getenv(trial_variable);
-    return library != nullptr ? run_trial_rank(library) : run_workload(*given);
-  });
+  command.action([given] { return run_workload(*given); });
 }
 
 }  // namespace colltool::pset_run

@@ -1,1 +1,1 @@
-colltool_layer(api colltool_mpi)
+colltool_layer_for_each_abi(api colltool_mpi_ABI)

@@ -8,24 +8,6 @@ using namespace colltool::mpi;
 
 namespace {
 
-// The types of the parameters that base/signatures.h names.
-struct TypeOf {
-  using send = const void*;
-  using recv = void*;
-  using send_count = MPI_Count;
-  using recv_count = MPI_Count;
-  using send_counts = const MPI_Count*;
-  using recv_counts = const MPI_Count*;
-  using send_displs = const MPI_Aint*;
-  using recv_displs = const MPI_Aint*;
-  using send_type = MPI_Datatype;
-  using recv_type = MPI_Datatype;
-  using send_types = const MPI_Datatype*;
-  using recv_types = const MPI_Datatype*;
-  using op = MPI_Op;
-  using root = int;
-};
-
 int call_host(const Arguments& arguments) {
   bind_host();
   ConvertedArrays arrays;
@@ -54,7 +36,7 @@ int call_with_request(const Arguments& arguments, Form form, colltool_request* r
 
 }  // namespace
 
-#define COLLTOOL_DECLARED(name) TypeOf::name name,
+#define COLLTOOL_DECLARED(name) WideTypes::name name,
 #define COLLTOOL_PASSED(name) name,
 #define COLLTOOL_DEFINE(ID, Name, name)                                                                   \
   int colltool_##name(COLLTOOL_PARAMETERS_##ID(COLLTOOL_DECLARED) MPI_Comm comm) {                        \

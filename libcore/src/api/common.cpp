@@ -1,6 +1,5 @@
 #include <colltool/colltool.h>
 
-#include "base/installation.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/errors.hpp"
 
@@ -42,5 +41,3 @@ int colltool_op_free(MPI_Op* op) {
     return host.Op_free(op);
   });
 }
-
-const char* colltool_version() { return colltool::version(); }

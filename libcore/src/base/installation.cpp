@@ -17,7 +17,8 @@ const std::string& install_prefix() {
     const bool in_library = object != nullptr && object->l_name[0] != '\0';
     std::error_code ignored;
     const auto binary = std::filesystem::canonical(in_library ? object->l_name : "/proc/self/exe", ignored);
-    return binary.parent_path().parent_path().string();
+    const bool is_for_one_abi = binary.parent_path().string().ends_with(abi_subfolder);
+    return (binary / (is_for_one_abi ? "../../../.." : "../..")).lexically_normal().parent_path().string();
   }();
   return prefix;
 }

@@ -10,6 +10,8 @@ const char* version();
 const std::string& install_prefix();
 
 inline std::string plugin_folder() { return install_prefix() + "/lib/colltool/plugins"; }
+// What is built once for each MPI ABI.
+inline constexpr const char* abi_subfolder = "/lib/colltool/mpi";
 inline std::string data_folder() { return install_prefix() + "/share/colltool"; }
 
 }  // namespace colltool

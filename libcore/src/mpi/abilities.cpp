@@ -20,7 +20,7 @@ bool is_any_switched_on(std::initializer_list<const char*> variables) {
 bool supports_gpu_buffers() {
   for (const char* name : {"MPIX_Query_cuda_support", "MPIX_Query_hip_support", "MPIX_Query_rocm_support",
                            "MPIX_Query_ze_support"}) {
-    auto* query = reinterpret_cast<int (*)()>(host_symbol(name));
+    auto* query = reinterpret_cast<int (*)()>(mpi_symbol(name));
     if (query != nullptr && query() != 0) return true;
   }
   // Intel MPI, Cray MPICH and MVAPICH, which may answer no query.
@@ -28,7 +28,7 @@ bool supports_gpu_buffers() {
 }
 
 bool is_fault_tolerant() {
-  const auto* in_open_mpi = static_cast<const bool*>(host_symbol("ompi_ftmpi_enabled"));
+  const auto* in_open_mpi = static_cast<const bool*>(mpi_symbol("ompi_ftmpi_enabled"));
   return (in_open_mpi != nullptr && *in_open_mpi) ||
          is_any_switched_on({"MPIR_CVAR_ENABLE_FT", "MPIR_PARAM_ENABLE_FT", "MPICH_ENABLE_FT"});
 }
@@ -39,7 +39,7 @@ team::Abilities own_abilities(const Settings& settings) {
   int thread_level = 0;
   host.Query_thread(&thread_level);
   return {.threads_may_message = thread_level == MPI_THREAD_MULTIPLE,
-          .polled_requests = host_symbol("PMPIX_Grequest_start") != nullptr,
+          .polled_requests = mpi_symbol("PMPIX_Grequest_start") != nullptr,
           .host_memory_only = settings.flag("host_buffers") || !supports_gpu_buffers(),
           .no_fault_tolerance = !is_fault_tolerant()};
 }

@@ -1,14 +1,46 @@
-// The MPI functions that colltool calls. Whoever expands these lists defines COLLTOOL_HOST_FUNCTION(name).
+// The MPI functions that colltool calls. Whoever expands these lists defines COLLTOOL_HOST_FUNCTION(name) and
+// COLLTOOL_LATER_FUNCTION(name, parameter types...).
 #pragma once
 
 #include <mpi.h>
 
 #include "base/signatures.h"
 
+// In the standard ABI it is an enumerator, which would decide the return type of each lambda that gives it.
+#ifndef MPI_SUCCESS
+#define MPI_SUCCESS 0
+#endif
+
+namespace colltool::mpi {
+
+// The types of the parameters that base/signatures.h names.
+template <typename Count, typename Displacement>
+struct ParameterTypes {
+  using send = const void*;
+  using recv = void*;
+  using send_count = Count;
+  using recv_count = Count;
+  using send_counts = const Count*;
+  using recv_counts = const Count*;
+  using send_displs = const Displacement*;
+  using recv_displs = const Displacement*;
+  using send_type = MPI_Datatype;
+  using recv_type = MPI_Datatype;
+  using send_types = const MPI_Datatype*;
+  using recv_types = const MPI_Datatype*;
+  using op = MPI_Op;
+  using root = int;
+};
+using NarrowTypes = ParameterTypes<int, int>;
+using WideTypes = ParameterTypes<MPI_Count, MPI_Aint>;
+
+// MPI_Session, which in every ABI is a handle like the others.
+using SessionHandle = MPI_Comm;
+
+}  // namespace colltool::mpi
+
 // clang-format off
 #define COLLTOOL_INT_FORMS(ID, Name, name) COLLTOOL_HOST_FUNCTION(Name) COLLTOOL_HOST_FUNCTION(I##name)
-#define COLLTOOL_WIDE_FORMS(ID, Name, name) \
-  COLLTOOL_HOST_FUNCTION(Name##_c) COLLTOOL_HOST_FUNCTION(I##name##_c) COLLTOOL_HOST_FUNCTION(Name##_init_c)
 
 #define COLLTOOL_HOST_FUNCTIONS(X) COLLTOOL_COLLECTIVES(COLLTOOL_INT_FORMS) \
   X(Abort) X(Cancel) X(Cart_create) X(Cart_sub) X(Comm_call_errhandler) X(Comm_create) X(Comm_create_group) \
@@ -28,11 +60,28 @@
   X(Type_get_extent_x) X(Type_get_true_extent_x) X(Type_set_attr) X(Type_size_x) X(Unpack) X(Wait) \
   X(Waitall) X(Waitany) X(Waitsome)
 
-#if MPI_VERSION >= 4
-#define COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(X) COLLTOOL_COLLECTIVES_WITH_DATA(COLLTOOL_WIDE_FORMS) \
-  X(Barrier_init) X(Irecv_c) X(Isend_c) X(Issend_c) X(Recv_c) X(Send_c) X(Sendrecv_c) X(Ssend_c) \
-  X(Type_get_contents_c) X(Type_get_envelope_c)
-#else
-#define COLLTOOL_HOST_FUNCTIONS_OF_MPI_4(X)
-#endif
+#define COLLTOOL_NARROW_TYPE(name) NarrowTypes::name,
+#define COLLTOOL_WIDE_TYPE(name) WideTypes::name,
+#define COLLTOOL_PERSISTENT_FORM(ID, Name, name) \
+  COLLTOOL_LATER_FUNCTION(Name##_init, COLLTOOL_PARAMETERS_##ID(COLLTOOL_NARROW_TYPE) MPI_Comm, MPI_Info, MPI_Request*)
+#define COLLTOOL_WIDE_FORMS(ID, Name, name) \
+  COLLTOOL_LATER_FUNCTION(Name##_c, COLLTOOL_PARAMETERS_##ID(COLLTOOL_WIDE_TYPE) MPI_Comm) \
+  COLLTOOL_LATER_FUNCTION(I##name##_c, COLLTOOL_PARAMETERS_##ID(COLLTOOL_WIDE_TYPE) MPI_Comm, MPI_Request*) \
+  COLLTOOL_LATER_FUNCTION(Name##_init_c, COLLTOOL_PARAMETERS_##ID(COLLTOOL_WIDE_TYPE) MPI_Comm, MPI_Info, MPI_Request*)
+#define COLLTOOL_WIDE_MESSAGE(Buffer) Buffer, MPI_Count, MPI_Datatype, int, int
+
+// Those of MPI 4 and later, which are null in an older library. They are declared here, since a core that was
+// built with an old header serves the newer libraries of its ABI too.
+#define COLLTOOL_LATER_FUNCTIONS(X) \
+  COLLTOOL_COLLECTIVES(COLLTOOL_PERSISTENT_FORM) COLLTOOL_COLLECTIVES_WITH_DATA(COLLTOOL_WIDE_FORMS) \
+  X(Send_c, COLLTOOL_WIDE_MESSAGE(const void*), MPI_Comm) \
+  X(Ssend_c, COLLTOOL_WIDE_MESSAGE(const void*), MPI_Comm) \
+  X(Recv_c, COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Status*) \
+  X(Isend_c, COLLTOOL_WIDE_MESSAGE(const void*), MPI_Comm, MPI_Request*) \
+  X(Issend_c, COLLTOOL_WIDE_MESSAGE(const void*), MPI_Comm, MPI_Request*) \
+  X(Irecv_c, COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Request*) \
+  X(Sendrecv_c, COLLTOOL_WIDE_MESSAGE(const void*), COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Status*) \
+  X(Type_get_envelope_c, MPI_Datatype, MPI_Count*, MPI_Count*, MPI_Count*, MPI_Count*, int*) \
+  X(Type_get_contents_c, MPI_Datatype, MPI_Count, MPI_Count, MPI_Count, MPI_Count, int*, MPI_Aint*, MPI_Count*, \
+    MPI_Datatype*)
 // clang-format on

@@ -72,18 +72,11 @@ int call_with(const Arguments& a, ConvertedArrays& arrays, Function function, La
 
 }  // namespace
 
-bool host_has_mpi_4() {
-#if MPI_VERSION >= 4
-  return host.Alltoallw_c != nullptr && host.Alltoallw_init_c != nullptr;
-#else
-  return false;
-#endif
-}
+bool host_has_mpi_4() { return host.Alltoallw_c != nullptr && host.Alltoallw_init_c != nullptr; }
 
 int call_native(const Arguments& a, Form form, ConvertedArrays& arrays, MPI_Request* request) {
 #define COLLTOOL_CALL(ID, function, ...) \
   call_with<COLLTOOL_##ID>(a, arrays, host.function __VA_OPT__(, ) __VA_ARGS__)
-#if MPI_VERSION >= 4
 #define COLLTOOL_WIDE_CASE(ID, Name, name)                                         \
   case COLLTOOL_##ID:                                                              \
     if (form == Form::blocking) return COLLTOOL_CALL(ID, Name##_c);                \
@@ -97,7 +90,6 @@ int call_native(const Arguments& a, Form form, ConvertedArrays& arrays, MPI_Requ
     }
   }
 #undef COLLTOOL_WIDE_CASE
-#endif
 #define COLLTOOL_CASE(ID, Name, name) \
   case COLLTOOL_##ID:                 \
     return form == Form::blocking ? COLLTOOL_CALL(ID, Name) : COLLTOOL_CALL(ID, I##name, request);

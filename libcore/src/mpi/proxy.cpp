@@ -105,7 +105,7 @@ int wait_for_proxies(int count, void** states, double /*timeout*/, MPI_Status* /
 int make_proxy(Request* request, MPI_Request* proxy) {
   using StartExtended = int(decltype(&query_proxy), decltype(&free_proxy), decltype(&cancel_proxy),
                             decltype(&poll_proxy), decltype(&wait_for_proxies), void*, MPI_Request*);
-  static auto* const start_extended = reinterpret_cast<StartExtended*>(host_symbol("PMPIX_Grequest_start"));
+  static auto* const start_extended = reinterpret_cast<StartExtended*>(mpi_symbol("PMPIX_Grequest_start"));
   if (start_extended == nullptr) {
     throw MpiError(MPI_ERR_UNSUPPORTED_OPERATION,
                    "this MPI has no extended generalized requests; use colltool_test or colltool_wait");

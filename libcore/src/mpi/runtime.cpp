@@ -105,7 +105,7 @@ void finish_report() {
   const WithoutTraps without_traps;
   code_or_exception([] {
     observe::Report own = observe::take_tallies(engine::system_clock());
-    own.mpi = host_version();
+    own.mpi = mpi_version();
     own.process_seconds =
         std::chrono::duration<double>(engine::system_clock().now() - report_start.time).count();
     if (const auto report = merge_reports(std::move(own), *runtime.world))

@@ -2,54 +2,8 @@
 
 #include "mpi/errors.hpp"
 #include "mpi/request.hpp"
-#include "team/start.hpp"
 
 namespace colltool::mpi {
-namespace {
-
-int allreduce_raw_natively(const colltool_operands& operands, MPI_Comm comm, Request* request) {
-  const colltool_call& call = operands.call;
-  std::optional<NativeReduction> for_this_call;
-  const NativeReduction& native = (request != nullptr ? request->native_reduction : for_this_call)
-                                      .emplace(operands.reducer, call.element_bytes, call.commutative != 0);
-  const Arguments a = arguments_of<COLLTOOL_ALLREDUCE>(
-      MPI_IN_PLACE, operands.recv, call.bytes / call.element_bytes, native.type, native.op, comm);
-  ConvertedArrays none;
-  return call_native(a, request != nullptr ? Form::nonblocking : Form::blocking, none,
-                     request != nullptr ? &request->native : nullptr);
-}
-
-}  // namespace
-
-int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction, MPI_Comm comm,
-                  colltool_request* result) {
-  const colltool_operands operands{nullptr,
-                                   elements,
-                                   reduction.reducer,
-                                   {sizeof(colltool_call), COLLTOOL_ALLREDUCE, 0, 1, reduction.commutative,
-                                    reduction.element_bytes, count * reduction.element_bytes}};
-  const Form form = result == nullptr ? Form::blocking : Form::nonblocking;
-  return guarded(comm, [&] {
-    const auto [on, refusal] = Communicator::admit(comm, form == Form::blocking);
-    if (on != nullptr && form == Form::blocking) {
-      on->call.describe(operands);
-      return team::start(on->call, COLLTOOL_ALLREDUCE, Form::blocking, runtime.observer,
-                         [&] { return allreduce_raw_natively(operands, comm, nullptr); });
-    }
-    Request::Owner request = Request::make(form, on);
-    request->call.describe(operands);
-    if (on != nullptr) {
-      request->choose_background(*on, /*must_progress=*/false);
-    } else {
-      request->call.leave_unserved(comm, refusal);
-    }
-    const int code = request->start(on, [&] {
-      return allreduce_raw_natively(operands, comm, result != nullptr ? request.get() : nullptr);
-    });
-    if (code == MPI_SUCCESS && result != nullptr) *result = request.release();
-    return code;
-  });
-}
 
 selection::TeamFacts facts_of(MPI_Comm comm) { return Communicator::served(comm).team().membership()->facts; }
 

@@ -10,19 +10,6 @@
 
 namespace colltool::mpi {
 
-// A reduction on raw elements. The reducer must call no MPI, and outlive the operation.
-struct RawReduction {
-  const colltool_reducer* reducer;
-  uint64_t element_bytes;
-  bool commutative;
-};
-
-// In-place allreduce through the dispatcher; nonblocking if `request` is not null. It serves any
-// intracommunicator, by the host MPI where colltool is not set up, and makes no datatype or operation in
-// the steady state. Returns an MPI error code.
-int allreduce_raw(void* elements, uint64_t count, const RawReduction& reduction, MPI_Comm comm,
-                  colltool_request* request);
-
 // The functions below are collective over `comm`, which colltool must serve, and throw Error.
 
 // What selection knows about the communicator.

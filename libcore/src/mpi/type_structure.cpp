@@ -52,12 +52,10 @@ TypeInfo bounds_of(MPI_Datatype type) {
 
 struct TypeEnvelope {
   explicit TypeEnvelope(MPI_Datatype type) {
-#if MPI_VERSION >= 4
     if (host.Type_get_envelope_c != nullptr) {
       host.Type_get_envelope_c(type, &integers, &addresses, &large_counts, &types, &combiner);
       return;
     }
-#endif
     std::array<int, 3> counts{};
     host.Type_get_envelope(type, &counts[0], &counts[1], &counts[2], &combiner);
     integers = counts[0];
@@ -105,14 +103,12 @@ class TypeRecipe {
 
  private:
   int read(MPI_Datatype type, std::span<int> integers, std::span<MPI_Aint> addresses,
-           [[maybe_unused]] std::span<MPI_Count> large_counts) {
-#if MPI_VERSION >= 4
+           std::span<MPI_Count> large_counts) {
     if (host.Type_get_contents_c != nullptr) {
       return host.Type_get_contents_c(type, std::ssize(integers), std::ssize(addresses),
                                       std::ssize(large_counts), std::ssize(types), integers.data(),
                                       addresses.data(), large_counts.data(), types.data());
     }
-#endif
     return host.Type_get_contents(type, static_cast<int>(integers.size()), static_cast<int>(addresses.size()),
                                   static_cast<int>(types.size()), integers.data(), addresses.data(),
                                   types.data());

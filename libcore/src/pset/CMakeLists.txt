@@ -1,1 +1,1 @@
-colltool_layer(pset colltool_api)
+colltool_layer_for_each_abi(pset colltool_api_ABI)

@@ -1,9 +1,8 @@
 // Batches on their way through the dispatcher.
 #include <memory>
 
-#include "base/error.hpp"
 #include "base/per_thread.hpp"
-#include "mpi/services.hpp"
+#include "front/private_calls.h"
 #include "rtop/batch.hpp"
 #include "rtop/boundary.hpp"
 
@@ -40,16 +39,9 @@ int finish_request(OwnedRequest request, int status) {
 
 int reduce_batch(Batch& batch, MPI_Comm comm, colltool_request* request) {
   if (batch.message().empty()) return 0;
-  try {
-    if (comm == MPI_COMM_NULL) return 0;
-    mpi::bind_host();
-    const mpi::RawReduction reduction{&batch, batch.message().size(), batch.commutative()};
-    return mpi::allreduce_raw(batch.message().data(), 1, reduction, comm, request) == MPI_SUCCESS
-               ? 0
-               : RTOp_ERR_MPI;
-  } catch (const colltool::Error&) {
-    return RTOp_ERR_MPI;
-  }
+  const int code = colltool_private_allreduce(batch.message().data(), batch.message().size(), &batch,
+                                              batch.commutative(), comm, request);
+  return code == MPI_SUCCESS ? 0 : RTOp_ERR_MPI;
 }
 
 // Blocks if `started` is null.

@@ -6,6 +6,7 @@
 
 #include <ctime>
 
+#include "base/mpi_library.hpp"
 #include "base/text.hpp"
 #include "rules/model.hpp"
 #include "topology/binding.hpp"
@@ -32,17 +33,15 @@ Machine describe_machine(Stage& stage) {
   constexpr int most_bindings = 8;
   utsname system{};
   uname(&system);
-  int thread_level = 0;
-  mpi::host.Query_thread(&thread_level);
   Machine machine = {system.nodename,
                      fmt::format("{}, {} CPUs", rules::processor_model(), sysconf(_SC_NPROCESSORS_ONLN)),
                      fmt::format("{} {}", system.sysname, system.release),
-                     join(split(mpi::host_version(), ':'), " "),
+                     join(split(mpi_version(), ':'), " "),
                      utc_date(),
                      stage.ranks(),
                      stage.facts().nodes,
                      stage.facts().oversubscribed,
-                     thread_level == MPI_THREAD_MULTIPLE,
+                     stage.is_thread_multiple(),
                      stage.starts_by_clock()};
   const std::string cpus = topology::format_cpus(topology::cpus_of_thread());
   for (int rank = 0; rank < std::min(stage.ranks(), most_bindings); ++rank)

@@ -1,14 +1,19 @@
 // The ranks that measure together, and how they keep in step. It uses only the host MPI for that, so the
 // conditions are the same for every contender. All functions but the accessors are collective.
+// They are defined in ranks/, once for each ABI.
 #pragma once
 
+#include <colltool/api/driver.h>
+
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.hpp"
-#include "mpi/services.hpp"
+#include "bench/clock.hpp"
+#include "selection/selection.hpp"
 
 namespace colltool::bench {
 
@@ -17,23 +22,24 @@ struct SharedError : Error {
   using Error::Error;
 };
 
-// Seconds on this node's steady clock.
-double now();
-void sleep_for(double seconds);
-
 class Stage {
  public:
-  // A new communicator of the lowest `ranks` of `parent`. On the others, has_this_rank() is false.
-  Stage(MPI_Comm parent, int ranks);
+  // A new communicator of the job's lowest `ranks`. On the others, has_this_rank() is false.
+  explicit Stage(int ranks);
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
   ~Stage();
 
-  bool has_this_rank() const { return comm_ != MPI_COMM_NULL; }
-  MPI_Comm comm() const { return comm_; }
+  struct Communicator;
+  const Communicator& communicator() const { return *communicator_; }
+  bool has_this_rank() const { return communicator_ != nullptr; }
   int rank() const { return rank_; }
   int ranks() const { return facts_.ranks; }
   const selection::TeamFacts& facts() const { return facts_; }
+  bool is_thread_multiple() const;
+  // The rules in effect, and what served the latest call.
+  std::shared_ptr<const selection::Policy> policy() const;
+  rules::Choice last_choice() const;
   // Whether line_up() releases the ranks by a common clock, which is tighter than leaving a barrier.
   bool starts_by_clock() const { return facts_.nodes == 1 && !facts_.oversubscribed; }
 
@@ -56,9 +62,8 @@ class Stage {
 
  private:
   void take_largest(double* values, int count);
-  void finish(MPI_Request& request, double pause_seconds);
 
-  MPI_Comm comm_ = MPI_COMM_NULL;
+  std::unique_ptr<Communicator> communicator_;
   int rank_ = 0;
   selection::TeamFacts facts_;
   double birth_ = now();

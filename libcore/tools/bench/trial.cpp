@@ -51,14 +51,13 @@ Served Trial::enter(const Contender& contender) {
     route =
         contender.driver == COLLTOOL_DRIVER_GREQUEST ? Route::colltool_with_mpi_requests : Route::colltool;
   }
-  operation_.emplace(case_, payload_, stage_.comm(), stage_.ranks(), route);
+  operation_ = make_operation(case_, payload_, stage_, route);
   warm_up();
 
   Served served = {native_choice.component};
   if (!contender.is_host) {
-    const char *component = "", *algorithm = "";
-    mpi::check(colltool_comm_last_choice(stage_.comm(), &component, &algorithm), "colltool_comm_last_choice");
-    served = {component, algorithm};
+    const rules::Choice last = stage_.last_choice();
+    served = {last.component, last.algorithm};
   }
   contender_name_ =
       contender.is_host ? "the host MPI" : selection::describe_choice({served.component, served.algorithm});
@@ -78,8 +77,8 @@ Served Trial::enter(const Contender& contender) {
 }
 
 std::string Trial::why_not(const rules::Choice& forced) const {
-  const auto table = selection::select(*mpi::policy_of(stage_.comm()), registry::process_registry(),
-                                       stage_.facts(), case_.call.collective, &forced);
+  const auto table = selection::select(*stage_.policy(), registry::process_registry(), stage_.facts(),
+                                       case_.call.collective, &forced);
   const std::string& refusal = range_at(table, case_.rule_bytes()).chain.front().refusal;
   return refusal.empty() ? contender_name_ + " served the call instead" : refusal;
 }

@@ -61,7 +61,7 @@ class Trial {
   Case case_;
   Lateness lateness_;
   Payload payload_;
-  std::optional<Operation> operation_;
+  std::unique_ptr<Operation> operation_;
   std::string contender_name_;
   std::string fault_;  // the first that this rank saw, or ""
   int barriers_checked_ = 0;

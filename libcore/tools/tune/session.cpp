@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "base/files.hpp"
+#include "base/mpi_library.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "bench/machine.hpp"
@@ -41,7 +42,7 @@ std::vector<Target> reported_targets(const Order& order, Stage& world) {
   const std::string report = world.from_first_rank([&] {
     std::string bytes = read_file(order.report, report_bytes_limit);
     targets_in_report(bytes, order.report);  // so that only one rank finds its faults
-    check_mpi_of_report(bytes, order.report, mpi::host_version());
+    check_mpi_of_report(bytes, order.report, mpi_version());
     return bytes;
   });
   std::vector<Target> targets = targets_in_report(report, order.report);
@@ -129,7 +130,7 @@ std::string Session::rules_under(const Output* output) const {
   using selection::Policy;
   std::vector<Policy::Layer> layers;
   if (output != nullptr) layers.push_back({Policy::Source::user_file, output->file()});
-  for (const Policy::Layer& layer : mpi::policy_of(world_.comm())->layers()) {
+  for (const Policy::Layer& layer : world_.policy()->layers()) {
     // If the site's file is being tuned, its rules are no defaults that could be left out of it.
     std::error_code ignored;
     const bool is_output = layer.source == Policy::Source::site_file &&
@@ -144,7 +145,7 @@ SharedPolicy Session::starting_policy() {
     const Output output(order_.output, registry_);
     return rules_under(&output);
   });
-  const SharedPolicy given = mpi::policy_of(world_.comm());
+  const SharedPolicy given = world_.policy();
   return bench::has_user_file(*given) ? given : selection::decode_policy(of_output);
 }
 
@@ -178,7 +179,7 @@ Spans Session::spans_under(const SharedPolicy& policy, const Task& task) const {
 
 void Session::plan(const SharedPolicy& current) {
   for (const Target& target : targets_of(order_, world_)) {
-    Stage& stage = stages_.try_emplace(target.ranks, world_.comm(), target.ranks).first->second;
+    Stage& stage = stages_.try_emplace(target.ranks, target.ranks).first->second;
     Task& task = tasks_.emplace_back(Task{target, &stage, largest_size_for(target)});
     if (!stage.has_this_rank()) continue;
     const Collective collective = target.call.collective;

@@ -3,20 +3,10 @@
 #define COLLTOOL_API_REQUESTS_H
 
 #include <colltool/api/common.h>
+#include <colltool/api/driver.h>
 
 typedef struct colltool_request_object* colltool_request;
 #define COLLTOOL_REQUEST_NULL ((colltool_request)0)
-
-typedef enum colltool_driver {
-  /* Work moves in test and wait, and in the background when it is long or a peer waits for it. */
-  COLLTOOL_DRIVER_AUTO = 0,
-  /* Work moves only inside colltool's calls. */
-  COLLTOOL_DRIVER_MANUAL = 1,
-  /* The progress thread takes every operation that does not finish at its start. */
-  COLLTOOL_DRIVER_THREAD = 2,
-  /* Work moves in test and wait, MPI's included, and in the background only when a peer waits for it. */
-  COLLTOOL_DRIVER_GREQUEST = 3
-} colltool_driver;
 
 /* Collective. Sets the driver of later operations on `comm`; the setting `progress` gives the default.
  * Fails with MPI_ERR_UNSUPPORTED_OPERATION, and says why, where the thread level or the MPI library

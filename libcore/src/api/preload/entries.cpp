@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/notice.hpp"
+#include "front/private_calls.h"
 
 namespace colltool::preload {
 
@@ -21,31 +22,28 @@ const Entries& make_entries() {
   return *all;
 }
 
+// Throws nothing, which under the address sanitizer the core cannot do yet.
 bool bind_or_step_aside() {
-  try {
+  static const std::string problem = why_mpi_is_not_served();
+  if (problem.empty()) {
     mpi::bind_host();
     return true;
-  } catch (const std::exception& error) {
-    const char* rank =
-        std::getenv("PMI_RANK") != nullptr ? std::getenv("PMI_RANK") : std::getenv("PMIX_RANK");
-    if (rank == nullptr || std::string_view(rank) == "0")
-      notice(std::string("warning: the program runs without colltool: ") + error.what());
-    return false;
   }
+  const char* rank = std::getenv("PMI_RANK") != nullptr ? std::getenv("PMI_RANK") : std::getenv("PMIX_RANK");
+  if (rank == nullptr || std::string_view(rank) == "0")
+    notice("warning: the program runs without colltool: " + problem);
+  return false;
 }
 
 }  // namespace
 
 }  // namespace colltool::preload
 
-// For the preload only: the function to use for the MPI function `name` from now on. `following` is the one
-// that the program would have reached without the preload.
-extern "C" [[gnu::visibility("default")]] void* colltool_private_resolve(const char* name,
-                                                                         void* following) noexcept {
+void* colltool_private_resolve(const char* name, void* following) {
   using namespace colltool;
   if (!preload::bind_or_step_aside()) return following;
   // The first release's preload passes null for an MPI outside the global scope.
-  if (following == nullptr) following = mpi::host_symbol((std::string("P") + name).c_str());
+  if (following == nullptr) following = mpi_symbol((std::string("P") + name).c_str());
   static const preload::Entries& entries = preload::make_entries();
   std::string_view key = name;
   if (key.starts_with("MPI_")) key.remove_prefix(std::string_view("MPI_").size());

@@ -47,10 +47,8 @@ void add_collectives(Entries& entries) {
               is_needed<COLLTOOL_##ID, false>);
 #define COLLTOOL_ADD(ID, Name, name) COLLTOOL_ADD_PAIR(ID, Name, I##name)
   COLLTOOL_COLLECTIVES(COLLTOOL_ADD)
-#if MPI_VERSION >= 4
 #define COLLTOOL_ADD_WIDE(ID, Name, name) COLLTOOL_ADD_PAIR(ID, Name##_c, I##name##_c)
   COLLTOOL_COLLECTIVES_WITH_DATA(COLLTOOL_ADD_WIDE)
-#endif
 }
 
 }  // namespace colltool::preload

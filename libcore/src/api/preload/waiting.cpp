@@ -139,13 +139,11 @@ void add_waiting(Entries& entries) {
   COLLTOOL_ADD_YIELDING(Ssend, intercept_send<&Host::Issend, int>);
   COLLTOOL_ADD_YIELDING(Recv, intercept_recv<&Host::Irecv, &Host::Recv, int>);
   COLLTOOL_ADD_YIELDING(Sendrecv, intercept_sendrecv<&Host::Isend, &Host::Irecv, &Host::Recv, int>);
-#if MPI_VERSION >= 4
   COLLTOOL_ADD_YIELDING(Send_c, intercept_send<&Host::Isend_c, MPI_Count>);
   COLLTOOL_ADD_YIELDING(Ssend_c, intercept_send<&Host::Issend_c, MPI_Count>);
   COLLTOOL_ADD_YIELDING(Recv_c, intercept_recv<&Host::Irecv_c, &Host::Recv_c, MPI_Count>);
   COLLTOOL_ADD_YIELDING(Sendrecv_c,
                         intercept_sendrecv<&Host::Isend_c, &Host::Irecv_c, &Host::Recv_c, MPI_Count>);
-#endif
 }
 
 }  // namespace colltool::preload

@@ -5,13 +5,20 @@
 #include "base/hash.hpp"
 #include "mpi/split/split.hpp"
 
-// Open MPI's split types are no macros.
-#if defined(MPI_COMM_TYPE_HW_GUIDED) || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
-#define COLLTOOL_HAS_GUIDED_SPLITS
-#endif
-
 namespace colltool::mpi {
 namespace {
+
+struct GuidedTypes {
+  int unguided, guided;
+};
+#if defined(MPI_COMM_TYPE_HW_GUIDED) || MPI_VERSION >= 4
+constexpr std::optional<GuidedTypes> guided_types = {{MPI_COMM_TYPE_HW_UNGUIDED, MPI_COMM_TYPE_HW_GUIDED}};
+#elif defined(OPEN_MPI)
+constexpr std::optional<GuidedTypes> guided_types = {
+    {12, 13}};  // of Open MPI 5, which an older header serves
+#else
+constexpr std::optional<GuidedTypes> guided_types;
+#endif
 
 std::optional<std::string> split_info_value(MPI_Info info, const char* key) {
   if (info == MPI_INFO_NULL) return std::nullopt;
@@ -33,6 +40,8 @@ SplitCriterion strict_criterion(const std::optional<std::string>& text) {
 bool is_keyed_split_type([[maybe_unused]] int split_type) {
 #ifdef MPIX_COMM_TYPE_NEIGHBORHOOD
   return split_type == MPIX_COMM_TYPE_NEIGHBORHOOD || split_type == 4 || split_type == 5;
+#elif MPI_VERSION * 100 + MPI_SUBVERSION >= 401
+  return split_type == MPI_COMM_TYPE_RESOURCE_GUIDED;
 #else
   return false;
 #endif
@@ -55,11 +64,9 @@ SplitCriterion criterion_from_info(int split_type, MPI_Info info) {
     if (!hint || hint->uses_network) return {foreign};  // The result must be able to share memory.
     return {lenient, *text, hint};
   }
-#ifdef COLLTOOL_HAS_GUIDED_SPLITS
-  if (split_type == MPI_COMM_TYPE_HW_UNGUIDED) return {unguided};
-  if (split_type == MPI_COMM_TYPE_HW_GUIDED)
+  if (guided_types && split_type == guided_types->unguided) return {unguided};
+  if (guided_types && split_type == guided_types->guided)
     return strict_criterion(split_info_value(info, resource_type_key));
-#endif
   if (!is_keyed_split_type(split_type) || split_info_value(info, "mpi_pset_name") ||
       split_info_value(info, "nbhd_common_dirname")) {
     return {foreign};

@@ -1,6 +1,10 @@
 #include "bench/operation.hpp"
 
-#include "mpi/host.hpp"
+#include <colltool/colltool.h>
+
+#include <vector>
+
+#include "ranks/communicator.hpp"
 
 // Each collective but the barrier, with its arguments up to the communicator. `b` holds the blocks.
 // clang-format off
@@ -43,17 +47,49 @@ void check_call(int code, const Call& call) {
   if (code != MPI_SUCCESS) mpi::check(code, call.name());
 }
 
-}  // namespace
+class MpiOperation final : public Operation {
+ public:
+  MpiOperation(const Case& test, const Payload& payload, MPI_Comm comm, int ranks, Route route);
+  MpiOperation(const MpiOperation&) = delete;
+  MpiOperation& operator=(const MpiOperation&) = delete;
+  ~MpiOperation() override;
 
-bool host_has(Form form) {
-#if MPI_VERSION >= 4
-  if (host.Allreduce_init_c != nullptr) return true;
-#endif
-  return form != Form::persistent;
-}
+  void start() override;
+  void test() override;
+  void wait() override;
+
+ private:
+  template <typename Count, typename Offset>
+  struct Blocks {
+    Blocks(const Case& test, int ranks);
+    std::vector<Count> counts;
+    std::vector<Offset> offsets, byte_offsets;
+  };
+
+  int call_host();
+  int call_colltool();
+  int make_host_request();
+  int make_colltool_request();
+
+  Call call_;
+  Route route_;
+  void* send_;
+  void* recv_;
+  int count_;
+  MPI_Datatype type_;
+  MPI_Op op_;
+  int root_;
+  MPI_Comm comm_;
+  Blocks<int, int> narrow_;
+  Blocks<MPI_Count, MPI_Aint> wide_;
+  std::vector<MPI_Datatype> types_;
+  MPI_Request mpi_request_;
+  colltool_request request_ = COLLTOOL_REQUEST_NULL;
+  bool is_pending_ = false;
+};
 
 template <typename Count, typename Offset>
-Operation::Blocks<Count, Offset>::Blocks(const Case& test, int ranks) {
+MpiOperation::Blocks<Count, Offset>::Blocks(const Case& test, int ranks) {
   if (!is_irregular(test.call.collective)) return;
   for (int rank = 0; rank < ranks; ++rank) {
     counts.push_back(test.count());
@@ -62,7 +98,7 @@ Operation::Blocks<Count, Offset>::Blocks(const Case& test, int ranks) {
   }
 }
 
-Operation::Operation(const Case& test, const Payload& payload, MPI_Comm comm, int ranks, Route route)
+MpiOperation::MpiOperation(const Case& test, const Payload& payload, MPI_Comm comm, int ranks, Route route)
     : call_(test.call),
       route_(route),
       send_(payload.send()),
@@ -80,12 +116,12 @@ Operation::Operation(const Case& test, const Payload& payload, MPI_Comm comm, in
     check_call(route_ == Route::host ? make_host_request() : make_colltool_request(), call_);
 }
 
-Operation::~Operation() {
+MpiOperation::~MpiOperation() {
   if (call_.form != Form::persistent || is_pending_) return;
   route_ == Route::host ? host.Request_free(&mpi_request_) : colltool_request_free(&request_);
 }
 
-void Operation::start() {
+void MpiOperation::start() {
   if (call_.form == Form::persistent) {
     check_call(route_ == Route::host ? host.Start(&mpi_request_) : colltool_start(&request_), call_);
   } else {
@@ -96,7 +132,7 @@ void Operation::start() {
     check_call(colltool_request_to_mpi(&request_, &mpi_request_), call_);
 }
 
-void Operation::test() {
+void MpiOperation::test() {
   if (!is_pending_) return;
   int done = 0;
   check_call(route_ == Route::colltool ? colltool_test(&request_, &done)
@@ -105,7 +141,7 @@ void Operation::test() {
   is_pending_ = done == 0;
 }
 
-void Operation::wait() {
+void MpiOperation::wait() {
   if (!is_pending_) return;
   check_call(
       route_ == Route::colltool ? colltool_wait(&request_) : host.Wait(&mpi_request_, MPI_STATUS_IGNORE),
@@ -113,7 +149,7 @@ void Operation::wait() {
   is_pending_ = false;
 }
 
-int Operation::call_host() {
+int MpiOperation::call_host() {
   const bool blocks = call_.form == Form::blocking;
   switch (call_.collective) {
 #define COLLTOOL_BENCH_CASE(ID, Name, name, ...) \
@@ -125,7 +161,7 @@ int Operation::call_host() {
   }
 }
 
-int Operation::call_colltool() {
+int MpiOperation::call_colltool() {
   const bool blocks = call_.form == Form::blocking;
   switch (call_.collective) {
 #define COLLTOOL_BENCH_CASE(ID, Name, name, ...) \
@@ -137,21 +173,17 @@ int Operation::call_colltool() {
   }
 }
 
-int Operation::make_host_request() {
-#if MPI_VERSION >= 4
+int MpiOperation::make_host_request() {
   switch (call_.collective) {
 #define COLLTOOL_BENCH_CASE(ID, Name, name, ...) \
-  case COLLTOOL_##ID: return host.Name##_init_c(__VA_ARGS__, comm_, MPI_INFO_NULL, &mpi_request_);
-    COLLTOOL_BENCH_CALLS(COLLTOOL_BENCH_CASE, wide_)
+  case COLLTOOL_##ID: return host.Name##_init(__VA_ARGS__, comm_, MPI_INFO_NULL, &mpi_request_);
+    COLLTOOL_BENCH_CALLS(COLLTOOL_BENCH_CASE, narrow_)
 #undef COLLTOOL_BENCH_CASE
     default: return host.Barrier_init(comm_, MPI_INFO_NULL, &mpi_request_);
   }
-#else
-  return MPI_ERR_UNSUPPORTED_OPERATION;
-#endif
 }
 
-int Operation::make_colltool_request() {
+int MpiOperation::make_colltool_request() {
   switch (call_.collective) {
 #define COLLTOOL_BENCH_CASE(ID, Name, name, ...) \
   case COLLTOOL_##ID: return colltool_##name##_init(__VA_ARGS__, comm_, &request_);
@@ -159,6 +191,15 @@ int Operation::make_colltool_request() {
 #undef COLLTOOL_BENCH_CASE
     default: return colltool_barrier_init(comm_, &request_);
   }
+}
+
+}  // namespace
+
+bool host_has(Form form) { return form != Form::persistent || host.Allreduce_init != nullptr; }
+
+std::unique_ptr<Operation> make_operation(const Case& test, const Payload& payload, const Stage& stage,
+                                          Route route) {
+  return std::make_unique<MpiOperation>(test, payload, stage.communicator().handle, stage.ranks(), route);
 }
 
 }  // namespace colltool::bench

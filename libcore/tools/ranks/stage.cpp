@@ -5,29 +5,38 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
 
 #include "bench/choices.hpp"
 #include "bench/statistics.hpp"
+#include "mpi/services.hpp"
+#include "ranks/communicator.hpp"
 
 namespace colltool::bench {
 
 using mpi::host;
 
-double now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+namespace {
+
+void finish(MPI_Request& request, double pause_seconds) {
+  for (int done = 0;;) {
+    mpi::check(host.Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+    if (done != 0) return;
+    pause_seconds > 0 ? sleep_for(pause_seconds) : static_cast<void>(sched_yield());
+  }
 }
 
-void sleep_for(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+}  // namespace
 
-Stage::Stage(MPI_Comm parent, int ranks) {
-  host.Comm_rank(parent, &rank_);
-  mpi::check(host.Comm_split(parent, rank_ < ranks ? 0 : MPI_UNDEFINED, rank_, &comm_), "MPI_Comm_split");
-  if (!has_this_rank()) return;
-  host.Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-  mpi::check(colltool_comm_attach(comm_), "colltool_comm_attach");
-  facts_ = mpi::facts_of(comm_);
+Stage::Stage(int ranks) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  host.Comm_rank(MPI_COMM_WORLD, &rank_);
+  mpi::check(host.Comm_split(MPI_COMM_WORLD, rank_ < ranks ? 0 : MPI_UNDEFINED, rank_, &comm),
+             "MPI_Comm_split");
+  if (comm == MPI_COMM_NULL) return;
+  communicator_ = std::make_unique<Communicator>(Communicator{comm});
+  host.Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  mpi::check(colltool_comm_attach(comm), "colltool_comm_attach");
+  facts_ = mpi::facts_of(comm);
   if (!starts_by_clock()) return;
   // The common start must lie far enough ahead for all ranks to learn of it in time.
   std::vector<double> delays(15);
@@ -42,7 +51,24 @@ Stage::Stage(MPI_Comm parent, int ranks) {
 
 Stage::~Stage() {
   // Freeing is collective, and the other ranks may know nothing of an exception.
-  if (has_this_rank() && std::uncaught_exceptions() == 0) host.Comm_free(&comm_);
+  if (has_this_rank() && std::uncaught_exceptions() == 0) host.Comm_free(&communicator_->handle);
+}
+
+bool Stage::is_thread_multiple() const {
+  int level = 0;
+  host.Query_thread(&level);
+  return level == MPI_THREAD_MULTIPLE;
+}
+
+std::shared_ptr<const selection::Policy> Stage::policy() const {
+  return mpi::policy_of(communicator_->handle);
+}
+
+rules::Choice Stage::last_choice() const {
+  const char *component = "", *algorithm = "";
+  mpi::check(colltool_comm_last_choice(communicator_->handle, &component, &algorithm),
+             "colltool_comm_last_choice");
+  return {component, algorithm};
 }
 
 double Stage::line_up() {
@@ -58,21 +84,14 @@ double Stage::line_up() {
   return latest[1];
 }
 
-void Stage::finish(MPI_Request& request, double pause_seconds) {
-  for (int done = 0;;) {
-    mpi::check(host.Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
-    if (done != 0) return;
-    pause_seconds > 0 ? sleep_for(pause_seconds) : static_cast<void>(sched_yield());
-  }
-}
-
 void Stage::take_largest(double* values, int count) {
   if (!facts_.oversubscribed)
-    return mpi::check(host.Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm_),
+    return mpi::check(host.Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, communicator_->handle),
                       "MPI_Allreduce");
   MPI_Request request = MPI_REQUEST_NULL;  // MPICH's blocking calls never yield the processor.
-  mpi::check(host.Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm_, &request),
-             "MPI_Iallreduce");
+  mpi::check(
+      host.Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, communicator_->handle, &request),
+      "MPI_Iallreduce");
   finish(request, 0);
 }
 
@@ -87,7 +106,7 @@ std::string Stage::first_text(const std::string& own) {
   take_largest(&length, 1);
   std::string text = own;
   text.resize(static_cast<size_t>(length));
-  mpi::check(host.Bcast(text.data(), text.size(), MPI_CHAR, speaker, comm_), "MPI_Bcast");
+  mpi::check(host.Bcast(text.data(), text.size(), MPI_CHAR, speaker, communicator_->handle), "MPI_Bcast");
   return text;
 }
 
@@ -105,7 +124,7 @@ std::string Stage::from_first_rank(const std::function<std::string()>& task) {
 
 void Stage::rest() {
   MPI_Request request = MPI_REQUEST_NULL;
-  mpi::check(host.Ibarrier(comm_, &request), "MPI_Ibarrier");
+  mpi::check(host.Ibarrier(communicator_->handle, &request), "MPI_Ibarrier");
   finish(request, 2e-3);
 }
 
@@ -114,18 +133,20 @@ bool Stage::leaks(const std::function<void()>& barrier, int late_rank) {
   constexpr double lateness_seconds = 200e-6;
   if (rank_ != late_rank) {
     barrier();
-    mpi::check(host.Send(nullptr, 0, MPI_CHAR, late_rank, 0, comm_), "MPI_Send");
+    mpi::check(host.Send(nullptr, 0, MPI_CHAR, late_rank, 0, communicator_->handle), "MPI_Send");
     return false;
   }
   int someone_left = 0;
   for (const double end = now() + lateness_seconds; someone_left == 0 && now() < end;) {
     sched_yield();
-    mpi::check(host.Iprobe(MPI_ANY_SOURCE, 0, comm_, &someone_left, MPI_STATUS_IGNORE), "MPI_Iprobe");
+    mpi::check(host.Iprobe(MPI_ANY_SOURCE, 0, communicator_->handle, &someone_left, MPI_STATUS_IGNORE),
+               "MPI_Iprobe");
   }
   barrier();
   for (int others = ranks() - 1; others > 0; --others) {
     MPI_Request request = MPI_REQUEST_NULL;
-    mpi::check(host.Irecv(nullptr, 0, MPI_CHAR, MPI_ANY_SOURCE, 0, comm_, &request), "MPI_Irecv");
+    mpi::check(host.Irecv(nullptr, 0, MPI_CHAR, MPI_ANY_SOURCE, 0, communicator_->handle, &request),
+               "MPI_Irecv");
     finish(request, 0);
   }
   return someone_left != 0;
@@ -133,20 +154,20 @@ bool Stage::leaks(const std::function<void()>& barrier, int late_rank) {
 
 void Stage::force(Collective collective, const std::optional<rules::Choice>& choice) {
   if (forced_[collective] == choice) return;
-  mpi::force_choice(comm_, collective, choice ? &*choice : nullptr);
+  mpi::force_choice(communicator_->handle, collective, choice ? &*choice : nullptr);
   forced_[collective] = choice;
 }
 
 bool Stage::set_driver(colltool_driver driver) {
   if (driver_ == driver) return true;
-  if (!mpi::allows_driver(comm_, driver)) return false;
-  mpi::check(colltool_comm_set_driver(comm_, driver), "colltool_comm_set_driver");
+  if (!mpi::allows_driver(communicator_->handle, driver)) return false;
+  mpi::check(colltool_comm_set_driver(communicator_->handle, driver), "colltool_comm_set_driver");
   driver_ = driver;
   return true;
 }
 
 int run_on_all_ranks(bool thread_multiple, const std::function<int(Stage&)>& body) {
-  mpi::load_host();
+  mpi::bind_host();
   int provided = 0, rank = 0, ranks = 0, status = 1;
   mpi::check(host.Init_thread(nullptr, nullptr, thread_multiple ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                               &provided),
@@ -160,10 +181,10 @@ int run_on_all_ranks(bool thread_multiple, const std::function<int(Stage&)>& bod
   std::string problem;
   try {
     mpi::check(colltool_init(), "colltool_init");
-    Stage world(MPI_COMM_WORLD, ranks);
+    Stage world(ranks);
     try {
       // A job goes on without a bad file, but figures would pass for those of its rules.
-      if (process_settings().flag("use_dynamic_file_rules") && !has_user_file(*mpi::policy_of(world.comm())))
+      if (process_settings().flag("use_dynamic_file_rules") && !has_user_file(*world.policy()))
         throw SharedError(
             "the rules file cannot be used, so nothing was measured; see `colltool rules-check`");
       status = body(world);

@@ -1,0 +1,2 @@
+colltool_static_library(colltool_front colltool_base)
+target_include_directories(colltool_front SYSTEM PRIVATE any_abi)

@@ -1,0 +1,1 @@
+colltool_layer_for_each_abi(ranks colltool_api_ABI colltool_bench colltool_preview)
