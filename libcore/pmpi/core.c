@@ -10,6 +10,7 @@
 #include "base/loaded_objects.h"
 #include "fortran.h"
 #include "imports.h"
+#include "missing.h"
 
 #define RESOLVER "colltool_private_resolve"
 
@@ -76,19 +77,37 @@ static void* ask_core(const char* name, void* following) {
   return following;
 }
 
+/* Open MPI 4 has MPIX_Bcast_init where later libraries have MPI_Bcast_init. */
+static void* definition_by_other_prefix(const char* name) {
+  const char* stem = strchr(name, '_');
+  char other[64];
+  if (stem == NULL) return NULL;
+  snprintf(other, sizeof other, "%s%s", strncmp(name, "MPIX", strlen("MPIX")) == 0 ? "MPI" : "MPIX", stem);
+  return find_function(other) != NULL ? any_definition(other) : NULL;
+}
+
+/* MPI_ERR_OTHER, or in MPICH MPI_ERR_INTERN. */
+static int fail(void) { return 16; }
+
 static void* choose_target(const struct function* function) {
+  const char* name = function->name;
   void* following = __atomic_load_n(&function->following_in_mpi, __ATOMIC_RELAXED);
-  if (following == NULL) following = any_definition(function->name);
+  if (following == NULL) following = any_definition(name);
   if (following == NULL && function->substitute != NULL) return function->substitute;
+  if (following == NULL && name[0] == 'M') following = definition_by_other_prefix(name);
   if (following == NULL) {
     fprintf(stderr, "colltool: error: the program calls %s, but has loaded no MPI library that has it\n",
-            function->name);
-    abort();
+            name);
+    /* With an older MPI, the program may have probed for the function by dlsym, and can do without. */
+    if (mpi_scope() == NULL) abort();
+    return (void*)fail;
   }
   if (mpi_scope() == NULL) return following;
-  if (is_c_start(function->name) || is_fortran_start(function->name))
-    redirect_fortran_bindings(function->name);
-  return is_fortran_start(function->name) ? following : ask_core(function->name, following);
+  if (is_c_start(name) || is_fortran_start(name)) {
+    redirect_fortran_bindings(name);
+    withdraw_missing_functions();
+  }
+  return is_fortran_start(name) ? following : ask_core(name, following);
 }
 
 void* first_target_in_mpi(struct function* function) {

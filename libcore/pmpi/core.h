@@ -5,7 +5,7 @@
 
 #include "functions.h"
 
-/* Ends the process if nothing defines the function. */
+/* Ends the process if it has no MPI, and nothing else defines the function. */
 void* first_target_in_mpi(struct function* function);
 
 static inline void* target_in_mpi(struct function* function) {

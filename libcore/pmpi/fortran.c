@@ -14,7 +14,7 @@
 #include "imports.h"
 
 static bool is_profiling_import(const struct import* import) {
-  return !import->is_defined_here && strncmp(import->name, "PMPI_", strlen("PMPI_")) == 0;
+  return !import->is_defined_here && strncmp(import->name, "PMPI", strlen("PMPI")) == 0;
 }
 
 static bool has_profiling_import(const struct loaded_object* object, const void* unused) {
@@ -25,11 +25,23 @@ static bool has_profiling_import(const struct loaded_object* object, const void*
   return false;
 }
 
+/* Under each compiler's mangling. Open MPI has a library apart for mpi_f08, which from release 6 on calls the
+ * C functions itself; MPICH spells that start with pmpir. */
+static bool defines_fortran_start(const struct loaded_object* object) {
+#define SPELLINGS(name, NAME) #name, #name "_", #name "__", #NAME
+  static const char* const names[] = {SPELLINGS(pmpi_init, PMPI_INIT),
+                                      SPELLINGS(pmpi_init_f08, PMPI_INIT_F08),
+                                      SPELLINGS(pmpir_init_f08, PMPIR_INIT_F08)};
+  for (size_t index = 0; index < sizeof names / sizeof *names; ++index) {
+    if (segment_at(object, dlsym(object->handle, names[index])) != NULL) return true;
+  }
+  return false;
+}
+
 /* Not so a profiler or a program that merely needs that library, nor that of a second MPI. */
 static bool is_fortran_library(const struct loaded_object* object) {
   void* mark = dlsym(object->handle, COLLTOOL_MPI_MARK);
-  return segment_at(object, dlsym(object->handle, "pmpi_init_")) != NULL &&
-         (mark == NULL || mark == dlsym(mpi_scope(), COLLTOOL_MPI_MARK));
+  return defines_fortran_start(object) && (mark == NULL || mark == dlsym(mpi_scope(), COLLTOOL_MPI_MARK));
 }
 
 /* A profiler behind us gets the redirected calls, so it must see the start too. But its MPI_Init may call

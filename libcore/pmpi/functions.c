@@ -39,7 +39,7 @@ struct function* find_function(const char* name) {
   static struct function* const all[] = {EXPORTED_FUNCTIONS LARGE_COUNT_FORMS};
 #undef FUNCTION
 #undef LARGE_COUNT_FORM
-  if (strstr(name, "MPI_") == NULL && strstr(name, "mpi_") == NULL) return NULL; /* as most imports */
+  if (strstr(name, "MPI") == NULL && strstr(name, "mpi_") == NULL) return NULL; /* as most imports */
   for (size_t index = 0; index < sizeof all / sizeof *all; ++index) {
     if (strcmp(all[index]->name, name) == 0) return all[index];
   }
@@ -56,6 +56,11 @@ bool is_c_start(const char* name) {
 
 bool is_fortran_start(const char* name) {
   FORTRAN_STARTS
+  return false;
+}
+
+bool is_request_call(const char* name) {
+  REQUEST_CALLS
   return false;
 }
 

@@ -1,5 +1,5 @@
 /* The functions that the preload exports. It knows neither MPI's types nor its library, so it is harmless in
- * any process: it does nothing until one of them is called. */
+ * any process. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,12 +16,13 @@ typedef uintptr_t word;
 
 /* To go through these lists, define FUNCTION(name, parameters) and LARGE_COUNT_FORM(name, ID, parameters). The
  * second stands for the function name_c. */
-#define EXPORTED_FUNCTIONS COLLTOOL_COLLECTIVES(BOTH_FORMS) C_STARTS FORTRAN_STARTS HANDLES WAITS \
+#define EXPORTED_FUNCTIONS COLLTOOL_COLLECTIVES(ALL_FORMS) C_STARTS FORTRAN_STARTS HANDLES REQUEST_CALLS \
   FUNCTION(MPI_Finalize, (unused)) \
+  FUNCTION(MPI_Probe, (source)(tag)(comm)(status)) FUNCTION(MPI_Mprobe, (source)(tag)(comm)(message)(status)) \
   FUNCTION(MPI_Send, SEND_PARAMETERS) FUNCTION(MPI_Ssend, SEND_PARAMETERS) \
   FUNCTION(MPI_Recv, RECV_PARAMETERS) FUNCTION(MPI_Sendrecv, SENDRECV_PARAMETERS)
 
-#define LARGE_COUNT_FORMS COLLTOOL_COLLECTIVES_WITH_DATA(BOTH_LARGE_COUNT_FORMS) \
+#define LARGE_COUNT_FORMS COLLTOOL_COLLECTIVES_WITH_DATA(ALL_LARGE_COUNT_FORMS) \
   LARGE_COUNT_FORM(MPI_Send, POINT_TO_POINT, SEND_PARAMETERS) \
   LARGE_COUNT_FORM(MPI_Ssend, POINT_TO_POINT, SEND_PARAMETERS) \
   LARGE_COUNT_FORM(MPI_Recv, POINT_TO_POINT, RECV_PARAMETERS) \
@@ -29,23 +30,31 @@ typedef uintptr_t word;
 
 #define IN_PARENTHESES(name) (name)
 #define PARAMETERS_OF(ID) COLLTOOL_PARAMETERS_##ID(IN_PARENTHESES) (comm)
-#define BOTH_FORMS(ID, Name, name) \
-  FUNCTION(MPI_##Name, PARAMETERS_OF(ID)) FUNCTION(MPI_I##name, PARAMETERS_OF(ID) (request))
-#define BOTH_LARGE_COUNT_FORMS(ID, Name, name) \
-  LARGE_COUNT_FORM(MPI_##Name, ID, PARAMETERS_OF(ID)) LARGE_COUNT_FORM(MPI_I##name, ID, PARAMETERS_OF(ID) (request))
+/* Open MPI 4 has the persistent ones as an extension. */
+#define ALL_FORMS(ID, Name, name) \
+  FUNCTION(MPI_##Name, PARAMETERS_OF(ID)) FUNCTION(MPI_I##name, PARAMETERS_OF(ID) (request)) \
+  FUNCTION(MPI_##Name##_init, PARAMETERS_OF(ID) (info)(request)) \
+  FUNCTION(MPIX_##Name##_init, PARAMETERS_OF(ID) (info)(request))
+#define ALL_LARGE_COUNT_FORMS(ID, Name, name) \
+  LARGE_COUNT_FORM(MPI_##Name, ID, PARAMETERS_OF(ID)) LARGE_COUNT_FORM(MPI_I##name, ID, PARAMETERS_OF(ID) (request)) \
+  LARGE_COUNT_FORM(MPI_##Name##_init, ID, PARAMETERS_OF(ID) (info)(request))
+#define BOTH_NAMES(name, parameters) FUNCTION(MPI_##name, parameters) FUNCTION(PMPI_##name, parameters)
 
 #define SEND_PARAMETERS (send)(send_count)(send_type)(destination)(send_tag)(comm)
 #define RECV_PARAMETERS (recv)(recv_count)(recv_type)(source)(recv_tag)(comm)(status)
 #define SENDRECV_PARAMETERS (send)(send_count)(send_type)(destination)(send_tag) RECV_PARAMETERS
 
 /* The PMPI_ names show us the start of MPI when a tool ahead of us has taken the MPI_ ones. */
-#define C_STARTS \
-  FUNCTION(MPI_Init, (argc)(argv)) FUNCTION(MPI_Init_thread, (argc)(argv)(required)(provided)) \
-  FUNCTION(PMPI_Init, (argc)(argv)) FUNCTION(PMPI_Init_thread, (argc)(argv)(required)(provided))
+#define C_STARTS BOTH_NAMES(Init, (argc)(argv)) BOTH_NAMES(Init_thread, (argc)(argv)(required)(provided))
 
+/* Not the names without an underscore, which C libraries use for functions of their own. Such a start shows
+ * itself when it calls PMPI_Init. */
+#define MANGLINGS(name, NAME, parameters) \
+  FUNCTION(name##_, parameters) FUNCTION(name##__, parameters) FUNCTION(NAME, parameters)
 #define FORTRAN_STARTS \
-  FUNCTION(mpi_init_, (error)) FUNCTION(mpi_init_thread_, (required)(provided)(error)) \
-  FUNCTION(mpi_init_f08_, (error)) FUNCTION(mpi_init_thread_f08_, (required)(provided)(error))
+  MANGLINGS(mpi_init, MPI_INIT, (error)) MANGLINGS(mpi_init_f08, MPI_INIT_F08, (error)) \
+  MANGLINGS(mpi_init_thread, MPI_INIT_THREAD, (required)(provided)(error)) \
+  MANGLINGS(mpi_init_thread_f08, MPI_INIT_THREAD_F08, (required)(provided)(error))
 
 #define HANDLES \
   FUNCTION(MPI_Op_free, (op)) FUNCTION(MPI_Comm_free, (comm)) FUNCTION(MPI_Comm_disconnect, (comm)) \
@@ -61,14 +70,21 @@ typedef uintptr_t word;
   FUNCTION(MPI_Dist_graph_create_adjacent, \
            (comm)(in_degree)(sources)(in_weights)(out_degree)(destinations)(out_weights)(info)(reorder)(made))
 
-#define WAITS \
-  FUNCTION(MPI_Wait, (request)(status)) \
-  FUNCTION(MPI_Waitall, (count)(requests)(statuses)) \
-  FUNCTION(MPI_Waitany, (count)(requests)(index)(status)) \
-  FUNCTION(MPI_Waitsome, (count)(requests)(finished)(indexes)(statuses)) \
-  FUNCTION(MPI_Request_get_status, (request)(flag)(status)) \
-  FUNCTION(MPI_Probe, (source)(tag)(comm)(status)) \
-  FUNCTION(MPI_Mprobe, (source)(tag)(comm)(message)(status))
+#define REQUEST_CALLS \
+  BOTH_NAMES(Wait, (request)(status)) \
+  BOTH_NAMES(Waitall, (count)(requests)(statuses)) \
+  BOTH_NAMES(Waitany, (count)(requests)(index)(status)) \
+  BOTH_NAMES(Waitsome, (count)(requests)(finished)(indexes)(statuses)) \
+  BOTH_NAMES(Test, (request)(flag)(status)) \
+  BOTH_NAMES(Testall, (count)(requests)(flag)(statuses)) \
+  BOTH_NAMES(Testany, (count)(requests)(index)(flag)(status)) \
+  BOTH_NAMES(Testsome, (count)(requests)(finished)(indexes)(statuses)) \
+  BOTH_NAMES(Request_get_status, (request)(flag)(status)) \
+  BOTH_NAMES(Request_get_status_all, (count)(requests)(flag)(statuses)) \
+  BOTH_NAMES(Request_get_status_any, (count)(requests)(index)(flag)(status)) \
+  BOTH_NAMES(Request_get_status_some, (count)(requests)(finished)(indexes)(statuses)) \
+  BOTH_NAMES(Start, (request)) BOTH_NAMES(Startall, (count)(requests)) \
+  BOTH_NAMES(Cancel, (request)) BOTH_NAMES(Request_free, (request))
 
 /* clang-format on */
 
@@ -100,6 +116,7 @@ struct function {
 /* NULL if the preload does not export it. */
 struct function* find_function(const char* name);
 
-/* Whether the function is one of C_STARTS, or of FORTRAN_STARTS. */
+/* Whether the function is one of C_STARTS, of FORTRAN_STARTS, or of REQUEST_CALLS. */
 bool is_c_start(const char* name);
 bool is_fortran_start(const char* name);
+bool is_request_call(const char* name);

@@ -49,6 +49,7 @@ bool next_import(const struct loaded_object* object, struct import* import) {
     const Elf64_Sym* symbol = &tables->symbols[ELF64_R_SYM(entry->r_info)];
     import->name = tables->names + symbol->st_name;
     import->slot = (void**)(object->image.dlpi_addr + entry->r_offset);
+    import->is_weak = ELF64_ST_BIND(symbol->st_info) == STB_WEAK;
     import->is_defined_here = symbol->st_shndx != SHN_UNDEF;
     return true;
   }

@@ -13,6 +13,7 @@ struct import_tables {
 struct import {
   const char* name;
   void** slot;
+  bool is_weak;
   bool is_defined_here; /* too; an earlier definition still wins */
 
   struct import_tables tables;

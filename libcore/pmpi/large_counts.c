@@ -26,7 +26,7 @@ struct call {
   enum call_kind kind;
   word send, send_count, send_counts, send_displs, send_type, send_types, destination, send_tag;
   word recv, recv_count, recv_counts, recv_displs, recv_type, recv_types, source, recv_tag;
-  word op, root, comm, request, status;
+  word op, root, comm, info, request, status;
 
   int* arrays;            /* all the narrowed ones */
   void* programs_request; /* while `request` points to `handle` */

@@ -1,25 +1,12 @@
+#include "api/requests.hpp"
+
 #include <colltool/colltool.h>
 
 #include <cstring>
 
-#include "mpi/errors.hpp"
-#include "mpi/proxy.hpp"
-
 using namespace colltool::mpi;
 
 namespace {
-
-MPI_Comm comm_for_errors(const colltool_request* request) {
-  return request != nullptr && *request != nullptr && (*request)->communicator
-             ? (*request)->communicator->handle()
-             : MPI_COMM_NULL;
-}
-
-// Null for a request that counts as finished.
-Request* active_request(const colltool_request* request) {
-  if (request == nullptr) throw MpiError(MPI_ERR_REQUEST, "the address of the request is null");
-  return *request != nullptr && (*request)->is_active ? *request : nullptr;
-}
 
 int conclude_request(colltool_request* request) {
   const Request::Owner finished((*request)->is_persistent() ? nullptr : *request);
@@ -95,18 +82,5 @@ int colltool_request_free(colltool_request* request) {
       throw MpiError(MPI_ERR_REQUEST, "an active collective cannot be freed; wait for it first");
     const Request::Owner freed(std::exchange(*request, COLLTOOL_REQUEST_NULL));
     return MPI_SUCCESS;
-  });
-}
-
-int colltool_request_to_mpi(colltool_request* request, MPI_Request* mpi_request) {
-  return guarded(comm_for_errors(request), [&] {
-    if (mpi_request == nullptr) throw MpiError(MPI_ERR_ARG, "the address for the MPI request is null");
-    Request* active = active_request(request);
-    *mpi_request = MPI_REQUEST_NULL;
-    if (active == nullptr) return MPI_SUCCESS;
-    const bool is_persistent = active->is_persistent();
-    const int code = make_proxy(active, mpi_request);
-    if (!is_persistent) *request = COLLTOOL_REQUEST_NULL;
-    return code;
   });
 }

@@ -35,6 +35,9 @@ unsigned long long loader_generation(void);
 /* An MPI library is known by this function. Serial stubs lack it, and the preload does not export it. */
 #define COLLTOOL_MPI_MARK "PMPI_Get_library_version"
 
+/* The preload is known by this function, the only one of its own that it exports. */
+#define COLLTOOL_PRELOAD_MARK "colltool_private_catch_requests"
+
 /* A lasting handle for the symbols of the process's MPI library, or NULL while there is none. It is that of
  * the global scope if the library is there; an interpreter may have loaded it with local scope instead. */
 void* mpi_scope(void);

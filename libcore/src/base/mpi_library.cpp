@@ -22,6 +22,15 @@ std::string whole_version_text() {
   return text;
 }
 
+bool lies_in_preload(const void* address) {
+  static const loaded_object preload = [] {
+    loaded_object object{};
+    const void* mark = dlsym(RTLD_DEFAULT, COLLTOOL_PRELOAD_MARK);
+    return mark != nullptr && open_object_at(&object, mark) ? object : loaded_object{};
+  }();
+  return segment_at(&preload, address) != nullptr;
+}
+
 }  // namespace
 
 const char* name_of(Abi abi) {
@@ -50,14 +59,17 @@ bool is_served(Abi abi) { return std::ranges::count(served_abis(), abi) != 0; }
 
 const char* default_mpi_library() { return COLLTOOL_MPI_LIBRARY; }
 
+bool is_preloaded() { return lies_in_preload(dlsym(RTLD_DEFAULT, "PMPI_Wait")); }
+
 bool has_mpi() { return mpi_scope() != nullptr; }
 
 void* mpi_symbol(const char* name) {
   void* scope = mpi_scope();
   if (scope == nullptr) return nullptr;
-  const std::string_view wanted = name;
-  if (wanted != "PMPI_Init" && wanted != "PMPI_Init_thread") return dlsym(scope, name);
-  // The preload has these two as well, and would load a second core into a tool.
+  void* first = dlsym(scope, name);
+  // The first release's preload has no mark, and of the PMPI_ names only those that start MPI.
+  if (!lies_in_preload(first) && !std::string_view(name).starts_with("PMPI_Init")) return first;
+  // The preload's would lead back to us, or load a second core into a tool.
   loaded_object library{};
   void* symbol =
       open_object_at(&library, dlsym(scope, "PMPI_Initialized")) ? dlsym(library.handle, name) : nullptr;

@@ -18,8 +18,11 @@ const std::vector<Abi>& served_abis();
 bool is_served(Abi abi);
 const char* default_mpi_library();
 
+// Whether colltool's preload stands before the MPI.
+bool is_preloaded();
+
 bool has_mpi();
-// Any symbol of the process's MPI, or null.
+// Any symbol of the process's MPI, never the preload's; or null.
 void* mpi_symbol(const char* name);
 
 // These two need an MPI.

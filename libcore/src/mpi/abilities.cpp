@@ -39,7 +39,7 @@ team::Abilities own_abilities(const Settings& settings) {
   int thread_level = 0;
   host.Query_thread(&thread_level);
   return {.threads_may_message = thread_level == MPI_THREAD_MULTIPLE,
-          .polled_requests = mpi_symbol("PMPIX_Grequest_start") != nullptr,
+          .sees_completions = is_preloaded(),
           .host_memory_only = settings.flag("host_buffers") || !supports_gpu_buffers(),
           .no_fault_tolerance = !is_fault_tolerant()};
 }

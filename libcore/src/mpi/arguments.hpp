@@ -75,7 +75,7 @@ COLLTOOL_COLLECTIVES(COLLTOOL_LIST_MEMBERS)
 #undef COLLTOOL_LIST_MEMBERS
 #undef COLLTOOL_MEMBER
 
-// From the arguments in MPI's order; a request may follow them.
+// From the arguments in MPI's order; an info and a request may follow them.
 template <Collective C, typename... Given>
 [[gnu::always_inline]] inline Arguments arguments_of(Given... given) {
   Arguments a{C};

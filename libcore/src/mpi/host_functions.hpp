@@ -53,8 +53,8 @@ using SessionHandle = MPI_Comm;
   X(Group_incl) X(Group_size) X(Group_translate_ranks) X(Improbe) X(Info_create) X(Info_free) X(Info_get) \
   X(Info_get_nkeys) X(Info_get_nthkey) X(Info_set) X(Init) X(Init_thread) X(Initialized) X(Intercomm_merge) \
   X(Iprobe) X(Irecv) X(Isend) X(Issend) X(Mprobe) X(Op_commutative) X(Op_create) X(Op_free) X(Pack) \
-  X(Pack_size) X(Probe) X(Query_thread) X(Recv) X(Reduce_local) X(Request_free) X(Request_get_status) \
-  X(Send) X(Sendrecv) X(Ssend) X(Start) X(Status_set_cancelled) X(Status_set_elements) X(Test) X(Testall) \
+  X(Pack_size) X(Probe) X(Query_thread) X(Recv) X(Recv_init) X(Reduce_local) X(Request_free) X(Request_get_status) \
+  X(Send) X(Sendrecv) X(Ssend) X(Start) X(Startall) X(Status_set_cancelled) X(Status_set_elements) X(Test) X(Testall) \
   X(Testany) X(Testsome) X(Type_commit) X(Type_contiguous) X(Type_create_hindexed) X(Type_create_keyval) \
   X(Type_create_struct) X(Type_free) X(Type_get_attr) X(Type_get_contents) X(Type_get_envelope) \
   X(Type_get_extent_x) X(Type_get_true_extent_x) X(Type_set_attr) X(Type_size_x) X(Unpack) X(Wait) \
@@ -81,6 +81,9 @@ using SessionHandle = MPI_Comm;
   X(Issend_c, COLLTOOL_WIDE_MESSAGE(const void*), MPI_Comm, MPI_Request*) \
   X(Irecv_c, COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Request*) \
   X(Sendrecv_c, COLLTOOL_WIDE_MESSAGE(const void*), COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Status*) \
+  X(Request_get_status_all, int, const MPI_Request*, int*, MPI_Status*) \
+  X(Request_get_status_any, int, const MPI_Request*, int*, int*, MPI_Status*) \
+  X(Request_get_status_some, int, const MPI_Request*, int*, int*, MPI_Status*) \
   X(Type_get_envelope_c, MPI_Datatype, MPI_Count*, MPI_Count*, MPI_Count*, MPI_Count*, int*) \
   X(Type_get_contents_c, MPI_Datatype, MPI_Count, MPI_Count, MPI_Count, MPI_Count, int*, MPI_Aint*, MPI_Count*, \
     MPI_Datatype*)

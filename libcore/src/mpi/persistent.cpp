@@ -51,9 +51,9 @@ int make_native_persistent(Request& request) {
 }  // namespace
 
 // Ranks may start persistent requests in any order, so each has a team, and so slots and tags, of its own.
-int make_persistent(const Arguments& arguments, Request*& result) {
+Request::Owner bind_persistent(const Arguments& arguments, bool must_progress) {
   Communicator* on = nullptr;
-  Request::Owner request = make_request(arguments, Form::persistent, /*must_progress=*/false, on);
+  Request::Owner request = make_request(arguments, Form::persistent, must_progress, on);
   Call& call = request->call;
   Request::Persistence& persistence = *request->persistence;
   persistence.arguments = arguments;
@@ -65,9 +65,14 @@ int make_persistent(const Arguments& arguments, Request*& result) {
     persistence.team->copy_forced_choice(on->team(), arguments.collective);
     call.team = persistence.team.get();
   }
-  const bool is_served = team::bind_persistent(call);
+  request->is_served = team::bind_persistent(call);
   if (on != nullptr) on->call.algorithm = call.algorithm;
-  if (const int code = is_served ? MPI_SUCCESS : make_native_persistent(*request)) return code;
+  return request;
+}
+
+int make_persistent(const Arguments& arguments, Request*& result) {
+  Request::Owner request = bind_persistent(arguments, /*must_progress=*/false);
+  if (const int code = request->is_served ? MPI_SUCCESS : make_native_persistent(*request)) return code;
   result = request.release();
   return MPI_SUCCESS;
 }

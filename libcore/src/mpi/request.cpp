@@ -32,7 +32,8 @@ const char* why_not_in_background(const Call& call, const team::Abilities& abili
                                   bool must_progress) {
   if (must_progress && driver == COLLTOOL_DRIVER_MANUAL)
     return "manual progress cannot serve MPI's own nonblocking calls";
-  if (must_progress && !abilities.polled_requests) return "the MPI has no extended generalized requests";
+  if (must_progress && !abilities.sees_completions)
+    return "the preload does not see MPI's Wait and Test calls";
   if (driver != COLLTOOL_DRIVER_MANUAL && !abilities.progress_thread) return "there is no progress thread";
   if (!call.can_outlive_operation()) return "only the host MPI can keep a user's operation alive";
   if (call.has_user_operation() && !call.allows_messages)
@@ -159,8 +160,6 @@ namespace colltool::mpi {
 
 const char* driver_problem(Communicator& communicator, colltool_driver driver) {
   const team::Abilities& abilities = communicator.context().abilities();
-  if (driver == COLLTOOL_DRIVER_GREQUEST && !abilities.polled_requests)
-    return "this MPI has no extended generalized requests; use the thread or the manual driver";
   if (driver == COLLTOOL_DRIVER_THREAD && !abilities.threads_may_message &&
       communicator.team().membership()->facts.nodes > 1)
     return "across nodes the progress thread calls MPI, so start MPI with MPI_Init_thread and "
@@ -179,7 +178,7 @@ Request::Owner make_request(const Arguments& arguments, Form form, bool must_pro
   request->call.translate_any(arguments);
   request->choose_background(*on, must_progress);
   // No MPI request could stand for a check of the call.
-  if (must_progress && !on->context().abilities().polled_requests) request->call.team = nullptr;
+  if (must_progress && !on->context().abilities().sees_completions) request->call.team = nullptr;
   return request;
 }
 

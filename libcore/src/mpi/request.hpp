@@ -33,6 +33,8 @@ struct colltool_request_object {
   // Lets go of the datatypes and the communicator, which may call MPI.
   void release_holdings();
 
+  // True if only the engine's progress can end it, so that a test of another request does as well as its own.
+  bool waits_for_engine() const { return is_served && !call.inspection && !call.is_done(); }
   bool is_persistent() const { return call.form == colltool::Form::persistent; }
 
   colltool::mpi::Call call;
@@ -57,11 +59,6 @@ struct colltool_request_object {
     std::list<std::vector<MPI_Datatype>> held_type_lists;
   };
   std::unique_ptr<Persistence> persistence;
-
-  // While an MPI request stands for this one.
-  MPI_Request proxy = MPI_REQUEST_NULL;
-  int proxy_code = MPI_SUCCESS;
-  Request* next_in_bucket = nullptr;
 };
 
 namespace colltool::mpi {
@@ -74,7 +71,10 @@ const char* driver_problem(Communicator& communicator, colltool_driver driver);
 // Translates a call into a new request, which is not started yet. `must_progress` is as above.
 Request::Owner make_request(const Arguments& arguments, Form form, bool must_progress, Communicator*& on);
 
-// Collective: a persistent request. Throws Error.
+// Collective: a persistent request, in which `is_served` tells whether it needs one of the host's. Throws
+// Error.
+Request::Owner bind_persistent(const Arguments& arguments, bool must_progress);
+// The same for the C interface, with the host's request if need be.
 int make_persistent(const Arguments& arguments, Request*& result);
 
 }  // namespace colltool::mpi

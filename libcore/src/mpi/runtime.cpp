@@ -4,7 +4,7 @@
 #include "base/notice.hpp"
 #include "mpi/abilities.hpp"
 #include "mpi/errors.hpp"
-#include "mpi/request.hpp"
+#include "mpi/request_table.hpp"
 #include "mpi/split/split.hpp"
 #include "mpi/transport.hpp"
 #include "observe/report.hpp"
@@ -34,6 +34,7 @@ int shut_down(MPI_Comm /*self*/, int /*keyval*/, void* /*value*/, void* /*extra*
   finish_report();
   runtime.is_active = false;
   runtime.observer = nullptr;
+  request_table.clear();
   Communicator::forget_all();
   runtime.world = nullptr;
   free_native_reductions();
@@ -64,6 +65,8 @@ void activate() {
   host.Comm_set_errhandler(runtime.quiet_self, MPI_ERRORS_RETURN);
   runtime.only_duplicates_inherit = !create_group_copies_attributes(runtime.quiet_self);
   predefined.learn();
+  MPI_Request none = MPI_REQUEST_NULL;
+  host.Wait(&none, &runtime.empty_status);
 
   int keyval = 0;
   const auto never_copy = [](MPI_Comm, int, void*, void*, void*, int* flag) {

@@ -16,6 +16,7 @@ struct Runtime {
   bool only_duplicates_inherit = false;  // attributes, as the standard says
   colltool_driver driver = COLLTOOL_DRIVER_AUTO;
   MPI_Comm quiet_self{};  // returns errors
+  MPI_Status empty_status{};
   // Neither is ever freed: a program may exit with our threads running.
   team::Process* process = nullptr;
   observe::Observers* observers = nullptr;

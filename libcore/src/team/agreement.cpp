@@ -119,7 +119,7 @@ Configuration agree_on_configuration(Process& process, Exchange& exchange) {
 
 Conditions agree_on_conditions(const Abilities& own, const std::string& why_no_thread, const Node& node,
                                Exchange& exchange) {
-  constexpr std::array all_abilities = {&Abilities::threads_may_message, &Abilities::polled_requests,
+  constexpr std::array all_abilities = {&Abilities::threads_may_message, &Abilities::sees_completions,
                                         &Abilities::host_memory_only, &Abilities::no_fault_tolerance,
                                         &Abilities::progress_thread};
   const int rank = exchange.rank();

@@ -13,7 +13,7 @@ namespace colltool::team {
 // What a rank can do. A context has an ability only if all its ranks do.
 struct Abilities {
   bool threads_may_message = false;  // MPI_THREAD_MULTIPLE
-  bool polled_requests = false;      // MPICH's extended generalized requests
+  bool sees_completions = false;     // MPI's Wait and Test calls come through the preload
   bool host_memory_only = true;      // no buffer is on a GPU
   bool no_fault_tolerance = true;    // no call must return because a peer has failed or revoked it
   bool progress_thread = true;

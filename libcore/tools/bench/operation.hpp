@@ -12,7 +12,7 @@ namespace colltool::bench {
 enum class Route {
   host,
   colltool,
-  colltool_with_mpi_requests  // completed by MPI's own Test and Wait
+  colltool_with_mpi_requests  // completed as by MPI's Test and Wait under the preload
 };
 
 // Persistent collectives came with MPI 4.

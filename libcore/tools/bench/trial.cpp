@@ -42,11 +42,8 @@ Served Trial::enter(const Contender& contender) {
   if (contender.is_host && !host_has(case_.call.form))
     return {.refusal = "the host MPI has no persistent collectives"};
   if (!contender.is_host) {
-    if (contender.driver && !stage_.set_driver(*contender.driver)) {
-      return {.refusal = contender.driver == COLLTOOL_DRIVER_GREQUEST
-                             ? "the host MPI has no extended generalized requests"
-                             : "across nodes this driver needs --thread-multiple"};
-    }
+    if (contender.driver && !stage_.set_driver(*contender.driver))
+      return {.refusal = "across nodes this driver needs --thread-multiple"};
     stage_.force(case_.call.collective, contender.choice);
     route =
         contender.driver == COLLTOOL_DRIVER_GREQUEST ? Route::colltool_with_mpi_requests : Route::colltool;

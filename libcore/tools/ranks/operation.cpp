@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "api/preload/request_calls.hpp"
+#include "mpi/request_table.hpp"
 #include "ranks/communicator.hpp"
 
 // Each collective but the barrier, with its arguments up to the communicator. `b` holds the blocks.
@@ -128,24 +130,27 @@ void MpiOperation::start() {
     check_call(route_ == Route::host ? call_host() : call_colltool(), call_);
   }
   is_pending_ = call_.form != Form::blocking;
-  if (is_pending_ && route_ == Route::colltool_with_mpi_requests)
-    check_call(colltool_request_to_mpi(&request_, &mpi_request_), call_);
+  if (!is_pending_ || route_ != Route::colltool_with_mpi_requests) return;
+  mpi_request_ = mpi::request_table.lend(request_);
+  if (call_.form != Form::persistent) request_ = COLLTOOL_REQUEST_NULL;
 }
 
 void MpiOperation::test() {
   if (!is_pending_) return;
   int done = 0;
   check_call(route_ == Route::colltool ? colltool_test(&request_, &done)
-                                       : host.Test(&mpi_request_, &done, MPI_STATUS_IGNORE),
+             : route_ == Route::host   ? host.Test(&mpi_request_, &done, MPI_STATUS_IGNORE)
+                                       : preload::test(host, &mpi_request_, &done, MPI_STATUS_IGNORE),
              call_);
   is_pending_ = done == 0;
 }
 
 void MpiOperation::wait() {
   if (!is_pending_) return;
-  check_call(
-      route_ == Route::colltool ? colltool_wait(&request_) : host.Wait(&mpi_request_, MPI_STATUS_IGNORE),
-      call_);
+  check_call(route_ == Route::colltool ? colltool_wait(&request_)
+             : route_ == Route::host   ? host.Wait(&mpi_request_, MPI_STATUS_IGNORE)
+                                       : preload::wait(host, &mpi_request_, MPI_STATUS_IGNORE),
+             call_);
   is_pending_ = false;
 }
 

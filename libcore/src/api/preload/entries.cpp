@@ -18,7 +18,8 @@ const Entries& make_entries() {
   auto* all = new Entries;  // Outlives exit handlers.
   add_collectives(*all);
   add_life_cycle(*all);
-  add_waiting(*all);
+  add_messages(*all);
+  add_request_calls(*all);
   return *all;
 }
 
@@ -46,7 +47,7 @@ void* colltool_private_resolve(const char* name, void* following) {
   if (following == nullptr) following = mpi_symbol((std::string("P") + name).c_str());
   static const preload::Entries& entries = preload::make_entries();
   std::string_view key = name;
-  if (key.starts_with("MPI_")) key.remove_prefix(std::string_view("MPI_").size());
+  if (key.starts_with("MPI")) key.remove_prefix(key.find('_') + 1);
   const auto found = entries.by_name.find(key);
   if (found == entries.by_name.end() || following == nullptr) return following;
   const preload::Entry& entry = found->second;

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string_view>
+#include <tuple>
 
 #include "mpi/host.hpp"
 
@@ -11,7 +12,7 @@ namespace colltool::preload {
 // For each intercepted name, the function that the program would have reached without colltool: another
 // tool's wrapper, or the host MPI.
 extern mpi::Host next;
-// The same for PMPI_Init and PMPI_Init_thread.
+// The same for the PMPI_ names that are intercepted too.
 extern mpi::Host next_pmpi;
 
 struct Entry {
@@ -29,11 +30,17 @@ class Entries {
         name, Entry{reinterpret_cast<void*>(wrapper), reinterpret_cast<void**>(&next_function), is_needed});
   }
 
-  std::map<std::string_view, Entry> by_name;  // without "MPI_"; a PMPI_ name is whole
+  std::map<std::string_view, Entry> by_name;  // without "MPI_" or "MPIX_"; a PMPI_ name is whole
 };
+
+template <typename... Given>
+auto last_of(Given... given) {
+  return std::get<sizeof...(Given) - 1>(std::tuple(given...));
+}
 
 void add_collectives(Entries& entries);
 void add_life_cycle(Entries& entries);
-void add_waiting(Entries& entries);
+void add_messages(Entries& entries);
+void add_request_calls(Entries& entries);
 
 }  // namespace colltool::preload

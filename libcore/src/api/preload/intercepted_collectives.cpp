@@ -1,21 +1,36 @@
 #include "api/preload/entries.hpp"
 #include "mpi/blocking.hpp"
-#include "mpi/proxy.hpp"
+#include "mpi/request_table.hpp"
 
 namespace colltool::preload {
 namespace {
 
 using namespace mpi;
 
-int start_with_proxy(const Arguments& arguments, MPI_Request* proxy, HostCall hand_to_host) {
-  if (proxy == nullptr) return hand_to_host();
+int start_nonblocking(const Arguments& arguments, MPI_Request* handle, HostCall hand_to_host) {
+  if (handle == nullptr) return hand_to_host();
   return guarded(arguments.comm, [&] {
     Communicator* on = nullptr;
     Request::Owner request = make_request(arguments, Form::nonblocking, /*must_progress=*/true, on);
     if (const int code = request->start(on, hand_to_host)) return code;
     if (!request->is_served && !request->call.inspection) return MPI_SUCCESS;
-    if (!request->is_served) request->native = *proxy;
-    return make_proxy(request.release(), proxy);
+    if (!request->is_served) request->native = *handle;
+    *handle = request_table.lend(request.release());
+    return MPI_SUCCESS;
+  });
+}
+
+// The host makes its request in any case. So it judges the arguments, and Open MPI's Fortran library, which
+// writes into the request, finds the kind that it expects.
+int make_persistent_beside_host(const Arguments& arguments, MPI_Request* handle, HostCall ask_host) {
+  if (handle == nullptr || !runtime.is_active) return ask_host();
+  return guarded(arguments.comm, [&] {
+    Request::Owner request = bind_persistent(arguments, /*must_progress=*/true);
+    if (const int code = ask_host()) return code;
+    if (!request->is_served && (runtime.observer == nullptr || !request->communicator)) return MPI_SUCCESS;
+    if (!request->is_served) request->native = *handle;
+    request_table.adopt(*handle, std::move(request));
+    return MPI_SUCCESS;
   });
 }
 
@@ -26,8 +41,14 @@ int intercept_blocking(Given... given) {
 
 template <Collective C, auto Next, typename... Given>
 int intercept_nonblocking(Given... given) {
-  return start_with_proxy(arguments_of<C>(given...), std::get<sizeof...(Given) - 1>(std::tuple(given...)),
-                          [&] { return (next.*Next)(given...); });
+  return start_nonblocking(arguments_of<C>(given...), last_of(given...),
+                           [&] { return (next.*Next)(given...); });
+}
+
+template <Collective C, auto Next, typename... Given>
+int intercept_persistent(Given... given) {
+  return make_persistent_beside_host(arguments_of<C>(given...), last_of(given...),
+                                     [&] { return (next.*Next)(given...); });
 }
 
 // A wrapper that would only ever pass the call on is left out altogether.
@@ -40,14 +61,16 @@ bool is_needed() {
 }  // namespace
 
 void add_collectives(Entries& entries) {
-#define COLLTOOL_ADD_PAIR(ID, Blocking, Nonblocking)                                                    \
-  entries.add(#Blocking, next.Blocking, intercept_blocking<COLLTOOL_##ID, &Host::Blocking>,             \
-              is_needed<COLLTOOL_##ID, true>);                                                          \
-  entries.add(#Nonblocking, next.Nonblocking, intercept_nonblocking<COLLTOOL_##ID, &Host::Nonblocking>, \
-              is_needed<COLLTOOL_##ID, false>);
-#define COLLTOOL_ADD(ID, Name, name) COLLTOOL_ADD_PAIR(ID, Name, I##name)
+#define COLLTOOL_ADD_FORM(ID, function, intercept, is_blocking)                    \
+  entries.add(#function, next.function, intercept<COLLTOOL_##ID, &Host::function>, \
+              is_needed<COLLTOOL_##ID, is_blocking>);
+#define COLLTOOL_ADD_FORMS(ID, Blocking, Nonblocking, Persistent)  \
+  COLLTOOL_ADD_FORM(ID, Blocking, intercept_blocking, true)        \
+  COLLTOOL_ADD_FORM(ID, Nonblocking, intercept_nonblocking, false) \
+  COLLTOOL_ADD_FORM(ID, Persistent, intercept_persistent, false)
+#define COLLTOOL_ADD(ID, Name, name) COLLTOOL_ADD_FORMS(ID, Name, I##name, Name##_init)
+#define COLLTOOL_ADD_WIDE(ID, Name, name) COLLTOOL_ADD_FORMS(ID, Name##_c, I##name##_c, Name##_init_c)
   COLLTOOL_COLLECTIVES(COLLTOOL_ADD)
-#define COLLTOOL_ADD_WIDE(ID, Name, name) COLLTOOL_ADD_PAIR(ID, Name##_c, I##name##_c)
   COLLTOOL_COLLECTIVES_WITH_DATA(COLLTOOL_ADD_WIDE)
 }
 

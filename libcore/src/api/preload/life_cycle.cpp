@@ -59,8 +59,7 @@ int note_made(int code, MPI_Comm parent, const MPI_Comm* made, bool is_duplicate
 
 template <auto Next, bool IsDuplicate, typename... Given>
 int intercept_constructor(MPI_Comm parent, Given... given) {
-  return note_made((next.*Next)(parent, given...), parent,
-                   std::get<sizeof...(Given) - 1>(std::tuple(given...)), IsDuplicate);
+  return note_made((next.*Next)(parent, given...), parent, last_of(given...), IsDuplicate);
 }
 
 int intercept_split_type(MPI_Comm parent, int type, int key, MPI_Info info, MPI_Comm* made) {

@@ -1,12 +1,10 @@
-// MPI_Waitall. The host's own would block in one of our requests without polling the others, though file
-// requests move only when polled; and MPICH's never yields. MPI_Testall is no way round, since MPICH's fails
-// on persistent collectives, partitioned requests and long arrays. So requests are tested one by one.
-#include "api/preload/waitall.hpp"
-
+// MPI_Waitall. While it waits for a request of ours the host's must be polled too, since file requests move
+// only so; and MPICH's own never yields. MPI_Testall is no way round, since MPICH's fails on persistent
+// collectives, partitioned requests and long arrays. So requests are tested one by one.
 #include <sched.h>
 
-#include "api/preload/entries.hpp"
-#include "mpi/proxy.hpp"
+#include "api/preload/own_requests.hpp"
+#include "api/preload/request_calls.hpp"
 
 namespace colltool::preload {
 namespace {
@@ -15,14 +13,16 @@ using namespace mpi;
 
 class Waitall final : engine::Chore {
  public:
-  Waitall(int count, MPI_Request* requests, MPI_Status* statuses)
-      : requests_(requests, count), statuses_(statuses != MPI_STATUSES_IGNORE ? statuses : nullptr) {}
+  Waitall(const Host& following, int count, MPI_Request* requests, MPI_Status* statuses)
+      : following_(following),
+        requests_(requests, count),
+        statuses_(statuses != MPI_STATUSES_IGNORE ? statuses : nullptr) {}
 
   int wait() {
-    for (MPI_Request request : requests_) wait_for_proxy(request, this);
-    if (runtime.is_oversubscribed) wait_yielding();
-    if (!polled_) return next.Waitall(static_cast<int>(requests_.size()), requests_.data(), hosts_statuses());
-    return finish();
+    OwnRequests own(static_cast<int>(requests_.size()), requests_.data());
+    if (own.is_empty()) return wait_for_host();
+    own.wait_all(own.has_others() ? this : nullptr);
+    return own.deliver_all(own.has_others() ? wait_for_host() : MPI_SUCCESS, hosts_statuses());
   }
 
  private:
@@ -40,12 +40,18 @@ class Waitall final : engine::Chore {
 
   MPI_Status* hosts_statuses() const { return statuses_ != nullptr ? statuses_ : MPI_STATUSES_IGNORE; }
 
+  int wait_for_host() {
+    if (yields(following_)) wait_yielding();
+    if (!polled_)
+      return following_.Waitall(static_cast<int>(requests_.size()), requests_.data(), hosts_statuses());
+    return finish();
+  }
+
   Polled& polled() {
     if (polled_) return *polled_;
     polled_ = Polled{};
     for (size_t index = requests_.size(); index-- > 0;) {
-      if (requests_[index] != MPI_REQUEST_NULL && !is_open_proxy(requests_[index]))
-        polled_->open.push_back(index);
+      if (requests_[index] != MPI_REQUEST_NULL) polled_->open.push_back(index);
     }
     return *polled_;
   }
@@ -86,7 +92,7 @@ class Waitall final : engine::Chore {
     int code = polled_->failure;
     for (const Finished& finished : polled_->finished) requests_[finished.index] = MPI_REQUEST_NULL;
     if (code == MPI_SUCCESS) {
-      code = next.Waitall(static_cast<int>(requests_.size()), requests_.data(), hosts_statuses());
+      code = following_.Waitall(static_cast<int>(requests_.size()), requests_.data(), hosts_statuses());
     } else {
       for (size_t index = 0; statuses_ != nullptr && index < requests_.size(); ++index)
         statuses_[index].MPI_ERROR = requests_[index] != MPI_REQUEST_NULL ? MPI_ERR_PENDING : MPI_SUCCESS;
@@ -98,6 +104,7 @@ class Waitall final : engine::Chore {
     return code;
   }
 
+  const Host& following_;
   std::span<MPI_Request> requests_;
   MPI_Status* statuses_;
   std::optional<Polled> polled_;  // once the host's requests have had to be polled
@@ -105,12 +112,11 @@ class Waitall final : engine::Chore {
 
 }  // namespace
 
-int intercept_waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
+int waitall(const Host& following, int count, MPI_Request* requests, MPI_Status* statuses) {
   const bool is_valid =
       count > 0 && requests != nullptr && (statuses != nullptr || statuses == MPI_STATUSES_IGNORE);
-  if (!is_valid || (!runtime.is_oversubscribed && !has_open_proxies()))
-    return next.Waitall(count, requests, statuses);
-  return guarded(MPI_COMM_NULL, [&] { return Waitall(count, requests, statuses).wait(); });
+  return is_valid ? Waitall(following, count, requests, statuses).wait()
+                  : following.Waitall(count, requests, statuses);
 }
 
 }  // namespace colltool::preload

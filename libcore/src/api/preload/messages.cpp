@@ -1,13 +1,9 @@
-// Waits, and blocking point-to-point calls. MPICH spins in all of them, which costs a time slice for each
-// message when ranks share processors; there they become a start and a test that yields.
-#include <sched.h>
-
-#include <climits>
+// Blocking point-to-point calls, which become a start and a wait that yields when ranks share processors.
 #include <optional>
 
 #include "api/preload/entries.hpp"
-#include "api/preload/waitall.hpp"
-#include "mpi/proxy.hpp"
+#include "api/preload/yielding.hpp"
+#include "mpi/runtime.hpp"
 
 namespace colltool::preload {
 namespace {
@@ -15,49 +11,6 @@ namespace {
 using namespace mpi;
 
 bool ranks_share_processors() { return runtime.is_oversubscribed; }
-
-// MPICH 5.0 returns MPI_SUCCESS from a call that failed, if the program's error handler returns. The failure
-// then shows only in an output that still has this value.
-constexpr int untouched = INT_MIN;
-
-// `attempt` sets its flag when the wait is over.
-template <typename Attempt>
-int yield_until(Attempt attempt) {
-  while (true) {
-    int is_over = untouched;
-    const int code = attempt(&is_over);
-    if (code != MPI_SUCCESS || is_over != 0) return code;
-    sched_yield();
-  }
-}
-
-int wait_yielding(MPI_Request* request, MPI_Status* status) {
-  return yield_until([&](int* flag) { return host.Test(request, flag, status); });
-}
-
-int intercept_wait(MPI_Request* request, MPI_Status* status) {
-  if (request != nullptr) wait_for_proxy(*request);
-  return runtime.is_oversubscribed ? wait_yielding(request, status) : next.Wait(request, status);
-}
-
-int intercept_get_status(MPI_Request request, int* flag, MPI_Status* status) {
-  test_proxy(request);
-  return next.Request_get_status(request, flag, status);
-}
-
-int intercept_waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
-  const int code = yield_until([&](int* flag) { return host.Testany(count, requests, index, flag, status); });
-  // With no active request, MPICH fills in the status only in the blocking call.
-  return code == MPI_SUCCESS && *index == MPI_UNDEFINED ? next.Waitany(count, requests, index, status) : code;
-}
-
-int intercept_waitsome(int count, MPI_Request* requests, int* finished, int* indexes, MPI_Status* statuses) {
-  return yield_until([&](int* flag) {
-    const int code = host.Testsome(count, requests, finished, indexes, statuses);
-    *flag = code == MPI_SUCCESS && *finished != 0 ? 1 : 0;
-    return code;
-  });
-}
 
 int intercept_probe(int source, int tag, MPI_Comm comm, MPI_Status* status) {
   return yield_until([&](int* flag) { return host.Iprobe(source, tag, comm, flag, status); });
@@ -126,13 +79,8 @@ int intercept_sendrecv(const void* from, Count send_count, MPI_Datatype send_typ
 
 }  // namespace
 
-void add_waiting(Entries& entries) {
-  entries.add("Wait", next.Wait, intercept_wait);
-  entries.add("Waitall", next.Waitall, intercept_waitall);
-  entries.add("Request_get_status", next.Request_get_status, intercept_get_status);
+void add_messages(Entries& entries) {
 #define COLLTOOL_ADD_YIELDING(name, ...) entries.add(#name, next.name, __VA_ARGS__, ranks_share_processors)
-  COLLTOOL_ADD_YIELDING(Waitany, intercept_waitany);
-  COLLTOOL_ADD_YIELDING(Waitsome, intercept_waitsome);
   COLLTOOL_ADD_YIELDING(Probe, intercept_probe);
   COLLTOOL_ADD_YIELDING(Mprobe, intercept_mprobe);
   COLLTOOL_ADD_YIELDING(Send, intercept_send<&Host::Isend, int>);
