@@ -17,7 +17,7 @@ typedef uintptr_t word;
 /* To go through these lists, define FUNCTION(name, parameters) and LARGE_COUNT_FORM(name, ID, parameters). The
  * second stands for the function name_c. */
 #define EXPORTED_FUNCTIONS COLLTOOL_COLLECTIVES(ALL_FORMS) C_STARTS FORTRAN_STARTS HANDLES REQUEST_CALLS \
-  FUNCTION(MPI_Finalize, (unused)) \
+  BOTH_NAMES(Finalize, (unused)) BOTH_NAMES(Session_finalize, (session)) \
   FUNCTION(MPI_Probe, (source)(tag)(comm)(status)) FUNCTION(MPI_Mprobe, (source)(tag)(comm)(message)(status)) \
   FUNCTION(MPI_Send, SEND_PARAMETERS) FUNCTION(MPI_Ssend, SEND_PARAMETERS) \
   FUNCTION(MPI_Recv, RECV_PARAMETERS) FUNCTION(MPI_Sendrecv, SENDRECV_PARAMETERS)
@@ -45,7 +45,8 @@ typedef uintptr_t word;
 #define SENDRECV_PARAMETERS (send)(send_count)(send_type)(destination)(send_tag) RECV_PARAMETERS
 
 /* The PMPI_ names show us the start of MPI when a tool ahead of us has taken the MPI_ ones. */
-#define C_STARTS BOTH_NAMES(Init, (argc)(argv)) BOTH_NAMES(Init_thread, (argc)(argv)(required)(provided))
+#define C_STARTS BOTH_NAMES(Init, (argc)(argv)) BOTH_NAMES(Init_thread, (argc)(argv)(required)(provided)) \
+  BOTH_NAMES(Session_init, (info)(handler)(session))
 
 /* Not the names without an underscore, which C libraries use for functions of their own. Such a start shows
  * itself when it calls PMPI_Init. */
@@ -63,6 +64,7 @@ typedef uintptr_t word;
   FUNCTION(MPI_Comm_split, (comm)(color)(key)(made)) \
   FUNCTION(MPI_Comm_split_type, (comm)(type)(key)(info)(made)) \
   FUNCTION(MPI_Comm_create, (comm)(group)(made)) \
+  FUNCTION(MPI_Comm_create_from_group, (group)(tag)(info)(handler)(made)) \
   FUNCTION(MPI_Cart_create, (comm)(dimensions)(sizes)(periods)(reorder)(made)) \
   FUNCTION(MPI_Cart_sub, (comm)(kept)(made)) \
   FUNCTION(MPI_Graph_create, (comm)(nodes)(index)(edges)(reorder)(made)) \

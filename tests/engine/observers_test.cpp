@@ -42,7 +42,7 @@ TEST_CASE("the report counts each call once, also those of threads that have end
     for (uint64_t elements : {3, 4, 100})
       self.team.run(Trial({COLLTOOL_BCAST, elements}, self.rank, self.ranks).operands, &observers);
   });
-  const observe::Report report = observe::take_tallies(clock);
+  const observe::Report report = observe::sum_tallies(clock);
   REQUIRE(report.rows.size() == 2);
   const auto& [key, tally] = *report.rows.begin();
   CHECK(key == observe::ReportKey{"bcast", 3, 6, "shm", "eager", ""});

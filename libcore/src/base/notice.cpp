@@ -1,6 +1,7 @@
 #include "base/notice.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <set>
 #include <string>
@@ -13,6 +14,11 @@ void notice(std::string_view message) {
   const std::scoped_lock lock(mutex);
   if (!printed.emplace(message).second) return;
   std::fprintf(stderr, "colltool: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+void notice_on_first_rank(std::string_view message) {
+  const char* rank = std::getenv("PMI_RANK") != nullptr ? std::getenv("PMI_RANK") : std::getenv("PMIX_RANK");
+  if (rank == nullptr || std::string_view(rank) == "0") notice(message);
 }
 
 const char* interned(std::string_view text) {

@@ -35,10 +35,8 @@ bool is_fault_tolerant() {
 
 }  // namespace
 
-team::Abilities own_abilities(const Settings& settings) {
-  int thread_level = 0;
-  host.Query_thread(&thread_level);
-  return {.threads_may_message = thread_level == MPI_THREAD_MULTIPLE,
+team::Abilities own_abilities(const Settings& settings, bool is_thread_multiple) {
+  return {.threads_may_message = is_thread_multiple,
           .sees_completions = is_preloaded(),
           .host_memory_only = settings.flag("host_buffers") || !supports_gpu_buffers(),
           .no_fault_tolerance = !is_fault_tolerant()};

@@ -1,10 +1,11 @@
 #include "mpi/communicator.hpp"
 
-#include <numeric>
 #include <unordered_set>
 
 #include "base/hash.hpp"
+#include "mpi/attributes.hpp"
 #include "mpi/errors.hpp"
+#include "mpi/group.hpp"
 #include "mpi/transport.hpp"
 
 namespace colltool::mpi {
@@ -25,21 +26,8 @@ LiveCommunicators& live() {
 
 thread_local const Communicator::Freeing* innermost_freeing = nullptr;
 
-class Group {
- public:
-  explicit Group(MPI_Comm comm) { host.Comm_group(comm, &handle); }
-  Group(const Group&) = delete;
-  Group& operator=(const Group&) = delete;
-  ~Group() { host.Group_free(&handle); }
-
-  int size() const {
-    int size = 0;
-    host.Group_size(handle, &size);
-    return size;
-  }
-
-  MPI_Group handle{};
-};
+// The attributes of an earlier one point to nothing.
+bool is_this_life(void* life) { return reinterpret_cast<uintptr_t>(life) == runtime.life; }
 
 // Why the communicator's group does not tell its members, or null.
 const char* why_group_misleads(MPI_Comm comm) {
@@ -51,13 +39,8 @@ const char* why_group_misleads(MPI_Comm comm) {
 
 // The context ranks of a group's members, or nothing if one of them is outside.
 std::optional<plan::Sequence> context_ranks_of(const Group& group, const team::Context& context) {
-  std::vector<int> ranks(group.size()), translated(ranks.size(), MPI_UNDEFINED);
-  std::iota(ranks.begin(), ranks.end(), 0);
-  const Group all(static_cast<const Transport&>(context.transport()).comm());
-  host.Group_translate_ranks(group.handle, static_cast<int>(ranks.size()), ranks.data(), all.handle,
-                             translated.data());
-  if (std::ranges::find(translated, MPI_UNDEFINED) != translated.end()) return std::nullopt;
-  return context.stored(translated);
+  const auto ranks = group.ranks_in(Group(static_cast<const Transport&>(context.transport()).comm()));
+  return ranks ? std::optional(context.stored(*ranks)) : std::nullopt;
 }
 
 }  // namespace
@@ -71,11 +54,11 @@ Communicator::Communicator(std::shared_ptr<team::Context> context, std::optional
 // Duplicates are seen through this callback, so that they need no preload and no communication: all ranks
 // count a communicator's children alike. Where other constructors call it too, perhaps on some ranks only,
 // the child inherits just the context.
-int Communicator::copy_attribute(MPI_Comm comm, int /*keyval*/, void* /*extra*/, void* parent, void* child,
+int Communicator::copy_attribute(MPI_Comm comm, int /*keyval*/, void* life, void* parent, void* child,
                                  int* flag) {
   *flag = 0;
   auto* original = static_cast<Communicator*>(parent);
-  if (!runtime.is_active || !original->context_) return MPI_SUCCESS;
+  if (!is_this_life(life) || !original->context_) return MPI_SUCCESS;
   return code_or_exception([&] {
     const bool is_duplicate = runtime.only_duplicates_inherit;
     const std::shared_ptr<Communicator> made = original->make_child(/*is_counted=*/is_duplicate);
@@ -92,17 +75,15 @@ int Communicator::copy_attribute(MPI_Comm comm, int /*keyval*/, void* /*extra*/,
 
 // MPI deletes an attribute before it reuses the handle.
 int Communicator::keyval() {
-  static const int key = [] {
-    const auto delete_attribute = [](MPI_Comm, int, void* value, void*) {
-      if (runtime.is_active) static_cast<Communicator*>(value)->forget();
-      return MPI_SUCCESS;
-    };
-    int created = 0;
-    check(host.Comm_create_keyval(copy_attribute, delete_attribute, &created, nullptr),
-          "MPI_Comm_create_keyval");
-    return created;
-  }();
-  return key;
+  static Keyval keyval;
+  const auto delete_attribute = [](MPI_Comm, int, void* value, void* life) {
+    if (is_this_life(life)) static_cast<Communicator*>(value)->forget();
+    return MPI_SUCCESS;
+  };
+  return keyval.get([&](int* key) {
+    return host.Comm_create_keyval(copy_attribute, delete_attribute, key,
+                                   reinterpret_cast<void*>(runtime.life));
+  });
 }
 
 std::shared_ptr<Communicator> Communicator::make_child(bool is_counted) {
@@ -187,22 +168,23 @@ Communicator* Communicator::find(MPI_Comm comm) {
   return communicator;
 }
 
+Communicator& Communicator::refuse(MPI_Comm comm, const char* why) {
+  return set_attribute(comm, std::make_shared<Communicator>(nullptr, 0, why));
+}
+
 Communicator* Communicator::set_up(MPI_Comm comm, bool may_wait) {
   int is_inter = 0;
   if (!runtime.is_active || comm == MPI_COMM_NULL || Freeing::covers(comm) ||
       host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
     return nullptr;
-  const auto refused = [&](const char* why) {
-    return &set_attribute(comm, std::make_shared<Communicator>(nullptr, 0, why));
-  };
-  if (is_inter != 0) return refused("it is an intercommunicator");
+  if (is_inter != 0) return &refuse(comm, "it is an intercommunicator");
   if (runtime.world == nullptr || (Exchange(comm).ranks() > 1 && !may_wait)) return nullptr;
-  if (runtime.world->refusal() != nullptr) return refused(runtime.world->refusal());
+  if (runtime.world->refusal() != nullptr) return &refuse(comm, runtime.world->refusal());
   // Every member sees an outsider if any does. Outsiders may not have colltool, so nothing can be agreed.
   if (!context_ranks_of(Group(comm), *runtime.world))
-    return refused("the communicator reaches outside MPI_COMM_WORLD");
+    return &refuse(comm, "the communicator reaches outside MPI_COMM_WORLD");
   return &set_attribute(
-      comm, std::make_shared<Communicator>(find(MPI_COMM_WORLD)->context_, std::nullopt, nullptr));
+      comm, std::make_shared<Communicator>(runtime.world->shared_from_this(), std::nullopt, nullptr));
 }
 
 // False if that would have to wait, and may not.

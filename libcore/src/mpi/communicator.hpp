@@ -41,6 +41,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
   // Gives `comm` a context that was made on it.
   static Communicator& attach(MPI_Comm comm, std::shared_ptr<team::Context> context);
+  // Leaves all calls on `comm` to the host MPI. `why` lasts.
+  static Communicator& refuse(MPI_Comm comm, const char* why);
   // After a blocking constructor that is collective over `parent`. `child` may be null.
   static void note_child(MPI_Comm parent, MPI_Comm child, bool is_duplicate);
   // After any blocking constructor.

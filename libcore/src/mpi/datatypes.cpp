@@ -3,27 +3,19 @@
 #include <memory>
 #include <mutex>
 
-#include "mpi/runtime.hpp"
+#include "mpi/attributes.hpp"
 #include "mpi/type_structure.hpp"
 
 namespace colltool::mpi {
 namespace {
 
 int type_keyval() {
-  static const int keyval = [] {
-    int created = 0;
-    const auto never_copy = [](MPI_Datatype, int, void*, void*, void*, int* flag) {
-      *flag = 0;
-      return MPI_SUCCESS;
-    };
-    const auto forget = [](MPI_Datatype, int, void* info, void*) {
-      delete static_cast<TypeInfo*>(info);
-      return MPI_SUCCESS;
-    };
-    check(host.Type_create_keyval(never_copy, forget, &created, nullptr), "MPI_Type_create_keyval");
-    return created;
-  }();
-  return keyval;
+  static Keyval keyval;
+  const auto forget = [](MPI_Datatype, int, void* info, void*) {
+    delete static_cast<TypeInfo*>(info);
+    return MPI_SUCCESS;
+  };
+  return keyval.get([&](int* key) { return host.Type_create_keyval(never_copy, forget, key, nullptr); });
 }
 
 bool is_committed(MPI_Datatype type) {

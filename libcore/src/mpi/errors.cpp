@@ -1,6 +1,7 @@
 #include "mpi/errors.hpp"
 
 #include "base/notice.hpp"
+#include "mpi/runtime.hpp"
 #include "team/call.hpp"
 
 namespace colltool::mpi {
@@ -31,13 +32,12 @@ int engine_error_of(int code) {
 }
 
 int raise(MPI_Comm comm, int code) {
-  int is_initialized = 0;
-  int is_finalized = 0;
   if (code == MPI_SUCCESS || host.Initialized == nullptr) return code;
-  host.Initialized(&is_initialized);
-  host.Finalized(&is_finalized);
-  if (is_initialized != 0 && is_finalized == 0)
+  if (has_world_model()) {
     host.Comm_call_errhandler(comm != MPI_COMM_NULL ? comm : MPI_COMM_WORLD, code);
+  } else if (runtime.is_active && comm != MPI_COMM_NULL) {
+    host.Comm_call_errhandler(comm, code);
+  }
   return code;
 }
 

@@ -44,6 +44,14 @@ void load_host() {
   bind_host();
 }
 
+bool has_world_model() {
+  int is_initialized = 0;
+  int is_finalized = 0;
+  host.Initialized(&is_initialized);
+  host.Finalized(&is_finalized);
+  return is_initialized != 0 && is_finalized == 0;
+}
+
 void check(int code, std::string_view doing) {
   if (code == MPI_SUCCESS) return;
   std::array<char, MPI_MAX_ERROR_STRING + 1> text{};

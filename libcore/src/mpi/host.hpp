@@ -36,6 +36,9 @@ void bind_host();
 // Loads the default MPI library unless the process has one, then binds.
 void load_host();
 
+// Between MPI_Init and MPI_Finalize, when there is an MPI_COMM_WORLD.
+bool has_world_model();
+
 // Throws Error with MPI's text unless `code` is MPI_SUCCESS.
 void check(int code, std::string_view doing);
 

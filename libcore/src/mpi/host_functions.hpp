@@ -81,6 +81,9 @@ using SessionHandle = MPI_Comm;
   X(Issend_c, COLLTOOL_WIDE_MESSAGE(const void*), MPI_Comm, MPI_Request*) \
   X(Irecv_c, COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Request*) \
   X(Sendrecv_c, COLLTOOL_WIDE_MESSAGE(const void*), COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Status*) \
+  X(Session_init, MPI_Info, MPI_Errhandler, SessionHandle*) X(Session_finalize, SessionHandle*) \
+  X(Session_get_info, SessionHandle, MPI_Info*) X(Group_from_session_pset, SessionHandle, const char*, MPI_Group*) \
+  X(Comm_create_from_group, MPI_Group, const char*, MPI_Info, MPI_Errhandler, MPI_Comm*) \
   X(Request_get_status_all, int, const MPI_Request*, int*, MPI_Status*) \
   X(Request_get_status_any, int, const MPI_Request*, int*, int*, MPI_Status*) \
   X(Request_get_status_some, int, const MPI_Request*, int*, int*, MPI_Status*) \

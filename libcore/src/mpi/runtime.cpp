@@ -3,6 +3,7 @@
 #include "base/floating_point.hpp"
 #include "base/notice.hpp"
 #include "mpi/abilities.hpp"
+#include "mpi/attributes.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/request_table.hpp"
 #include "mpi/split/split.hpp"
@@ -28,32 +29,29 @@ colltool_driver driver_named(const std::string& name) {
                               : COLLTOOL_DRIVER_AUTO;
 }
 
-// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the latest first, so the program's own
-// callbacks can still use colltool. This also works where MPI_Finalize bypasses the preload.
-int shut_down(MPI_Comm /*self*/, int /*keyval*/, void* /*value*/, void* /*extra*/) {
-  finish_report();
-  runtime.is_active = false;
-  runtime.observer = nullptr;
-  request_table.clear();
-  Communicator::forget_all();
-  runtime.world = nullptr;
-  free_native_reductions();
-  host.Comm_free(&runtime.quiet_self);
-  return MPI_SUCCESS;
+// A program may free the communicator that has it, and make others later.
+std::shared_ptr<team::Context> kept_world;
+
+std::mutex activation;
+
+bool wants_report() {
+  const Settings& settings = runtime.process->settings;
+  return settings.flag("report") || !settings.text("report_file").empty();
 }
 
-void activate() {
-  int is_initialized = 0;
-  int is_finalized = 0;
-  host.Initialized(&is_initialized);
-  host.Finalized(&is_finalized);
-  if (is_initialized == 0 || is_finalized != 0)
-    throw Error("colltool can be set up only between MPI_Init and MPI_Finalize");
+void begin_report(bool is_spawned) {
+  if (!wants_report()) return;
+  if (report_start.time == engine::Clock::Time{}) report_start = {engine::system_clock().now(), is_spawned};
+  runtime.observers->is_reporting = true;
+  runtime.observer = runtime.observers;
+}
+
+void activate(MPI_Comm self, bool is_thread_multiple) {
   const Settings& settings = process_settings();
   runtime.process = new team::Process{.settings = settings,
                                       .registry = registry::process_registry(),
                                       .engine = engine::Engine(engine::system_clock()),
-                                      .abilities = own_abilities(settings),
+                                      .abilities = own_abilities(settings, is_thread_multiple),
                                       .why_no_thread = why_no_progress_thread(),
                                       .cpus = topology::recorded_binding(),
                                       .level_keys = level_keys()};
@@ -61,53 +59,64 @@ void activate() {
   runtime.driver = driver_named(settings.text("progress"));
   runtime.observers = new observe::Observers(settings, engine::system_clock());
   if (runtime.observers->is_needed()) runtime.observer = runtime.observers;
-  check(host.Comm_split(MPI_COMM_SELF, 0, 0, &runtime.quiet_self), "MPI_Comm_split");
+  runtime.quiet_self = self;
   host.Comm_set_errhandler(runtime.quiet_self, MPI_ERRORS_RETURN);
   runtime.only_duplicates_inherit = !create_group_copies_attributes(runtime.quiet_self);
   predefined.learn();
   MPI_Request none = MPI_REQUEST_NULL;
   host.Wait(&none, &runtime.empty_status);
-
-  int keyval = 0;
-  const auto never_copy = [](MPI_Comm, int, void*, void*, void*, int* flag) {
-    *flag = 0;
-    return MPI_SUCCESS;
-  };
-  check(host.Comm_create_keyval(never_copy, shut_down, &keyval, nullptr), "MPI_Comm_create_keyval");
-  host.Comm_set_attr(MPI_COMM_SELF, keyval, nullptr);
-  host.Comm_free_keyval(&keyval);
   runtime.is_active = true;
 }
 
-std::shared_ptr<team::Context> make_context(MPI_Comm comm) {
-  // Split rather than duplicated, so that the program's attribute callbacks do not run.
-  MPI_Comm private_comm = MPI_COMM_NULL;
-  check(host.Comm_split(comm, 0, 0, &private_comm), "making colltool's private communicator");
-  host.Comm_set_errhandler(private_comm, MPI_ERRORS_RETURN);
-  Exchange exchange(private_comm);
-  return std::make_shared<team::Context>(*runtime.process, std::make_unique<Transport>(private_comm),
-                                         exchange);
+// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the latest first, so the program's own
+// callbacks can still use colltool. This also works where MPI_Finalize bypasses the preload.
+void shut_down_in_finalize() {
+  static bool is_arranged = false;
+  if (std::exchange(is_arranged, true)) return;
+  const auto on_delete = [](MPI_Comm, int, void*, void*) {
+    shut_down();
+    return MPI_SUCCESS;
+  };
+  int keyval = 0;
+  check(host.Comm_create_keyval(never_copy, on_delete, &keyval, nullptr), "MPI_Comm_create_keyval");
+  host.Comm_set_attr(MPI_COMM_SELF, keyval, nullptr);
+  host.Comm_free_keyval(&keyval);
 }
 
-void begin_report() {
-  const Settings& settings = runtime.process->settings;
-  if (!runtime.world->are_settings_equal() ||
-      (!settings.flag("report") && settings.text("report_file").empty()))
-    return;
+void activate_after_init() {
+  const std::scoped_lock lock(activation);
+  if (!has_world_model()) {
+    if (runtime.is_active) return;
+    throw Error(
+        "colltool can be set up only between MPI_Init and MPI_Finalize, or with Sessions under `colltool "
+        "run`");
+  }
+  if (!runtime.is_active) {
+    int thread_level = 0;
+    MPI_Comm self = MPI_COMM_NULL;
+    host.Query_thread(&thread_level);
+    check(host.Comm_split(MPI_COMM_SELF, 0, 0, &self), "MPI_Comm_split");
+    activate(self, thread_level == MPI_THREAD_MULTIPLE);
+  }
+  shut_down_in_finalize();
+}
+
+bool is_spawned() {
   MPI_Comm parents = MPI_COMM_NULL;
-  host.Comm_get_parent(&parents);
-  report_start = {engine::system_clock().now(), parents != MPI_COMM_NULL};
-  runtime.observers->is_reporting = true;
-  runtime.observer = runtime.observers;
+  if (has_world_model()) host.Comm_get_parent(&parents);
+  return parents != MPI_COMM_NULL;
 }
 
 }  // namespace
 
 void finish_report() {
   if (!runtime.is_active || !std::exchange(runtime.observers->is_reporting, false)) return;
+  if (runtime.world == nullptr)
+    return notice_on_first_rank(
+        "warning: there is no report, since no communicator had all ranks of the job");
   const WithoutTraps without_traps;
   code_or_exception([] {
-    observe::Report own = observe::take_tallies(engine::system_clock());
+    observe::Report own = observe::sum_tallies(engine::system_clock());
     own.mpi = mpi_version();
     own.process_seconds =
         std::chrono::duration<double>(engine::system_clock().now() - report_start.time).count();
@@ -118,23 +127,56 @@ void finish_report() {
   });
 }
 
+void shut_down() {
+  if (!runtime.is_active) return;
+  finish_report();
+  runtime.is_active = false;
+  runtime.observer = nullptr;
+  ++runtime.life;
+  request_table.clear();
+  Communicator::forget_all();
+  runtime.world = nullptr;
+  kept_world.reset();
+  free_native_reductions();
+  host.Comm_free(&runtime.quiet_self);
+}
+
+void activate_for_sessions(MPI_Comm self, bool is_thread_multiple) {
+  const WithoutTraps without_traps;
+  const std::scoped_lock lock(activation);
+  activate(self, is_thread_multiple);
+  begin_report(/*is_spawned=*/false);
+}
+
 void attach(MPI_Comm comm) {
   const WithoutTraps without_traps;
   bind_host();
-  static std::mutex activation;
-  if (const std::scoped_lock lock(activation); !runtime.is_active) activate();
+  activate_after_init();
   int is_inter = 0;
   if (comm == MPI_COMM_NULL || host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter != 0)
     throw MpiError(MPI_ERR_COMM, "colltool can attach only to an intracommunicator");
   if (const Communicator* known = Communicator::find(comm); known != nullptr && known->has_own_context())
     return;
 
-  const std::shared_ptr<team::Context> context = make_context(comm);
+  // Split rather than duplicated, so that the program's attribute callbacks do not run.
+  MPI_Comm private_comm = MPI_COMM_NULL;
+  check(host.Comm_split(comm, 0, 0, &private_comm), "making colltool's private communicator");
+  attach_with(comm, private_comm, /*is_whole_job=*/comm == MPI_COMM_WORLD);
+}
+
+void attach_with(MPI_Comm comm, MPI_Comm private_comm, bool is_whole_job) {
+  const WithoutTraps without_traps;
+  host.Comm_set_errhandler(private_comm, MPI_ERRORS_RETURN);
+  Exchange exchange(private_comm);
+  const auto context =
+      std::make_shared<team::Context>(*runtime.process, std::make_unique<Transport>(private_comm), exchange);
   Communicator& communicator = Communicator::attach(comm, context);
   runtime.is_oversubscribed = context->node().oversubscribed;
-  if (comm == MPI_COMM_WORLD) {
+  if (is_whole_job) {
+    kept_world = context;
     runtime.world = context.get();
-    begin_report();
+    runtime.observers->is_reporting = false;
+    if (context->are_settings_equal()) begin_report(is_spawned());
   }
   if (communicator.refusal() != nullptr) return;
   communicator.take_tags_early();

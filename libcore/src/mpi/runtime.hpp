@@ -10,7 +10,8 @@ namespace colltool::mpi {
 
 // Plain data, so that it can be read at any time, even during exit.
 struct Runtime {
-  bool is_active = false;  // from the first set-up until MPI_Finalize
+  bool is_active = false;  // from the first set-up until MPI_Finalize, or the end of the last Session
+  uintptr_t life = 1;      // grows at each such end
   bool is_thread_multiple = false;
   bool is_oversubscribed = false;
   bool only_duplicates_inherit = false;  // attributes, as the standard says
@@ -21,7 +22,7 @@ struct Runtime {
   team::Process* process = nullptr;
   observe::Observers* observers = nullptr;
   team::Observer* observer = nullptr;  // `observers`, while any of them is at work
-  team::Context* world = nullptr;
+  team::Context* world = nullptr;      // of the whole job, while active
 };
 
 extern Runtime runtime;
@@ -29,7 +30,15 @@ extern Runtime runtime;
 // Collective: gives `comm` a context of its own, unless it has one. Throws Error.
 void attach(MPI_Comm comm);
 
-// Collective over MPI_COMM_WORLD: writes the report, if one is due.
+// For a program that has not called MPI_Init. `self` has only this rank, and becomes the runtime's.
+void activate_for_sessions(MPI_Comm self, bool is_thread_multiple);
+// Collective: as `attach`, with a context on `private_comm`, which has the same ranks and becomes the
+// context's.
+void attach_with(MPI_Comm comm, MPI_Comm private_comm, bool is_whole_job);
+
+// Collective over the whole job: writes the report, if one is due.
 void finish_report();
+// The same, and lets go of all that colltool has from MPI.
+void shut_down();
 
 }  // namespace colltool::mpi

@@ -45,7 +45,7 @@ class Subcommunicator : public PackedCollectives {
 Transport::Transport(MPI_Comm comm) : comm_(comm) {
   int* highest_tag = nullptr;
   int found = 0;
-  host.Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found);
+  host.Comm_get_attr(has_world_model() ? MPI_COMM_WORLD : comm, MPI_TAG_UB, &highest_tag, &found);
   const char* few_tags = std::getenv("_COLLTOOL_TAGS");  // Lets a test use them up.
   tag_count_ = few_tags != nullptr ? std::atoi(few_tags) + 1 : found != 0 ? *highest_tag : 32767;
 }
@@ -87,7 +87,7 @@ void Transport::abort_job() {
   constexpr int patience_seconds = 5;
   std::signal(SIGALRM, [](int) { std::_Exit(1); });
   alarm(patience_seconds);
-  host.Abort(MPI_COMM_WORLD, 1);
+  host.Abort(has_world_model() ? MPI_COMM_WORLD : comm_, 1);
 }
 
 void Transport::abandon(engine::Ticket& ticket) {

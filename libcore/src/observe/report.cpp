@@ -122,12 +122,12 @@ void count_call(const team::Call& call, int64_t ticks) {
       {is_first ? 1U : 0U, is_first ? bytes : 0, bytes, bytes, ticks});
 }
 
-Report take_tallies(engine::Clock& clock) {
+Report sum_tallies(engine::Clock& clock) {
   const std::scoped_lock lock(all_tallies().mutex);
   for (ThreadTallies* tallies : all_tallies().of_live_threads) tallies->hand_in();
   // Equal notes may have different addresses.
   std::map<ReportKey, Counts> named;
-  for (const auto& [key, counts] : std::exchange(all_tallies().handed_in, {})) {
+  for (const auto& [key, counts] : all_tallies().handed_in) {
     const registry::Algorithm* algorithm = key.algorithm;
     named[{call_name(static_cast<Collective>(key.collective), key.form), key.ranks, key.size_class,
            algorithm != nullptr ? algorithm->component->name : "native",

@@ -9,8 +9,8 @@ namespace colltool::observe {
 // Adds a call to this thread's tallies. It takes no lock.
 void count_call(const team::Call& call, int64_t ticks);
 
-// Takes the tallies of all threads, of which none may be in a call.
-Report take_tallies(engine::Clock& clock);
+// All calls so far, by all threads, of which none may be in a call.
+Report sum_tallies(engine::Clock& clock);
 
 // Collective: all ranks' reports merged on rank 0, and nothing on the others. Throws Error.
 std::optional<Report> merge_reports(Report own, team::Context& context);

@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
-#include "mpi/host.hpp"
+#include "mpi/attributes.hpp"
 #include "pset/trace.hpp"
 
 namespace colltool::pset {
@@ -54,12 +54,8 @@ Link* Link::open(int index) {
     }
     return MPI_SUCCESS;
   };
-  const auto no_copy = [](MPI_Comm, int, void*, void*, void*, int* copied) {
-    *copied = 0;
-    return MPI_SUCCESS;
-  };
   int key = MPI_KEYVAL_INVALID;
-  mpi::check(mpi::host.Comm_create_keyval(no_copy, hook, &key, nullptr), "MPI_Comm_create_keyval");
+  mpi::check(mpi::host.Comm_create_keyval(mpi::never_copy, hook, &key, nullptr), "MPI_Comm_create_keyval");
   mpi::check(mpi::host.Comm_set_attr(MPI_COMM_SELF, key, nullptr), "MPI_Comm_set_attr");
   mpi::host.Comm_free_keyval(&key);
   return &link;

@@ -14,7 +14,7 @@ inline constexpr const char* disabled_note = "the setting disable says so";
 using SelectionTable = std::vector<selection::SizeRange>;
 
 // What all teams among one set of ranks share: transport, tags, the node's arena, rules and progress thread.
-class Context {
+class Context : public std::enable_shared_from_this<Context> {
  public:
   // Collective through `exchange`, whose ranks are those of the transport. Throws Error.
   Context(Process& process, std::unique_ptr<engine::Transport> transport, Exchange& exchange);

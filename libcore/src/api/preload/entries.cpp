@@ -1,6 +1,5 @@
 #include "api/preload/entries.hpp"
 
-#include <cstdlib>
 #include <mutex>
 #include <string>
 
@@ -30,9 +29,7 @@ bool bind_or_step_aside() {
     mpi::bind_host();
     return true;
   }
-  const char* rank = std::getenv("PMI_RANK") != nullptr ? std::getenv("PMI_RANK") : std::getenv("PMIX_RANK");
-  if (rank == nullptr || std::string_view(rank) == "0")
-    notice("warning: the program runs without colltool: " + problem);
+  notice_on_first_rank("warning: the program runs without colltool: " + problem);
   return false;
 }
 

@@ -5,6 +5,7 @@
 #include "base/thread.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/errors.hpp"
+#include "mpi/sessions.hpp"
 #include "mpi/split/split.hpp"
 #include "topology/binding.hpp"
 
@@ -41,10 +42,38 @@ int intercept_init(Given... given) {
 }
 
 // While a Session is open, MPICH puts off the rest of MPI_Finalize, and with it our attribute's callback.
+template <Host& Following>
 int intercept_finalize() {
-  const int code = next.Finalize();
+  const int code = Following.Finalize();
   finish_report();
+  note_finalize();
   return code;
+}
+
+template <Host& Following>
+int intercept_session_init(MPI_Info info, MPI_Errhandler handler, SessionHandle* session) {
+  const int code =
+      topology::record_binding_across([&] { return Following.Session_init(info, handler, session); });
+  if (code == MPI_SUCCESS) note_session_start(*session);
+  return code;
+}
+
+template <Host& Following>
+int intercept_session_finalize(SessionHandle* session) {
+  const SessionHandle ending = session != nullptr ? *session : SessionHandle{};
+  const int code = Following.Session_finalize(session);
+  if (code == MPI_SUCCESS) note_session_end(ending);
+  return code;
+}
+
+int intercept_create_from_group(MPI_Group group, const char* tag, MPI_Info info, MPI_Errhandler handler,
+                                MPI_Comm* made) {
+  const int code = next.Comm_create_from_group(group, tag, info, handler, made);
+  if (code != MPI_SUCCESS || *made == MPI_COMM_NULL) return code;
+  return guarded(*made, [&] {
+    set_up_from_group(*made, tag != nullptr ? tag : "");
+    return MPI_SUCCESS;
+  });
 }
 
 int note_made(int code, MPI_Comm parent, const MPI_Comm* made, bool is_duplicate) {
@@ -87,7 +116,13 @@ void add_life_cycle(Entries& entries) {
   entries.add("Init_thread", next.Init_thread, intercept_init<next, &Host::Init_thread>);
   entries.add("PMPI_Init", next_pmpi.Init, intercept_init<next_pmpi, &Host::Init>);
   entries.add("PMPI_Init_thread", next_pmpi.Init_thread, intercept_init<next_pmpi, &Host::Init_thread>);
-  entries.add("Finalize", next.Finalize, intercept_finalize);
+  entries.add("Finalize", next.Finalize, intercept_finalize<next>);
+  entries.add("PMPI_Finalize", next_pmpi.Finalize, intercept_finalize<next_pmpi>);
+  entries.add("Session_init", next.Session_init, intercept_session_init<next>);
+  entries.add("PMPI_Session_init", next_pmpi.Session_init, intercept_session_init<next_pmpi>);
+  entries.add("Session_finalize", next.Session_finalize, intercept_session_finalize<next>);
+  entries.add("PMPI_Session_finalize", next_pmpi.Session_finalize, intercept_session_finalize<next_pmpi>);
+  entries.add("Comm_create_from_group", next.Comm_create_from_group, intercept_create_from_group);
   entries.add("Comm_split_type", next.Comm_split_type, intercept_split_type);
   entries.add("Comm_free", next.Comm_free, intercept_comm_free<&Host::Comm_free>);
   entries.add("Comm_disconnect", next.Comm_disconnect, intercept_comm_free<&Host::Comm_disconnect>);

@@ -9,6 +9,7 @@
 #include "base/notice.hpp"
 #include "base/per_thread.hpp"
 #include "base/text.hpp"
+#include "mpi/attributes.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/split/criterion.hpp"
 #include "mpi/split/exchange.hpp"
@@ -45,19 +46,13 @@ class SplitPoll {
 using KnownOutcomes = std::map<uint64_t, SplitOutcome>;
 
 KnownOutcomes& known_outcomes(MPI_Comm comm) {
-  static const int keyval = [] {
-    const auto copy = [](MPI_Comm, int, void*, void*, void*, int* copied) {
-      *copied = 0;
-      return MPI_SUCCESS;
-    };
-    const auto forget = [](MPI_Comm, int, void* known, void*) {
-      delete static_cast<KnownOutcomes*>(known);
-      return MPI_SUCCESS;
-    };
-    int created = MPI_KEYVAL_INVALID;
-    check(host.Comm_create_keyval(copy, forget, &created, nullptr), "MPI_Comm_create_keyval");
-    return created;
-  }();
+  static Keyval outcomes_key;
+  const auto forget = [](MPI_Comm, int, void* outcomes, void*) {
+    delete static_cast<KnownOutcomes*>(outcomes);
+    return MPI_SUCCESS;
+  };
+  const int keyval =
+      outcomes_key.get([&](int* key) { return host.Comm_create_keyval(never_copy, forget, key, nullptr); });
   void* known = nullptr;
   int found = 0;
   check(host.Comm_get_attr(comm, keyval, &known, &found), "MPI_Comm_get_attr");
