@@ -118,6 +118,12 @@ std::string why_mpi_is_not_served() {
       title_of(abi), abi == Abi::standard ? "mpicc_abi" : "mpicc");
 }
 
+bool is_switched_on(const char* variable) {
+  const char* given = std::getenv(variable);
+  const std::string value = to_lower(given != nullptr ? given : "");
+  return !value.empty() && value != "0" && value != "false" && value != "no" && value != "off";
+}
+
 void load_mpi_library(const std::string& file) {
   if (dlopen(file.c_str(), RTLD_LAZY | RTLD_GLOBAL) == nullptr)
     throw Error(fmt::format("cannot load the MPI library: {}", printable(dlerror())));

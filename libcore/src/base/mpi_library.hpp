@@ -33,6 +33,9 @@ std::string mpi_version();
 // Why this installation cannot serve the process's MPI, with the remedy; or "".
 std::string why_mpi_is_not_served();
 
+// Whether an environment variable of the MPI's has a value that means yes.
+bool is_switched_on(const char* variable);
+
 // For a process that has no MPI yet. Throws Error.
 void load_mpi_library(const std::string& file);
 

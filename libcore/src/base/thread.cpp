@@ -33,16 +33,20 @@ Thread::Thread(const char* name, std::function<void()> work) : work_(std::move(w
   pthread_setname_np(handle_, name);
 }
 
-size_t stack_bytes_left() {
+Stack stack_of_this_thread() {
   pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return SIZE_MAX;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
   void* lowest = nullptr;
   size_t bytes = 0;
   pthread_attr_getstack(&attributes, &lowest, &bytes);
   pthread_attr_destroy(&attributes);
-  const size_t left =
-      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<uintptr_t>(lowest);
-  return left <= bytes ? left : SIZE_MAX;
+  return {reinterpret_cast<uintptr_t>(lowest), reinterpret_cast<uintptr_t>(lowest) + bytes};
+}
+
+size_t stack_bytes_left() {
+  const Stack stack = stack_of_this_thread();
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return stack.lowest <= frame && frame <= stack.end ? frame - stack.lowest : SIZE_MAX;
 }
 
 }  // namespace colltool

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <cstdint>
 #include <functional>
 
 namespace colltool {
@@ -24,5 +25,12 @@ class Thread {
 // What is left of the calling thread's stack. SIZE_MAX where the system cannot tell, as in a user-level
 // thread.
 size_t stack_bytes_left();
+
+// Empty if it is unknown.
+struct Stack {
+  uintptr_t lowest = 0;
+  uintptr_t end = 0;
+};
+Stack stack_of_this_thread();
 
 }  // namespace colltool

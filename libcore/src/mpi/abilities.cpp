@@ -3,42 +3,23 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-
-#include "base/text.hpp"
+#include <array>
 
 namespace colltool::mpi {
 namespace {
 
-bool is_any_switched_on(std::initializer_list<const char*> variables) {
-  return std::ranges::any_of(variables, [](const char* name) {
-    const char* given = std::getenv(name);
-    const std::string value = to_lower(given != nullptr ? given : "");
-    return !value.empty() && value != "0" && value != "false" && value != "no" && value != "off";
-  });
-}
-
-bool supports_gpu_buffers() {
-  for (const char* name : {"MPIX_Query_cuda_support", "MPIX_Query_hip_support", "MPIX_Query_rocm_support",
-                           "MPIX_Query_ze_support"}) {
-    auto* query = reinterpret_cast<int (*)()>(mpi_symbol(name));
-    if (query != nullptr && query() != 0) return true;
-  }
-  // Intel MPI, Cray MPICH and MVAPICH, which may answer no query.
-  return is_any_switched_on({"I_MPI_OFFLOAD", "MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA", "MV2_USE_ROCM"});
-}
-
 bool is_fault_tolerant() {
   const auto* in_open_mpi = static_cast<const bool*>(mpi_symbol("ompi_ftmpi_enabled"));
   return (in_open_mpi != nullptr && *in_open_mpi) ||
-         is_any_switched_on({"MPIR_CVAR_ENABLE_FT", "MPIR_PARAM_ENABLE_FT", "MPICH_ENABLE_FT"});
+         std::ranges::any_of(std::array{"MPIR_CVAR_ENABLE_FT", "MPIR_PARAM_ENABLE_FT", "MPICH_ENABLE_FT"},
+                             is_switched_on);
 }
 
 }  // namespace
 
-team::Abilities own_abilities(const Settings& settings, bool is_thread_multiple) {
+team::Abilities own_abilities(bool is_thread_multiple) {
   return {.threads_may_message = is_thread_multiple,
           .sees_completions = is_preloaded(),
-          .host_memory_only = settings.flag("host_buffers") || !supports_gpu_buffers(),
           .no_fault_tolerance = !is_fault_tolerant()};
 }
 

@@ -6,7 +6,7 @@
 namespace colltool::mpi {
 
 // What the host MPI and this process allow.
-team::Abilities own_abilities(const Settings& settings, bool is_thread_multiple);
+team::Abilities own_abilities(bool is_thread_multiple);
 
 // Open MPI's does, against the standard. `self` has only this rank.
 bool create_group_copies_attributes(MPI_Comm self);

@@ -1,5 +1,8 @@
 #include "mpi/packed_side.hpp"
 
+#include "mpi/runtime.hpp"
+#include "node/gpus.hpp"
+
 namespace colltool::mpi {
 namespace {
 
@@ -36,6 +39,12 @@ void PackedSide::add_piece(const Side& side, int64_t offset, uint64_t count, con
 
 SideView PackedSide::describe(const Side& side, Division division, int rank, int ranks, bool needs_copy) {
   clear();
+  // A derived type may reach far from the buffer's address.
+  const bool is_staged =
+      runtime.stages_buffers &&
+      (side.types != nullptr || predefined.find(side.type) == nullptr || !node::is_host_memory(side.buffer));
+  access_ = is_staged ? Access::through_host : Access::direct;
+  needs_copy |= is_staged;
   if (has_uneven_blocks(division)) return describe_blocks(side, division, rank, ranks, needs_copy);
   const TypeInfo* type = inspect_type(side.type);
   if (type == nullptr || !is_acceptable(side, 0, side.count, *type)) return {};
@@ -91,7 +100,8 @@ void* PackedSide::make_room() {
 
 void PackedSide::pack_all() const {
   for (const Piece& piece : pieces_)
-    pack(reinterpret_cast<void*>(piece.address), piece.count, piece.type, copy_.data() + piece.packed_offset);
+    pack(reinterpret_cast<void*>(piece.address), piece.count, piece.type, copy_.data() + piece.packed_offset,
+         access_);
 }
 
 void PackedSide::pack_block(int rank) const {
@@ -101,13 +111,14 @@ void PackedSide::pack_block(int rank) const {
     piece = {piece.address + rank * block_count_ * piece.type.extent, block_count_, piece.type,
              rank * block_count_ * piece.type.size};
   }
-  pack(reinterpret_cast<void*>(piece.address), piece.count, piece.type, copy_.data() + piece.packed_offset);
+  pack(reinterpret_cast<void*>(piece.address), piece.count, piece.type, copy_.data() + piece.packed_offset,
+       access_);
 }
 
 void PackedSide::unpack_all() const {
   for (const Piece& piece : pieces_)
     unpack(copy_.data() + piece.packed_offset, reinterpret_cast<void*>(piece.address), piece.count,
-           piece.type);
+           piece.type, access_);
 }
 
 void PackedSide::hold_types() {

@@ -16,7 +16,8 @@ struct SideView {
   const TypeInfo* type = nullptr;  // null if MPI would reject the arguments
 };
 
-// One of a call's two buffers as packed bytes: the user's own memory if it has no gaps, or else a copy.
+// One of a call's two buffers as packed bytes: the user's own memory if it has no gaps and is not on a GPU,
+// or else a copy.
 class PackedSide {
  public:
   SideView describe(const Side& side, Division division, int rank, int ranks, bool needs_copy);
@@ -48,6 +49,7 @@ class PackedSide {
   std::vector<Piece> pieces_;  // one, or one for each uneven block
   uint64_t block_count_ = 0;   // elements in each of one piece's equal blocks
   uint64_t total_bytes_ = 0;
+  Access access_ = Access::direct;
   Buffer copy_;
   std::list<TypeHold> holds_;
 };

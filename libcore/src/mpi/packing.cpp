@@ -22,20 +22,28 @@ int convert_by_message(bool packs, void* user, int count, MPI_Datatype type, std
                                MPI_STATUS_IGNORE);
 }
 
-int convert_piece(bool packs, void* user, int count, MPI_Datatype type, std::byte* packed, uint64_t bytes) {
-  if (bytes > INT_MAX) return convert_by_message(packs, user, count, type, packed, bytes);
+int convert_piece(bool packs, void* user, int count, MPI_Datatype type, std::byte* packed, uint64_t bytes,
+                  Access access) {
+  if (bytes > INT_MAX || access == Access::through_host)
+    return convert_by_message(packs, user, count, type, packed, bytes);
   int position = 0;
   return packs
              ? host.Pack(user, count, type, packed, static_cast<int>(bytes), &position, runtime.quiet_self)
              : host.Unpack(packed, static_cast<int>(bytes), &position, user, count, type, runtime.quiet_self);
 }
 
-void convert_elements(bool packs, uintptr_t user, uint64_t count, const TypeInfo& info, std::byte* packed) {
+void convert_elements(bool packs, uintptr_t user, uint64_t count, const TypeInfo& info, std::byte* packed,
+                      Access access) {
   if (count == 0 || info.size == 0) return;
   if (info.is_one_run && (count == 1 || info.extent == static_cast<int64_t>(info.size))) {
     auto* memory = reinterpret_cast<std::byte*>(user + info.true_lower_bound);
-    std::memcpy(packs ? packed : memory, packs ? memory : packed, count * info.size);
-    return;
+    if (access == Access::direct) {
+      std::memcpy(packs ? packed : memory, packs ? memory : packed, count * info.size);
+      return;
+    }
+    const ByteSpan span(count * info.size);
+    return check(convert_by_message(packs, memory, span.count, span.type, packed, count * info.size),
+                 "staging a buffer");
   }
   // Some libraries refuse MPI_BOTTOM here, so the type is shifted to start from another address.
   MPI_Datatype type = info.type;
@@ -51,8 +59,9 @@ void convert_elements(bool packs, uintptr_t user, uint64_t count, const TypeInfo
   int code = MPI_SUCCESS;
   for (uint64_t done = 0; done < count && code == MPI_SUCCESS; done += most_elements) {
     const uint64_t elements = std::min(most_elements, count - done);
-    code = convert_piece(packs, reinterpret_cast<void*>(user + done * info.extent),
-                         static_cast<int>(elements), type, packed + done * info.size, elements * info.size);
+    code =
+        convert_piece(packs, reinterpret_cast<void*>(user + done * info.extent), static_cast<int>(elements),
+                      type, packed + done * info.size, elements * info.size, access);
   }
   if (is_bottom) host.Type_free(&type);
   check(code, packs ? "packing a datatype" : "unpacking a datatype");
@@ -60,12 +69,13 @@ void convert_elements(bool packs, uintptr_t user, uint64_t count, const TypeInfo
 
 }  // namespace
 
-void pack(const void* user, uint64_t count, const TypeInfo& type, std::byte* packed) {
-  convert_elements(true, reinterpret_cast<uintptr_t>(user), count, type, packed);
+void pack(const void* user, uint64_t count, const TypeInfo& type, std::byte* packed, Access access) {
+  convert_elements(true, reinterpret_cast<uintptr_t>(user), count, type, packed, access);
 }
 
-void unpack(const std::byte* packed, void* user, uint64_t count, const TypeInfo& type) {
-  convert_elements(false, reinterpret_cast<uintptr_t>(user), count, type, const_cast<std::byte*>(packed));
+void unpack(const std::byte* packed, void* user, uint64_t count, const TypeInfo& type, Access access) {
+  convert_elements(false, reinterpret_cast<uintptr_t>(user), count, type, const_cast<std::byte*>(packed),
+                   access);
 }
 
 }  // namespace colltool::mpi

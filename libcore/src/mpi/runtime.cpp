@@ -8,6 +8,7 @@
 #include "mpi/request_table.hpp"
 #include "mpi/split/split.hpp"
 #include "mpi/transport.hpp"
+#include "node/gpus.hpp"
 #include "observe/report.hpp"
 #include "topology/binding.hpp"
 
@@ -48,14 +49,17 @@ void begin_report(bool is_spawned) {
 
 void activate(MPI_Comm self, bool is_thread_multiple) {
   const Settings& settings = process_settings();
-  runtime.process = new team::Process{.settings = settings,
-                                      .registry = registry::process_registry(),
-                                      .engine = engine::Engine(engine::system_clock()),
-                                      .abilities = own_abilities(settings, is_thread_multiple),
-                                      .why_no_thread = why_no_progress_thread(),
-                                      .cpus = topology::recorded_binding(),
-                                      .level_keys = level_keys()};
+  runtime.process = new team::Process{
+      .settings = settings,
+      .registry = registry::process_registry(),
+      .engine = engine::Engine(engine::system_clock()),
+      .abilities = own_abilities(is_thread_multiple),
+      .sign_of_gpu = settings.flag("host_buffers") || runtime.is_tool ? "" : node::sign_of_gpu_buffers(),
+      .why_no_thread = why_no_progress_thread(),
+      .cpus = topology::recorded_binding(),
+      .level_keys = level_keys()};
   runtime.is_thread_multiple = runtime.process->abilities.threads_may_message;
+  runtime.stages_buffers = !runtime.process->sign_of_gpu.empty();
   runtime.driver = driver_named(settings.text("progress"));
   runtime.observers = new observe::Observers(settings, engine::system_clock());
   if (runtime.observers->is_needed()) runtime.observer = runtime.observers;

@@ -14,6 +14,8 @@ struct Runtime {
   uintptr_t life = 1;      // grows at each such end
   bool is_thread_multiple = false;
   bool is_oversubscribed = false;
+  bool stages_buffers = false;           // which may be on a GPU
+  bool is_tool = false;                  // whose buffers never are
   bool only_duplicates_inherit = false;  // attributes, as the standard says
   colltool_driver driver = COLLTOOL_DRIVER_AUTO;
   MPI_Comm quiet_self{};  // returns errors

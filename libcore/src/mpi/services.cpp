@@ -42,6 +42,11 @@ std::shared_ptr<const selection::Policy> policy_of(MPI_Comm comm) {
 colltool_request make_plan_request(MPI_Comm comm, plan::Plan plan,
                                    std::vector<std::shared_ptr<const colltool_reducer>> reducers) {
   Communicator& communicator = Communicator::served(comm);
+  if (communicator.context().conditions().gpu_buffers) {
+    throw MpiError(
+        MPI_ERR_UNSUPPORTED_OPERATION,
+        "a schedule touches its buffers, which here may be on a GPU; if none is, set host_buffers=1");
+  }
   const bool thread_may_call_mpi = communicator.context().abilities().threads_may_message;
   if (communicator.driver == COLLTOOL_DRIVER_THREAD && !thread_may_call_mpi) {
     throw MpiError(MPI_ERR_UNSUPPORTED_OPERATION,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mpi/call.hpp"
+#include "mpi/runtime.hpp"
 
 namespace colltool::mpi {
 
@@ -12,7 +13,7 @@ template <Division D>
   // MPI_BOTTOM is 0, and MPI_IN_PLACE is 1 or -1.
   const bool is_special_address = reinterpret_cast<uintptr_t>(side.buffer) + 1 <= 2;
   if (has_uneven_blocks(D) || needs_copy || predefined_type == nullptr || !predefined_type->is_dense ||
-      side.count < 0 || is_special_address) [[unlikely]] {
+      side.count < 0 || is_special_address || runtime.stages_buffers) [[unlikely]] {
     const Side copy = side;  // so that the arguments stay in registers otherwise
     return view_with_care(packed, copy, D, needs_copy);
   }

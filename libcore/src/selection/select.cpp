@@ -11,6 +11,15 @@ namespace {
 
 using registry::Algorithm;
 
+// The messages for which staging a GPU's buffers costs less than we gain. Where only some ranks know the
+// sizes, nothing is certain to be that short.
+rules::Range stageable_bytes(Collective collective, int ranks) {
+  constexpr uint64_t most_buffer_bytes = 16 << 10;
+  const CollectiveTraits& traits = traits_of(collective);
+  if (collective != COLLTOOL_BARRIER && !has_message_size(collective)) return {1, 0};
+  return {0, most_buffer_bytes / (has_blocks(traits.send) || has_blocks(traits.recv) ? ranks : 1)};
+}
+
 // What the algorithm needs and the team or the message lacks, or "".
 std::string unmet_need(const Algorithm& algorithm, const TeamFacts& team, uint64_t bytes) {
   const auto needs = [&](uint32_t bit) { return (algorithm.needs & bit) != 0; };
@@ -26,6 +35,8 @@ std::string unmet_need(const Algorithm& algorithm, const TeamFacts& team, uint64
   if (const rules::Range ranks = ranks_of(algorithm.limits); !ranks.contains(team.ranks)) {
     return format_range(ranks, false) + " ranks";
   }
+  if (team.gpu_buffers && !stageable_bytes(algorithm.collective, team.ranks).contains(bytes))
+    return "the promise host_buffers=1, since a long buffer may be on a GPU";
   const rules::Range sizes = bytes_of(algorithm.limits);
   return sizes.contains(bytes) ? "" : "messages of " + format_range(sizes, true) + " bytes";
 }
@@ -42,7 +53,9 @@ struct SizedChoice {
 class Selector {
  public:
   Selector(const registry::Registry& registry, const TeamFacts& team, Collective collective)
-      : registry_(registry), team_(team), collective_(collective) {}
+      : registry_(registry), team_(team), collective_(collective) {
+    if (team.gpu_buffers) split_at(stageable_bytes(collective, team.ranks));
+  }
 
   void add_layer(const rules::Choice& choice, Candidate model) {
     layers_.emplace_back().push_back(resolve({}, choice, std::move(model)));

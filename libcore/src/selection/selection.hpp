@@ -31,6 +31,7 @@ struct TeamFacts {
   bool shared_memory = true;
   bool single_copy = true;
   bool oversubscribed = false;
+  bool gpu_buffers = false;  // A level never has them, since it works on copies.
 
   auto operator<=>(const TeamFacts&) const = default;
 };

@@ -117,11 +117,10 @@ Configuration agree_on_configuration(Process& process, Exchange& exchange) {
   return configuration;
 }
 
-Conditions agree_on_conditions(const Abilities& own, const std::string& why_no_thread, const Node& node,
-                               Exchange& exchange) {
+Conditions agree_on_conditions(const Abilities& own, const std::string& why_no_thread,
+                               const std::string& sign_of_gpu, const Node& node, Exchange& exchange) {
   constexpr std::array all_abilities = {&Abilities::threads_may_message, &Abilities::sees_completions,
-                                        &Abilities::host_memory_only, &Abilities::no_fault_tolerance,
-                                        &Abilities::progress_thread};
+                                        &Abilities::no_fault_tolerance, &Abilities::progress_thread};
   const int rank = exchange.rank();
   Poll poll;
   for (const auto ability : all_abilities) poll.least(own.*ability ? 1 : 0);
@@ -132,27 +131,28 @@ Conditions agree_on_conditions(const Abilities& own, const std::string& why_no_t
   const size_t tells_of_arena = first_to_know(node.why_no_arena);
   const size_t tells_of_single_copy = first_to_know(node.why_no_single_copy);
   const size_t tells_of_thread = first_to_know(why_no_thread);
+  const size_t tells_of_gpu = first_to_know(sign_of_gpu);
   poll.ask(exchange);
 
   Conditions conditions{.shared_memory = poll[arena] != 0,
                         .single_copy = poll[single_copy] != 0,
-                        .oversubscribed = poll[own_processor] == 0};
+                        .oversubscribed = poll[own_processor] == 0,
+                        .gpu_buffers = poll[tells_of_gpu] != nobody};
   for (size_t at = 0; at < all_abilities.size(); ++at)
     conditions.abilities.*all_abilities[at] = poll[at] != 0;
 
   if (!conditions.abilities.no_fault_tolerance) {
     conditions.refusal = "the MPI has fault tolerance switched on";
     if (rank == 0) notice(fmt::format("{}, so all collectives are left to it", conditions.refusal));
-  } else if (!conditions.abilities.host_memory_only) {
-    conditions.refusal = "the MPI has GPU support switched on";
-    if (rank == 0) {
-      notice(
-          fmt::format("{}, so all collectives are left to it; if no buffer is on a GPU, set host_buffers=1",
-                      conditions.refusal));
-    }
+    return conditions;
   }
-  if (conditions.refusal != nullptr) return conditions;
 
+  if (poll[tells_of_gpu] == rank) {
+    notice(
+        fmt::format("buffers may be on a GPU ({}), so long messages are left to the host MPI; if none is, "
+                    "set host_buffers=1",
+                    sign_of_gpu));
+  }
   if (poll[tells_of_arena] == rank) {
     notice(
         fmt::format("there is no shared memory ({}), so collectives take a slower way", node.why_no_arena));

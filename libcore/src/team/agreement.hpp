@@ -20,16 +20,17 @@ Configuration agree_on_configuration(Process& process, Exchange& exchange);
 
 // What holds on all nodes.
 struct Conditions {
-  Abilities abilities{false, false, true, true, false};
+  Abilities abilities{false, false, true, false};
   bool shared_memory = false;
   bool single_copy = false;
   bool oversubscribed = false;  // on any node
+  bool gpu_buffers = false;     // may be given on any rank
   const char* refusal = nullptr;
 };
 
 // `why_no_thread` is empty where this rank has its progress thread, or needs none.
-Conditions agree_on_conditions(const Abilities& own, const std::string& why_no_thread, const Node& node,
-                               Exchange& exchange);
+Conditions agree_on_conditions(const Abilities& own, const std::string& why_no_thread,
+                               const std::string& sign_of_gpu, const Node& node, Exchange& exchange);
 
 // Local: keeps one copy of each large irregular table for all ranks of the node.
 plan::Sequence::Store store_for(const Node& node);

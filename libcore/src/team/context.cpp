@@ -27,7 +27,7 @@ Context::Context(Process& process, std::unique_ptr<engine::Transport> transport,
   const bool is_needed = !std::ranges::all_of(disabled_[0], std::identity());
   const std::string why_no_thread = is_needed ? start_thread() : "";
   own.progress_thread = thread_.has_value();
-  conditions_ = agree_on_conditions(own, why_no_thread, node_, exchange);
+  conditions_ = agree_on_conditions(own, why_no_thread, process.sign_of_gpu, node_, exchange);
   if (conditions_.refusal != nullptr || !abilities().progress_thread) thread_.reset();
   if (conditions_.refusal == nullptr) layout_ = gather_layout(node_, exchange);
 }

@@ -28,7 +28,8 @@ Membership::Membership(Context& context, const plan::Sequence& context_ranks, ru
            is_on_one_node ? members.size() : layout().most_ranks_on_a_node(),
            conditions.shared_memory,
            conditions.single_copy,
-           conditions.oversubscribed};
+           conditions.oversubscribed,
+           conditions.gpu_buffers && level == rules::Level::global_communicator};
 }
 
 const plan::Layout& Membership::layout() const {

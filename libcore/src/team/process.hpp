@@ -14,7 +14,6 @@ namespace colltool::team {
 struct Abilities {
   bool threads_may_message = false;  // MPI_THREAD_MULTIPLE
   bool sees_completions = false;     // MPI's Wait and Test calls come through the preload
-  bool host_memory_only = true;      // no buffer is on a GPU
   bool no_fault_tolerance = true;    // no call must return because a peer has failed or revoked it
   bool progress_thread = true;
 };
@@ -25,6 +24,7 @@ struct Process {
   const registry::Registry& registry;
   engine::Engine engine;
   Abilities abilities{};
+  std::string sign_of_gpu{};    // if its buffers may be on one
   std::string why_no_thread{};  // if it must not have a progress thread
   topology::Cpus cpus{};
   std::vector<uint64_t> level_keys{};    // innermost first; they compare within a node

@@ -8,6 +8,7 @@
 
 #include "bench/choices.hpp"
 #include "bench/statistics.hpp"
+#include "mpi/runtime.hpp"
 #include "mpi/services.hpp"
 #include "ranks/communicator.hpp"
 
@@ -168,6 +169,7 @@ bool Stage::set_driver(colltool_driver driver) {
 
 int run_on_all_ranks(bool thread_multiple, const std::function<int(Stage&)>& body) {
   mpi::bind_host();
+  mpi::runtime.is_tool = true;
   int provided = 0, rank = 0, ranks = 0, status = 1;
   mpi::check(host.Init_thread(nullptr, nullptr, thread_multiple ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                               &provided),

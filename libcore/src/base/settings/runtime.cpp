@@ -9,7 +9,8 @@ std::vector<Setting> runtime_settings() {
   for (const std::string& name : collective_names()) calls.insert(calls.end(), {name, "i" + name});
   return {
       {"disable", words, "", "Collectives to leave to the host MPI, or all, or nonblocking.", calls},
-      {"host_buffers", flag, "0", "Promise that no buffer is in GPU memory, so as to serve a GPU-aware MPI."},
+      {"host_buffers", flag, "0",
+       "Promise that no buffer is in GPU memory, so that long messages are served too."},
       {"plugin_path", text, "", "Folders, separated by colons, to search for plugins first.", {}, false},
       {"report", flag, "0", "Print a table of all collective calls at exit."},
       {"report_file", text, "", "Write that report to this file as JSON."},
