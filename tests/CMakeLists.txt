@@ -62,7 +62,7 @@ function(colltool_script_tests)
     set(name ${folder}.${name})
     add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${script})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS "${labels}" WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;TEST_BUILD=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${test_launcher};TEST_ABI=${test_ABI};TEST_MPICC=${test_WRAPPER};TEST_MPI_LIBRARY=${test_LIBRARY}")
+      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;TEST_BUILD=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${test_launcher};TEST_MPI=${COLLTOOL_TEST_MPI};TEST_ABI=${test_ABI};TEST_MPICC=${test_WRAPPER};TEST_MPI_LIBRARY=${test_LIBRARY}")
   endforeach()
 endfunction()
 

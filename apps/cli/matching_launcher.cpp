@@ -53,25 +53,6 @@ Path linked_mpi(const Path& file) {
   return {};
 }
 
-// The program itself, or the interpreter that its "#!" line names.
-Path executable_of(const std::string& program) {
-  std::array<char, 256> start{};
-  std::ifstream(program).getline(start.data(), start.size());
-  if (!std::string_view(start.data()).starts_with("#!")) return program;
-  std::istringstream words(start.data() + 2);
-  std::string interpreter;
-  words >> interpreter;
-  if (!interpreter.ends_with("/env")) return interpreter;
-  while (words >> interpreter &&
-         (interpreter.starts_with('-') || interpreter.find('=') != std::string::npos)) {
-  }
-  try {
-    return find_program(interpreter);
-  } catch (const Error&) {
-    return program;  // It may exist on the nodes alone.
-  }
-}
-
 // The first file below `folder` that fits the pattern, or none.
 Path first_match(const Path& folder, const std::string& pattern) {
   std::string escaped;
@@ -81,6 +62,8 @@ Path first_match(const Path& folder, const std::string& pattern) {
   globfree(&found);
   return file;
 }
+
+Path prefix_of(const Path& executable) { return resolved(executable.parent_path()).parent_path(); }
 
 // Python links no MPI, but the mpi4py installed with it does.
 Path mpi_of_python(const Path& prefix) {
@@ -126,14 +109,43 @@ std::string launcher_of(const Path& library) {
 
 std::string linked_mpi_library(const std::string& program) { return linked_mpi(program); }
 
+std::string executable_of(const std::string& program) {
+  std::array<char, 256> start{};
+  std::ifstream(program).getline(start.data(), start.size());
+  if (!std::string_view(start.data()).starts_with("#!")) return program;
+  std::istringstream words(start.data() + 2);
+  std::string interpreter;
+  words >> interpreter;
+  if (!interpreter.ends_with("/env")) return interpreter;
+  while (words >> interpreter &&
+         (interpreter.starts_with('-') || interpreter.find('=') != std::string::npos)) {
+  }
+  try {
+    return find_program(interpreter);
+  } catch (const Error&) {
+    return program;  // It may exist on the nodes alone.
+  }
+}
+
+std::string loading_problem(const std::string& executable) {
+  for (const std::string& line : split(list_libraries(executable), '\n')) {
+    if (line.find("error while loading") != std::string::npos) return line;
+  }
+  return "";
+}
+
+std::string mpi_library_used_by(const std::string& program) {
+  const Path executable = std::filesystem::absolute(executable_of(program));
+  const Path library = linked_mpi(executable);
+  const bool is_python = executable.filename().string().starts_with("python");
+  return library.empty() && is_python ? mpi_of_python(prefix_of(executable)) : library;
+}
+
 std::string matching_launcher(const std::string& program) {
   Path library;
   if (!program.empty()) {
-    const Path executable = std::filesystem::absolute(executable_of(program));
-    library = linked_mpi(executable);
-    const Path prefix = resolved(executable.parent_path()).parent_path();
-    if (library.empty() && executable.filename().string().starts_with("python"))
-      library = mpi_of_python(prefix);
+    library = mpi_library_used_by(program);
+    const Path prefix = prefix_of(std::filesystem::absolute(executable_of(program)));
     // An interpreter in an environment loads that environment's MPI.
     const bool is_environment = is_present(prefix / "conda-meta") || is_present(prefix / "pyvenv.cfg");
     if (library.empty() && is_environment && is_present(prefix / "bin/mpiexec"))

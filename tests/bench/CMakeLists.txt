@@ -1,4 +1,4 @@
-colltool_unit_test(bench colltool_bench)
+colltool_unit_test(bench colltool_bench $<TARGET_OBJECTS:colltool_ranks_${test_ABI}> colltool_ranks_${test_ABI})
 
 add_library(idle_plugin MODULE idle_plugin.c)
 target_link_libraries(idle_plugin PRIVATE colltool_headers)

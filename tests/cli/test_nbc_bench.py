@@ -34,16 +34,11 @@ class NbcBench(harness.Case):
         options = ["-s", "64K", "--work-us", 200, "--tests", 2, "--late-rank", 1, "--late-us", 100, "--html", page]
         rows = self.colltool_json(*QUICK, "-c", "ibcast,allreduce_init", *options)["overlap"]
         self.assertEqual([row["driver"] for row in rows], ["host", "auto", "manual", "thread", "grequest"] * 4)
-        if harness.IS_OPEN_MPI:
-            absent = {(row["collective"], row["driver"]) for row in rows if row["not_run"]}
-            self.assertLessEqual({("ibcast", "grequest"), ("allreduce_init", "grequest")}, absent)
-            rows = [row for row in rows if not row["not_run"]]
         self.assertEqual([row["component"] for row in rows], ["native" if r["driver"] == "host" else "shm" for r in rows])
         self.assertEqual({row["work"] for row in rows}, {"sleep", "compute"})
         self.assertTrue(all(row["both_us"] >= 200 for row in rows if row["work"] == "sleep"))
         elements = list(ElementTree.parse(page).iter())
-        speedup_charts = 1 if harness.IS_OPEN_MPI else 2  # It has no allreduce_init to compare with.
-        self.assertEqual(sum(element.tag == "svg" for element in elements), 2 + speedup_charts + 4)
+        self.assertEqual(sum(element.tag == "svg" for element in elements), 2 + 2 + 4)
         self.assertFalse([element for element in elements if {"src", "href"} & set(element.attrib)])
 
     def test_forced_algorithms_and_rules(self):

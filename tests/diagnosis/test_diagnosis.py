@@ -1,4 +1,4 @@
-from harness import COLLTOOL, Case, needs_mpich, program, run
+from harness import COLLTOOL, Case, program, run
 
 
 class Diagnosis(Case):
@@ -41,7 +41,6 @@ class Diagnosis(Case):
             self.assertIn("allreduce on MPI_COMM_WORLD has waited 1 s although all ranks have entered it", result.stderr)
 
 
-@needs_mpich  # For its extended generalized requests.
 class Nonblocking(Case):
     SERVED_OR_NOT = ([], ["--mca", "disable", "all"])
 

@@ -28,10 +28,12 @@ class Prefix(installed.InstalledCase):
     def test_only_public_names_are_exported(self):
         headers = " ".join(file.read_text() for file in self.prefix.glob("include/**/*.h"))
         exported = self.exports(self.prefix / "lib/libcolltool.so")
-        self.assertEqual(exported - set(re.findall(r"\w+", headers)), {"colltool_private_resolve"})
+        self.assertEqual(exported - set(re.findall(r"\w+", headers)), {"colltool_private_resolve", "colltool_private_allreduce"})
+        for core in self.prefix.glob("lib/colltool/mpi/*.so"):
+            self.assertEqual(self.exports(core) - exported, set())
         self.assertEqual(set(re.findall(r"COLLTOOL_API [^(]*?\b(colltool_\w+)\(", headers)) - exported, set())
-        others = {name for name in self.exports(self.prefix / "lib/libcolltool-pmpi.so") if name[:4].lower() != "mpi_"}
-        self.assertEqual(others, {"PMPI_Init", "PMPI_Init_thread"})
+        others = {name for name in self.exports(self.prefix / "lib/libcolltool-pmpi.so") if not re.match("p?mpix?_", name.lower())}
+        self.assertEqual(others, {"colltool_private_catch_requests"})
         for plugin in self.prefix.glob("lib/colltool/plugins/*.so"):
             self.assertEqual(self.exports(plugin), {"colltool_plugin_v1"})
 

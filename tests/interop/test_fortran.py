@@ -4,6 +4,21 @@ from twin_case import HERE, TWIN, TwinCase
 
 # Runs its first argument as rank 0, and its second as the others.
 BY_RANK = 'if [ "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}" = 0 ]; then exec "$0"; else exec "$1"; fi'
+BINDINGS = r"""
+#include <mpi.h>
+#include <stdio.h>
+void START(void) { PMPI_Init(NULL, NULL); }
+int run(void) {
+  int one = 1, sums[2] = {0};
+  MPI_Request request;
+  START();
+  PMPI_Allreduce(&one, &sums[0], 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  PMPI_Iallreduce(&one, &sums[1], 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+  PMPI_Wait(&request, MPI_STATUS_IGNORE);
+  printf("%d %d\n", sums[0], sums[1]);
+  return PMPI_Finalize();
+}
+"""
 
 
 @toolchain.needs_plain_build
@@ -12,7 +27,15 @@ class Fortran(TwinCase):
         compiler = toolchain.MPICC.with_name(toolchain.MPICC.name.replace("mpicc", "mpifort"))
         if not compiler.exists():
             self.skipTest(f"no {compiler}")
-        self.expect([compiler, *options, HERE / "twin.F90", "-o", self.folder / "twin"], cwd=self.folder)
+        runtime = toolchain.cached("COLLTOOL_TEST_RUNTIME")
+        if runtime and "-DF08" in options:
+            self.skipTest("mpi_f08 needs the modules of the runtime's own MPI")
+        shown = self.expect([compiler, "-show"], env=toolchain.OWN_COMPILERS).stdout.split()
+        if runtime:
+            shown = [word for word in shown if not word.startswith(("-l", "-L"))] + ["-lmpifort", "-lmpi"]
+        if harness.IS_OPEN_MPI and " MPI_Allreduce_init" not in self.expect(["nm", "-D", toolchain.MPI_LIBRARY]).stdout:
+            options += ("-DMPIX",)
+        self.expect([shown[0], *options, HERE / "twin.F90", "-o", "twin", *toolchain.LINKING, *shown[1:]], cwd=self.folder)
         return self.folder / "twin"
 
     def check_alone_and_with_c(self, program):
@@ -30,3 +53,30 @@ class Fortran(TwinCase):
 
     def test_mpi_module(self):
         self.check_alone_and_with_c(self.build())
+
+    def test_mpif_h(self):
+        self.check_alone_and_with_c(self.build("-DMPIF_H"))
+
+    def test_other_manglings(self):
+        for option in ("-fsecond-underscore", "-fno-underscoring"):
+            with self.subTest(option):
+                self.check_served(self.preloaded(2, [self.build("-DMPIF_H", option)], timeout=30))
+
+
+@toolchain.needs_plain_build
+class StandIn(harness.Case):
+    """A library that calls PMPI_ names as MPI's Fortran libraries do, and is known by one name alone."""
+
+    def test_each_name(self):
+        # The first is that of Open MPI 6's library for mpi_f08.
+        for start in ("pmpi_init_f08_", "pmpi_init", "PMPI_INIT", "pmpir_init_f08__"):
+            with self.subTest(start):
+                library, program = self.folder / "libbindings.so", self.folder / "program"
+                compiling = {"env": toolchain.OWN_COMPILERS}
+                self.expect([toolchain.MPICC, "-shared", "-fPIC", f"-DSTART={start}", self.write("bindings.c", BINDINGS),
+                             "-o", library, *toolchain.LINKING], **compiling)
+                source = self.write("main.c", "int run(void);\nint main(void) { return run(); }\n")
+                self.expect([toolchain.CC, source, library, "-o", program, *toolchain.LINKING])
+                result = self.preloaded(2, [program], timeout=30)
+                self.assertEqual(result.stdout, "2 2\n2 2\n")
+                self.assertEqual(toolchain.served(result.calls), {"allreduce": 1, "iallreduce": 1})

@@ -1,13 +1,10 @@
 """The large-count functions on an MPI that lacks them."""
 
-import os
 import re
-import unittest
 from pathlib import Path
 
 import harness
 import toolchain
-from twin_case import HERE
 
 
 @toolchain.needs_plain_build
@@ -18,6 +15,12 @@ class WithoutLargeCounts(harness.Case):
         self.assertIn("has no MPI_Bcast_c, and a count or displacement does not fit an int", result.stderr)
         return result
 
+    def test_weak_references_to_missing_functions_stay_null(self):
+        program = harness.program("interop_weak")
+        alone = self.expect([harness.MPIEXEC, "-n", 1, program]).stdout
+        self.assertRegex(alone, "MPI_Bcast 1\n(.* [01]\n)*.* 0\n")
+        self.assertEqual(self.preloaded(1, [program]).stdout, alone)
+
     def test_the_int_form_is_served(self):
         program = harness.program("interop_large_counts")
         name, file = re.search(r"(libmpi\w*\.so\S*) => (\S+)", self.expect(["ldd", program]).stdout).groups()
@@ -25,10 +28,3 @@ class WithoutLargeCounts(harness.Case):
         self.write(name, re.sub(rb"(MPI_\w+)_c\0", rb"\1`B\0", Path(file).read_bytes()))
         result = self.check(program, env={"LD_LIBRARY_PATH": self.folder})
         self.assertEqual(toolchain.served(result.calls)["allreduce"], 1)
-
-    @unittest.skipIf(os.geteuid() == 0, "Open MPI's launcher refuses root")
-    def test_open_mpi_5(self):
-        prefix = toolchain.outside_prefix("TEST_OMPI5", "openmpi=5")
-        linking = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lmpi"]
-        self.expect([toolchain.CC, HERE / "large_counts.c", f"-I{prefix}/include", *linking, "-o", self.folder / "app"])
-        self.check(self.folder / "app")

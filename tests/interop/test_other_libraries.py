@@ -1,13 +1,11 @@
-"""One build with MPI libraries that it was not built for. The slow tests take conda-forge environments."""
+"""One build with MPI libraries other than its default. The slow tests take conda-forge environments."""
 
-import os
 import re
 import sys
-import unittest
 
 import harness
 import toolchain
-from twin_case import HERE, TwinCase
+from twin_case import HERE
 
 SINGLETON = """
 import ctypes, sys
@@ -21,40 +19,27 @@ EXTENSION = 'void NEWEST(void);\nvoid (*volatile used)(void) = NEWEST;\nint seve
 
 
 @toolchain.needs_plain_build
-class OtherFamily(harness.Case):
-    def test_says_so_and_runs(self):
-        library = "libmpich.so.12" if harness.IS_OPEN_MPI else "libmpi.so.40"
+class LoadedLate(harness.Case):
+    def run_alone(self, library, *options):
         if harness.run([sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}')"]).returncode != 0:
             self.skipTest(f"no {library}")
-        alone = {"OMPI_MCA_ess_singleton_isolated": 1, "OMPI_MCA_btl": "self", "OMPI_MCA_pml": "ob1"}
-        result = self.colltool("run", "--", sys.executable, "-c", SINGLETON, library, env=alone)
+        alone = {"OMPI_MCA_ess_singleton_isolated": 1, "OMPI_MCA_btl": "self"}
+        result = self.colltool("run", *options, "--", sys.executable, "-c", SINGLETON, library, env=alone)
         self.assertEqual(result.stdout, "0 0 0\n")
-        self.assertEqual(len(re.findall("runs without colltool: this colltool was built for", result.stderr)), 1)
+        return result
+
+    def test_each_family_is_served_or_named(self):
+        served = self.colltool("--version").stdout
+        for library, family in (("libmpich.so.12", "the MPICH family"), ("libmpi.so.40", "Open MPI")):
+            with self.subTest(family):
+                told = self.run_alone(library, "--report").stderr
+                refusal = f"uses {family}, for which this colltool was not built"
+                self.assertEqual(told.count("colltool served 1 of 1" if f"serves: {family}" in served else refusal), 1, told)
 
 
 @toolchain.needs_plain_build
 @harness.needs_mpich
-class Installations(TwinCase):
-    def build_twin(self, prefix, options=("-lmpi",)):
-        linking = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *options]
-        self.expect([toolchain.CC, HERE / "twin.c", f"-I{prefix}/include", *linking, "-o", self.folder / "twin"])
-        return self.folder / "twin"
-
-    def test_mpich_5(self):
-        self.check_served(self.preloaded(2, [self.build_twin(toolchain.outside_prefix("TEST_MPICH5", "mpich=5"))]))
-
-    def test_the_standard_abi_gets_one_warning(self):
-        prefix = toolchain.outside_prefix("TEST_MPICH5", "mpich=5")
-        result = self.preloaded(2, [self.build_twin(prefix, ["-DMPI_ABI", "-lmpi_abi"])])
-        self.check_results(result)
-        self.assertEqual(result.stderr.count("the program uses the standard ABI"), 1, result.stderr)
-
-    @unittest.skipIf(os.geteuid() == 0, "Open MPI's launcher refuses root")
-    def test_open_mpi_5_gets_its_own_launcher_and_one_warning(self):
-        result = self.preloaded(2, [self.build_twin(toolchain.outside_prefix("TEST_OMPI5", "openmpi=5"))])
-        self.check_results(result)
-        self.assertEqual(result.stderr.count("the program uses Open MPI"), 1, result.stderr)
-
+class Installations(harness.Case):
     def check_imb(self, program, names):
         prefix = toolchain.outside_prefix("TEST_IMPI", "impi_rt")
         words = [prefix / "bin" / program, "-msglog", "3:16", "-iter", "20", *names]

@@ -42,5 +42,5 @@ class BesideAProfiler(TwinCase):
         self.assertEqual((counts["barrier"], "allreduce" in counts), (7, False))
 
     def test_one_that_comes_first_and_passes_calls_on(self):
-        self.expect([toolchain.MPICC, "-shared", "-fPIC", self.write("tool.c", PASSES_ON), "-o", self.folder / "tool.so"])
+        self.expect([toolchain.MPICC, "-shared", "-fPIC", self.write("tool.c", PASSES_ON), "-o", self.folder / "tool.so", *toolchain.LINKING], env=toolchain.OWN_COMPILERS)
         self.check_served(self.run_behind(self.folder / "tool.so"))

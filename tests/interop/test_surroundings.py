@@ -67,6 +67,6 @@ class Surroundings(TwinCase):
     def test_nothing_is_destroyed_at_exit_or_unloaded(self):
         plugins = list(LIBRARIES.glob("colltool/plugins/*.so"))
         self.assertTrue(plugins)
-        for file in [LIBRARIES / "libcolltool.so", *plugins]:
+        for file in [LIBRARIES / "libcolltool.so", *LIBRARIES.glob("colltool/mpi/*.so"), *plugins]:
             self.assertNotRegex(self.expect(["nm", "-D", "--undefined-only", file]).stdout, "atexit", file)
             self.assertIn("NODELETE", self.expect(["readelf", "-d", file]).stdout, file)

@@ -2,6 +2,13 @@
 #include <mpi.h>
 #include <stdio.h>
 
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+#include <mpi-ext.h>
+#define ALLREDUCE_INIT MPIX_Allreduce_init
+#else
+#define ALLREDUCE_INIT MPI_Allreduce_init
+#endif
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank = 0, ranks = 0, total = 0, periodic = 1, is_done = 0;
@@ -31,6 +38,14 @@ int main(int argc, char** argv) {
   while (!is_done) MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
   MPI_Status status;
   MPI_Waitall(1, &request, &status);
+  int again = 0;
+  ALLREDUCE_INIT(&one, &again, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  for (int index = 0; index < 2; ++index) {
+    MPI_Start(&request);
+    for (is_done = 0; !is_done;) MPI_Test(&request, &is_done, &status);
+    sum += again;
+  }
+  MPI_Request_free(&request);
   MPI_Scan(&one, &partial, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD);
   printf("rank %d: %d %d %d\n", rank, total, sum, partial);
   return MPI_Finalize();

@@ -17,5 +17,8 @@ target_link_libraries(conformance PRIVATE conformance_cases conformance_trial Th
 target_link_libraries(conformance_api PRIVATE conformance_cases conformance_trial Threads::Threads colltool)
 
 colltool_test_module(fault_shim fault_shim.c)
+colltool_test_module(fake_gpu fake_gpu.c)
+target_include_directories(fake_gpu PRIVATE ${PROJECT_SOURCE_DIR}/libcore/src)
+colltool_mpi_program(sessions sessions.c)
 
-colltool_script_tests(faults nodes nonblocking one_node unharmed)
+colltool_script_tests(gpu requests sessions faults nodes nonblocking one_node unharmed)

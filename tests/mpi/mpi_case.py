@@ -1,5 +1,6 @@
 """Launches the conformance programs, and reads what served their calls."""
 
+import json
 import re
 
 import harness
@@ -8,8 +9,6 @@ COLLECTIVES = """barrier bcast gather gatherv scatter scatterv allgather allgath
 reduce allreduce scan exscan reduce_scatter_block reduce_scatter""".split()
 PLAIN = harness.program("conformance")
 WITH_API = harness.program("conformance_api")
-# What serves MPI's own nonblocking calls on one node. Open MPI has no extended generalized requests.
-NONBLOCKING = "native" if harness.IS_OPEN_MPI else "shm"
 
 
 def settings(**values):
@@ -54,6 +53,10 @@ class MpiCase(harness.Case):
         """Under the preload with no observer."""
         result = self.colltool("run", "-n", ranks, "--", program, *words.split(), **options)
         return self.check_passed(result, words)
+
+    def mpi_version(self):
+        self.served(1, "only=barrier once")
+        return " ".join(json.loads((self.folder / "report.json").read_text())["mpi"].split())
 
     def assert_served(self, result, component, collectives=COLLECTIVES, name="{}"):
         """Every call of these collectives went to the component, and each was called."""

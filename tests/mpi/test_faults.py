@@ -3,7 +3,7 @@
 import re
 
 import harness
-from mpi_case import COLLECTIVES, NONBLOCKING, PLAIN, MpiCase, components, notices, settings
+from mpi_case import COLLECTIVES, PLAIN, MpiCase, components, notices, settings
 
 SHIM = {"LD_PRELOAD": harness.program("fault_shim.so")}
 LONG_MESSAGES = "only=bcast,gather,scatter,allgather,alltoall bytes=8388608 once bytes=100000 roots"
@@ -85,17 +85,10 @@ class Surroundings(MpiCase):
         result = self.served(2, words, env=settings(disable="bcast,iscan"))
         self.assert_served(result, "native", ["bcast", "ibcast", "iscan"])
         self.assert_served(result, "shm", ["scan", "allreduce"])
-        self.assert_served(result, NONBLOCKING, ["iallreduce"])
+        self.assert_served(result, "shm", ["iallreduce"])
         result = self.served(2, words, env=settings(disable="all"))
         self.assertEqual((components(result), len(result.calls) >= 34), ({"native"}, True))
         self.assertTrue(all("disable" in row["reason"] for row in result.calls), result.calls)
-
-    def test_gpu_support(self):
-        gpu = {"MPICH_GPU_SUPPORT_ENABLED": 1}
-        result = self.served(2, "once form=nonblocking once", env=gpu)
-        self.assertEqual(components(result), {"native"})
-        self.assert_one_notice(result, "host_buffers=1")
-        self.assert_served(self.served(2, "once", env={**gpu, **settings(host_buffers=1)}), "shm")
 
 
 class LikeTheHost(MpiCase):

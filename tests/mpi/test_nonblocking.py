@@ -1,7 +1,7 @@
 """Nonblocking and persistent collectives, through the preload and through the C API."""
 
 import harness
-from mpi_case import COLLECTIVES, NONBLOCKING, PLAIN, WITH_API, MpiCase, components, notices, settings
+from mpi_case import COLLECTIVES, PLAIN, WITH_API, MpiCase, components, notices, settings
 
 ALL_P2P = ["collective: all, component: p2p"]
 SWEEP = "bytes=24 rounds=3 drawn bytes=2000 drawn bytes=70000 drawn"
@@ -18,29 +18,22 @@ BACKGROUND = {
     "thread": (WITH_API, "driver=thread form=api_nonblocking"),
     "grequest": (WITH_API, "driver=grequest form=traded"),
 }
-# What cannot work without extended generalized requests.
-MISSING = {"preload", "grequest", "traded"} if harness.IS_OPEN_MPI else set()
-
-
-def available(*names):
-    return [name for name in names if name not in MISSING]
 
 
 def sweeps(*forms, then=""):
-    return " ".join(f"form={form} {SWEEP} {then}" for form in available(*forms))
+    return " ".join(f"form={form} {SWEEP} {then}" for form in forms)
 
 
 class Preload(MpiCase):
     def test_every_collective(self):
-        cases = HOST_HANDLES if NONBLOCKING == "native" else "operations=predefined"
         for ranks in (1, 2, 3, 5):
             with self.subTest(ranks=ranks):
-                words = f"form=nonblocking {cases} roots most=65536 sizes barrier_holds mixed_requests"
-                self.assert_served(self.served(ranks, words), NONBLOCKING, name="i{}")
+                words = "form=nonblocking operations=predefined roots most=65536 sizes barrier_holds mixed_requests"
+                self.assert_served(self.served(ranks, words), "shm", name="i{}")
 
     def test_as_the_first_collective(self):
         words = " ".join(f"comm={kind} once" for kind in ("world", "dup", "halves", "reversed", "cart", "idup"))
-        self.assert_served(self.served(3, "form=nonblocking " + words), NONBLOCKING, name="i{}")
+        self.assert_served(self.served(3, "form=nonblocking " + words), "shm", name="i{}")
 
     def test_without_a_report(self):
         words = f"form=nonblocking {HOST_HANDLES} roots most=4096 sizes mixed_requests {FREED_EARLY} blocked_in_host"
@@ -57,7 +50,7 @@ class Drivers(MpiCase):
         for component, rules in (("shm", ()), ("p2p", ALL_P2P)):
             with self.subTest(component):
                 words = f"threads=multiple form=api_blocking {SWEEP} "
-                words += " ".join(f"driver={name} {forms}" for name in available("auto", "manual", "thread", "grequest"))
+                words += " ".join(f"driver={name} {forms}" for name in ("auto", "manual", "thread", "grequest"))
                 result = self.served(3, words, WITH_API, rules)
                 for name in ("{}", "i{}", "{}_init"):
                     self.assert_served(result, component, name=name)
@@ -65,9 +58,8 @@ class Drivers(MpiCase):
     def test_without_the_preload(self):
         words = sweeps("api_blocking", "api_nonblocking", "traded", "persistent", then="last_choice")
         words += " start_orders api_misuse"
-        if available("traded"):
-            # The ninth way is MPI_Request_get_status, in which MPICH polls no generalized request.
-            words += " form=traded ways=8 mixed_requests"
+        # The ninth way is MPI_Request_get_status, in which MPICH polls no generalized request.
+        words += " form=traded ways=8 mixed_requests"
         self.host(2, f"operations=predefined component=shm {words}", WITH_API)
 
     def test_forms_that_are_left_to_the_host(self):
@@ -80,7 +72,7 @@ class Drivers(MpiCase):
         self.assertIn("MPI_THREAD_MULTIPLE", " ".join(notices(result)))
 
     def for_each_driver(self, ranks, words, component, names=BACKGROUND, **options):
-        for name in available(*names):
+        for name in names:
             program, form = BACKGROUND[name]
             with self.subTest(name, component=component):
                 result = self.served(ranks, f"{form} {words}", program, **options)
@@ -108,8 +100,7 @@ class Drivers(MpiCase):
         rules = ["collective: all, level: inter_node, component: p2p"]
         rules.append("collective: [barrier, bcast, reduce, allreduce], component: hier")
         nodes = harness.fake_nodes(2)
-        first = available(*BACKGROUND)[:1]
-        self.for_each_driver(4, words + " calls=300 outstanding", "hier", first, env=nodes, rules=rules)
+        self.for_each_driver(4, words + " calls=300 outstanding", "hier", ["preload"], env=nodes, rules=rules)
 
     def test_tiny_tag_space(self):
         self.for_each_driver(2, "threads=multiple tag_wrap", "p2p", rules=ALL_P2P, env={"_COLLTOOL_TAGS": 16})

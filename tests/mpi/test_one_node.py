@@ -26,7 +26,7 @@ class OneNode(MpiCase):
         """Few cases with many ranks, since a host MPI that never yields crawls there."""
         # MPICH 4.0 crashes on a reduce in place above 2 KiB, unless the root is 0, and gets a
         # reduce-scatter of matrices wrong. MPICH 5.0's allreduce needs the same layout on all ranks.
-        is_mpich_5 = "MPICH Version: 5." in " ".join(self.colltool("--version").stdout.split())
+        is_mpich_5 = "MPICH Version: 5." in self.mpi_version()
         left_out = ("reduce", "allreduce") if is_mpich_5 else "reduce"
         others = ",".join(c for c in COLLECTIVES if not c.startswith(left_out))
         words = f"types=forward only={others} roots most=65536 sizes operand_order descriptions"

@@ -2,7 +2,7 @@
 
 import harness
 import toolchain
-from mpi_case import NONBLOCKING, PLAIN, WITH_API, MpiCase, components, figure, notices, settings
+from mpi_case import PLAIN, WITH_API, MpiCase, components, figure, notices, settings
 
 SHIM = {"LD_PRELOAD": harness.program("fault_shim.so")}
 ALL_P2P = ["collective: all, component: p2p"]
@@ -15,7 +15,7 @@ class Waits(MpiCase):
         for ranks, oversubscribed in ((2, "no"), (2, "yes"), (3, "yes")):
             with self.subTest(ranks=ranks, oversubscribed=oversubscribed):
                 result = self.served(ranks, words, env=settings(oversubscribed=oversubscribed), timeout=60)
-                self.assert_served(result, NONBLOCKING, ["iallreduce"])
+                self.assert_served(result, "shm", ["iallreduce"])
 
     @harness.needs_mpich
     def test_one_rank_can_start_no_thread(self):

@@ -1,4 +1,4 @@
-from harness import IS_OPEN_MPI, MPIEXEC, Case, fake_nodes, program
+from harness import MPIEXEC, Case, fake_nodes, program
 
 AUTO, MANUAL, THREAD, GREQUEST = range(4)
 
@@ -19,8 +19,6 @@ class Schedules(Case):
     def test_every_driver(self):
         for words in ([AUTO], [MANUAL], [GREQUEST], [THREAD, "multiple"]):
             with self.subTest(words):
-                if IS_OPEN_MPI and words == [GREQUEST]:
-                    self.skipTest("no extended generalized requests")
                 self.check(2, *words)
 
     def test_one_rank(self):

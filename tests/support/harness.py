@@ -14,13 +14,19 @@ MPIEXEC = os.environ.get("TEST_MPIEXEC", "mpiexec.mpich")
 COLLTOOL = BUILD / "bin" / "colltool"
 ABI = os.environ.get("TEST_ABI", "mpich")
 IS_OPEN_MPI = ABI == "openmpi"
+IS_DEFAULT_MPI = not os.environ.get("TEST_MPI")
 SLOW = os.environ.get("TEST_SLOW") == "1"
-# Open MPI otherwise refuses more ranks than cores, and pins those that fit.
+# Open MPI otherwise refuses root and more ranks than cores, and pins those that fit.
 LAUNCH_LIKE_MPICH = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "PRTE_MCA_hwloc_default_binding_policy": "none",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",  # Probing for networks takes longer than most tests.
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_osc": "^ucx",
     "OMPI_MCA_op": "^avx",  # In 4.1 its sums of 8-bit integers saturate.
 }
 
@@ -89,6 +95,11 @@ class Case(unittest.TestCase):
         return result
 
     def colltool(self, *words, **options):
+        """Where no program shows the MPI under test, this names its launcher."""
+        words = list(words)
+        has_program = "--" in words and isinstance(words[words.index("--") + 1], Path)
+        if not IS_DEFAULT_MPI and "-n" in words and "--launcher" not in words and not has_program:
+            words[1:1] = ["--launcher", MPIEXEC]
         return self.expect([COLLTOOL, *words], **options)
 
     def colltool_json(self, *words, **options):

@@ -17,7 +17,14 @@ def cached(name):
 CMAKE = Path(cached("CMAKE_COMMAND"))
 CC = cached("CMAKE_C_COMPILER")
 MPICC = Path(os.environ.get("TEST_MPICC", cached("MPI_C_COMPILER")))
+MPI_LIBRARY = Path(os.environ.get("TEST_MPI_LIBRARY", ""))
 needs_plain_build = unittest.skipIf(cached("COLLTOOL_SANITIZE"), "a sanitized library loads only in sanitized programs")
+
+
+# A wrapper from conda-forge names a compiler that need not be installed.
+OWN_COMPILERS = {"MPICH_CC": CC, "OMPI_CC": CC, "MPICH_FC": "gfortran", "OMPI_FC": "gfortran"}
+# For a wrapper: the library under test, where it is not the wrapper's own or not on the loader's path.
+LINKING = [f"-L{MPI_LIBRARY.parent}", f"-Wl,-rpath,{MPI_LIBRARY.parent}", "-Wl,--allow-shlib-undefined"]
 
 
 def outside_prefix(variable, what):

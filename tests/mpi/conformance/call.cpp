@@ -5,7 +5,7 @@
 namespace conformance {
 
 Form chosen_form() {
-  const std::string names[] = {"blocking",        "nonblocking", "api_blocking",
+  const std::string names[] = {"blocking",        "nonblocking", "init",      "api_blocking",
                                "api_nonblocking", "traded",      "persistent"};
   const auto* found = std::find(std::begin(names), std::end(names), option("form", "blocking"));
   require(found != std::end(names), "there is no such form");
@@ -25,9 +25,11 @@ Call::Call(const Spec& given, Form given_form) : Trial(as_options_allow(given)),
     MPI_Op_create(function(), spec.element != Element::matrix, &op);
   }
   if (form == Form::persistent) prepare_api(*this);
+  if (form == Form::init) check(init_mpi() == MPI_SUCCESS, "making the request failed");
 }
 
 Call::~Call() {
+  if (form == Form::init && request != MPI_REQUEST_NULL) MPI_Request_free(&request);
   if (api_request != nullptr) free_api_request(*this);
   free_operation();
 }
@@ -59,7 +61,28 @@ int Call::call_mpi() {
   return blocks ? MPI_Barrier(spec.comm) : MPI_Ibarrier(spec.comm, &request);
 }
 
-int Call::try_start() { return form >= Form::api_blocking ? call_api(*this) : call_mpi(); }
+int Call::init_mpi() {
+  const int root = spec.root;
+#define CONFORMANCE_NARROW_INIT(Name, name, ...) \
+  case Collective::name: return CONFORMANCE_INIT(Name)(__VA_ARGS__, spec.comm, MPI_INFO_NULL, &request);
+#define CONFORMANCE_WIDE_INIT(Name, name, ...) \
+  case Collective::name: return MPI_##Name##_init_c(__VA_ARGS__, spec.comm, MPI_INFO_NULL, &request);
+#if MPI_VERSION >= 4
+  switch (spec.is_wide ? spec.collective : Collective::barrier) {
+    CONFORMANCE_CALLS(CONFORMANCE_WIDE_INIT, counts, displacements)
+    case Collective::barrier: break;
+  }
+#endif
+  switch (spec.collective) {
+    CONFORMANCE_CALLS(CONFORMANCE_NARROW_INIT, narrow_counts, narrow_displacements)
+    case Collective::barrier: break;
+  }
+  return CONFORMANCE_INIT(Barrier)(spec.comm, MPI_INFO_NULL, &request);
+}
+
+int Call::try_start() {
+  return form >= Form::api_blocking ? call_api(*this) : form == Form::init ? MPI_Start(&request) : call_mpi();
+}
 
 void Call::finish() {
   if (request != MPI_REQUEST_NULL)
@@ -78,7 +101,7 @@ void run(const Spec& spec, Form form) {
   Call call(spec, form);
   call.start();
   call.finish();
-  if (form != Form::persistent) return;
+  if (form != Form::persistent && form != Form::init) return;
   call.refill(spec.seed + 1);
   call.start();
   call.finish();

@@ -29,12 +29,20 @@
 #define CONFORMANCE_BLOCK(side) side.buffer, side.count, side.type
 #define CONFORMANCE_BLOCKS(side, COUNTS, PLACES) side.buffer, side.COUNTS.data(), side.PLACES.data()
 
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+#include <mpi-ext.h>
+#define CONFORMANCE_INIT(Name) MPIX_##Name##_init
+#else
+#define CONFORMANCE_INIT(Name) MPI_##Name##_init
+#endif
+
 struct colltool_request_object;
 
 namespace conformance {
 
-// `traded` is the C API's nonblocking form, with the request traded for one of MPI's.
-enum class Form { blocking, nonblocking, api_blocking, api_nonblocking, traded, persistent };
+// `init` is MPI's persistent form, and `persistent` the C API's. `traded` is the C API's nonblocking form,
+// with the request traded for one of MPI's.
+enum class Form { blocking, nonblocking, init, api_blocking, api_nonblocking, traded, persistent };
 
 // The one that the option `form` names.
 Form chosen_form();
@@ -59,6 +67,7 @@ class Call : public Trial {
 
  private:
   int call_mpi();
+  int init_mpi();
   bool owns_operation_ = false;
 };
 

@@ -7,7 +7,6 @@
 
 namespace conformance {
 
-// It has no extended generalized requests, so none can be traded and its own nonblocking calls stay native.
 #ifdef OPEN_MPI
 constexpr bool is_open_mpi = true;
 #else

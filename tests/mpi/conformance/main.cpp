@@ -19,8 +19,8 @@ std::map<std::string, void (*)()>& all_cases() {
 std::map<std::string, std::string> options;
 std::string current_word;
 const std::set<std::string> known_options = {
-    "at",   "bytes", "calls",      "comm",   "component", "driver", "file",    "form",  "in_place", "least",
-    "most", "only",  "operations", "rounds", "seconds",   "seed",   "threads", "types", "ways"};
+    "at",     "bytes", "calls", "comm",       "component", "driver",  "file", "form",    "in_place", "least",
+    "memory", "most",  "only",  "operations", "rounds",    "seconds", "seed", "threads", "types",    "ways"};
 std::deque<std::string> words_left;
 bool prints = false;
 
@@ -37,6 +37,8 @@ void take_word(const std::string& word) {
     require(known_options.contains(word.substr(0, equals)), "there is no such option");
     options[word.substr(0, equals)] = word.substr(equals + 1);
     if (word.starts_with("comm=")) use_comm(option("comm"));
+    if (word.starts_with("memory="))
+      Buffer::is_on_device = option("memory") == "device" || (option("memory") == "mixed" && rank % 2 == 1);
     if (word.starts_with("driver=")) set_driver(comm, option("driver"));
     return;
   }

@@ -32,8 +32,7 @@ class Soak {
       const auto collective = static_cast<Collective>(draw(collective_count));
       const MPI_Comm on = comms_[draw(std::size(comms_))];
       const int64_t bytes = draw_bytes();
-      auto form = static_cast<Form>(draw(has_api() ? 6 : 2));
-      if (is_open_mpi && (form == Form::nonblocking || form == Form::traded)) form = Form::api_nonblocking;
+      const auto form = static_cast<Form>(draw(has_api() ? 7 : 3));
       // Other calls with a user's operation go to the host MPI, which gets some of them wrong.
       const bool is_served = form == Form::blocking || form == Form::api_blocking ||
                              (form != Form::nonblocking && option("threads") == "multiple");

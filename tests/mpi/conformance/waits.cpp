@@ -17,7 +17,7 @@ struct LateSum {
 };
 
 // The others finish the write before they start the sum, so rank 0's wait must poll the write meanwhile.
-const Case waitall_with_file("waitall_with_file", [] {
+void complete_with_file(bool by_tests) {
   MPI_File file{};
   MPI_File_open(comm, option("file").c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
                 MPI_INFO_NULL, &file);
@@ -30,11 +30,14 @@ const Case waitall_with_file("waitall_with_file", [] {
   MPI_File_iwrite_all(file, data.data(), static_cast<int>(data.size()), MPI_INT, &requests[1]);
   if (rank != 0) MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
   const LateSum sum(requests[0]);
+  for (int flag = 0; by_tests && flag == 0;) MPI_Testall(2, requests.data(), &flag, MPI_STATUSES_IGNORE);
   MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
   require(requests[0] == MPI_REQUEST_NULL && requests[1] == MPI_REQUEST_NULL, "a request is left");
   MPI_File_close(&file);
   MPI_Type_free(&interleaved);
-});
+}
+const Case waitall_with_file("waitall_with_file", [] { complete_with_file(false); });
+const Case testall_with_file("testall_with_file", [] { complete_with_file(true); });
 
 const Case waitall_with_all_kinds("waitall_with_all_kinds", [] {
   constexpr int messages = 100;

@@ -47,7 +47,7 @@ const Case start_orders("start_orders", [] {
     const auto count = static_cast<int>(requests.size());
     require(colltool_startall(count, requests.data()) == MPI_SUCCESS, "colltool_startall failed");
     std::reverse(requests.begin(), requests.end());
-    if (round == 1 && !is_open_mpi) {
+    if (round == 1) {
       std::vector<MPI_Request> traded(count);
       for (int index = 0; index < count; ++index) colltool_request_to_mpi(&requests[index], &traded[index]);
       std::vector<MPI_Status> statuses(count);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "../fake_gpu.h"
+
 namespace conformance {
 namespace {
 
@@ -34,6 +36,12 @@ Buffer::Buffer(Element element, Layout layout, int64_t elements)
   MPI_Type_free(&scalars);
   MPI_Type_commit(&type_);
   owns_type_ = true;
+}
+
+void* Buffer::address() {
+  if (layout_ == Layout::bottom) return MPI_BOTTOM;
+  return reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(actual_.data() + origin_) |
+                                 (is_on_device ? DEVICE_BIT : 0));
 }
 
 void Buffer::free_type() {

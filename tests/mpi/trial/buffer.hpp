@@ -22,7 +22,9 @@ class Buffer {
   Buffer(const Buffer&) = delete;
   ~Buffer() { free_type(); }
 
-  void* address() { return layout_ == Layout::bottom ? MPI_BOTTOM : actual_.data() + origin_; }
+  // Then MPI is given addresses that fault, which only fake_gpu.so can read through.
+  static inline bool is_on_device = false;
+  void* address();
   MPI_Datatype type() const { return type_; }
   MPI_Aint extent() const { return extent_; }
   void free_type();
