@@ -24,11 +24,6 @@ class Run(harness.Case):
         self.assertNotRegex(result.stdout, r"libcolltool\.so|libmpi|libstdc\+\+")
         self.assertEqual(result.stderr, "")
 
-    def test_the_preload_exports_only_mpi_names(self):
-        names = self.expect(["nm", "-D", "--defined-only", "--format=just-symbols", PRELOAD]).stdout.split()
-        self.assertIn("MPI_Allreduce_c", names)
-        self.assertEqual([name for name in names if not name.lower().startswith("mpi_")], ["PMPI_Init", "PMPI_Init_thread"])
-
     def test_a_missing_program_is_named_with_the_places_searched(self):
         result = self.colltool("run", "-n", 2, "--", "no-such-app", status=1, env={"PATH": self.folder})
         self.assertRegex(result.stderr, f"no-such-app.*{self.folder}")

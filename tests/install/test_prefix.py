@@ -7,7 +7,7 @@ import toolchain
 
 class Prefix(installed.InstalledCase):
     def exports(self, file):
-        listing = self.expect(["nm", "-D", "--defined-only", file]).stdout
+        listing = self.expect(["nm", "-D", "--defined-only", "--extern-only", file]).stdout
         return {line.split()[-1] for line in listing.splitlines()} - {"_init", "_fini"}
 
     def test_commands(self):

@@ -55,6 +55,8 @@ MPI_Request RequestTable::lend(Request* request) {
   record.request = request;
   record.has_ended = false;
   record.is_open.store(true, std::memory_order_relaxed);
+  // Now, so that it goes back to the pool of the thread that will need the next.
+  if (request->is_served && !request->call.inspection && request->call.is_done()) record.note_end();
   return record.handle;
 }
 

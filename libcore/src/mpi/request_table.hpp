@@ -42,6 +42,7 @@ class RequestTable {
  public:
   bool has_open() const { return open_count_.load(std::memory_order_relaxed) != 0; }
   bool has_persistent() const { return persistent_count_.load(std::memory_order_relaxed) != 0; }
+  bool is_in_use() const { return has_open() || has_persistent(); }
 
   // Both are null for any other handle.
   HandleRecord* find_open(MPI_Request handle) const { return find_if(handle, &HandleRecord::is_open); }

@@ -35,7 +35,7 @@ class Soak {
       const auto form = static_cast<Form>(draw(has_api() ? 7 : 3));
       // Other calls with a user's operation go to the host MPI, which gets some of them wrong.
       const bool is_served = form == Form::blocking || form == Form::api_blocking ||
-                             (form != Form::nonblocking && option("threads") == "multiple");
+                             (form >= Form::api_blocking && option("threads") == "multiple");
       Call& call = batch.emplace_back(varied(collective, on, bytes, mix(state_, 2), is_served), form);
       if (const uint32_t own = mix(state_, rank + 3); own % 50 == 0) usleep(own / 50 % 2000);
       call.start();

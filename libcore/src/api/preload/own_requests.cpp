@@ -17,15 +17,22 @@ bool has_told_of_requests(int code) {
 
 OwnRequests::OwnRequests(int count, MPI_Request* requests, bool only_looks)
     : requests_(requests, requests != nullptr ? std::max(count, 0) : 0), only_looks_(only_looks) {
-  if (!request_table.has_open()) return;
+  if (!request_table.is_in_use()) return;
   for (int index = 0; index < std::ssize(requests_); ++index) {
-    if (HandleRecord* record = request_table.find_open(requests[index])) own_.push_back({index, record});
+    HandleRecord* record = request_table.find_open(requests[index]);
+    if (record != nullptr) {
+      own_.push_back({index, record});
+    } else if ((record = request_table.find_persistent(requests[index])) != nullptr) {
+      inactive_.push_back({index, record});
+    }
   }
   has_others_ = own_.size() != requests_.size();
   for (const Own& own : own_) requests[own.index] = MPI_REQUEST_NULL;
+  for (const Own& own : inactive_) requests[own.index] = MPI_REQUEST_NULL;
 }
 
 OwnRequests::~OwnRequests() {
+  for (const Own& own : inactive_) requests_[own.index] = own.record->handle;
   for (const Own& own : own_) {
     if (own.record != nullptr) requests_[own.index] = own.record->handle;
   }

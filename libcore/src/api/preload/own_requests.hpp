@@ -15,7 +15,8 @@ inline void set_empty(MPI_Status* status) {
   status->MPI_ERROR = error;
 }
 
-// While this lives, our open requests read as null in the array, which can so go to the host.
+// While this lives, our requests read as null in the array, which can so go to the host. That includes
+// inactive ones, which MPICH 4.0's MPI_Testany would take for active.
 class OwnRequests {
  public:
   // With `only_looks`, as in MPI_Request_get_status, the requests stay open.
@@ -24,6 +25,7 @@ class OwnRequests {
   OwnRequests& operator=(const OwnRequests&) = delete;
   ~OwnRequests();
 
+  // Of the open ones.
   bool is_empty() const { return own_.empty(); }
   // False if the host has nothing to do.
   bool has_others() const { return has_others_; }
@@ -53,6 +55,7 @@ class OwnRequests {
 
   std::span<MPI_Request> requests_;
   boost::container::small_vector<Own, 32> own_;
+  boost::container::small_vector<Own, 32> inactive_;
   bool only_looks_;
   bool has_others_ = false;
 };

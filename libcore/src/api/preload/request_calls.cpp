@@ -78,17 +78,16 @@ int look_at_copy(const Host& following, int count, const MPI_Request* requests, 
   return Test(following, count, requests != nullptr ? copy.data() : nullptr, outputs...);
 }
 
-bool has_own(int count, const MPI_Request* requests) {
-  return request_table.has_open() && requests != nullptr &&
-         std::any_of(requests, requests + std::max(count, 0),
-                     [](MPI_Request request) { return request_table.find_open(request) != nullptr; });
-}
-
-// A test of ours yields where it should.
+// Repeats a test of the array, if it has open requests of ours or the wait must yield. Else it calls
+// `wait_on_host`.
 template <typename Attempt>
-int repeat_until(bool is_ours, Attempt attempt) {
-  if (!is_ours) return yield_until(attempt);
-  while (true) {
+int wait_by_tests(const Host& following, int count, MPI_Request* requests, Attempt attempt,
+                  HostCall wait_on_host) {
+  if (const OwnRequests own(count, requests); own.is_empty()) {
+    if (!yields(following)) return wait_on_host();
+    return yield_until(attempt);
+  }
+  while (true) {  // A test of ours yields where it should.
     int is_over = untouched;
     const int code = attempt(&is_over);
     if (code != MPI_SUCCESS || is_over != 0) return code;
@@ -96,26 +95,24 @@ int repeat_until(bool is_ours, Attempt attempt) {
 }
 
 int waitany(const Host& following, int count, MPI_Request* requests, int* index, MPI_Status* status) {
-  const bool is_ours = has_own(count, requests);
-  if (!is_ours && !yields(following)) return following.Waitany(count, requests, index, status);
-  const int code = repeat_until(is_ours, [&](int* flag) {
-    return test_any<&Host::Testany, false>(host, count, requests, index, flag, status);
-  });
-  // With no active request, MPICH fills in the status only in the blocking call.
-  return !is_ours && code == MPI_SUCCESS && *index == MPI_UNDEFINED
-             ? following.Waitany(count, requests, index, status)
-             : code;
+  const auto wait_on_host = [&] { return following.Waitany(count, requests, index, status); };
+  const auto attempt = [&](int* flag) {
+    const int code = test_any<&Host::Testany, false>(host, count, requests, index, flag, status);
+    // With no active request, MPICH fills in the status only in the blocking call.
+    return code == MPI_SUCCESS && *flag == 1 && *index == MPI_UNDEFINED ? wait_on_host() : code;
+  };
+  return wait_by_tests(following, count, requests, attempt, wait_on_host);
 }
 
 int waitsome(const Host& following, int count, MPI_Request* requests, int* finished, int* indexes,
              MPI_Status* statuses) {
-  const bool is_ours = has_own(count, requests);
-  if (!is_ours && !yields(following)) return following.Waitsome(count, requests, finished, indexes, statuses);
-  return repeat_until(is_ours, [&](int* flag) {
+  const auto attempt = [&](int* flag) {
     const int code = test_some<&Host::Testsome, false>(host, count, requests, finished, indexes, statuses);
     *flag = code == MPI_SUCCESS && *finished != 0 ? 1 : 0;
     return code;
-  });
+  };
+  return wait_by_tests(following, count, requests, attempt,
+                       [&] { return following.Waitsome(count, requests, finished, indexes, statuses); });
 }
 
 int get_status(const Host& following, MPI_Request request, int* flag, MPI_Status* status) {
@@ -158,12 +155,8 @@ int startall(const Host& following, int count, MPI_Request* requests) {
 }
 
 // What a call needs before it is more than a jump.
-bool needs_test(const Host& /*following*/) { return request_table.has_open(); }
-bool needs_wait(const Host& following) { return request_table.has_open() || yields(following); }
-bool needs_start(const Host& /*following*/) { return request_table.has_persistent(); }
-bool needs_free(const Host& /*following*/) {
-  return request_table.has_open() || request_table.has_persistent();
-}
+bool needs_table(const Host& /*following*/) { return request_table.is_in_use(); }
+bool needs_wait(const Host& following) { return request_table.is_in_use() || yields(following); }
 
 template <auto Work, typename... Given>
 [[gnu::noinline]] int with_table(const Host& following, Given... given) {
@@ -205,23 +198,23 @@ void add_request_calls(Entries& entries) {
   COLLTOOL_ADD_REQUEST_CALL(Waitall, needs_wait, waitall);
   COLLTOOL_ADD_REQUEST_CALL(Waitany, needs_wait, waitany);
   COLLTOOL_ADD_REQUEST_CALL(Waitsome, needs_wait, waitsome);
-  COLLTOOL_ADD_REQUEST_CALL(Test, needs_test, test);
-  COLLTOOL_ADD_REQUEST_CALL(Testall, needs_test, test_all<&Host::Testall, false>);
-  COLLTOOL_ADD_REQUEST_CALL(Testany, needs_test, test_any<&Host::Testany, false>);
-  COLLTOOL_ADD_REQUEST_CALL(Testsome, needs_test, test_some<&Host::Testsome, false>);
-  COLLTOOL_ADD_REQUEST_CALL(Request_get_status, needs_test, get_status);
-  COLLTOOL_ADD_REQUEST_CALL(Request_get_status_all, needs_test,
+  COLLTOOL_ADD_REQUEST_CALL(Test, needs_table, test);
+  COLLTOOL_ADD_REQUEST_CALL(Testall, needs_table, test_all<&Host::Testall, false>);
+  COLLTOOL_ADD_REQUEST_CALL(Testany, needs_table, test_any<&Host::Testany, false>);
+  COLLTOOL_ADD_REQUEST_CALL(Testsome, needs_table, test_some<&Host::Testsome, false>);
+  COLLTOOL_ADD_REQUEST_CALL(Request_get_status, needs_table, get_status);
+  COLLTOOL_ADD_REQUEST_CALL(Request_get_status_all, needs_table,
                             look_at_copy<test_all<&Host::Request_get_status_all, true>, int*, MPI_Status*>);
   COLLTOOL_ADD_REQUEST_CALL(
-      Request_get_status_any, needs_test,
+      Request_get_status_any, needs_table,
       look_at_copy<test_any<&Host::Request_get_status_any, true>, int*, int*, MPI_Status*>);
   COLLTOOL_ADD_REQUEST_CALL(
-      Request_get_status_some, needs_test,
+      Request_get_status_some, needs_table,
       look_at_copy<test_some<&Host::Request_get_status_some, true>, int*, int*, MPI_Status*>);
-  COLLTOOL_ADD_REQUEST_CALL(Cancel, needs_test, cancel);
-  COLLTOOL_ADD_REQUEST_CALL(Request_free, needs_free, request_free);
-  COLLTOOL_ADD_REQUEST_CALL(Start, needs_start, start);
-  COLLTOOL_ADD_REQUEST_CALL(Startall, needs_start, startall);
+  COLLTOOL_ADD_REQUEST_CALL(Cancel, needs_table, cancel);
+  COLLTOOL_ADD_REQUEST_CALL(Request_free, needs_table, request_free);
+  COLLTOOL_ADD_REQUEST_CALL(Start, needs_table, start);
+  COLLTOOL_ADD_REQUEST_CALL(Startall, needs_table, startall);
 }
 
 }  // namespace colltool::preload
