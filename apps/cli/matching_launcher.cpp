@@ -95,7 +95,7 @@ std::string launcher_of(const Path& library) {
   for (int depth = 0; depth < 2; ++depth) {
     prefix = prefix.parent_path();
     for (const char* name : {is_open_mpi ? "mpiexec.openmpi" : "mpiexec.mpich", "mpiexec"}) {
-      const Path file = prefix / "bin" / name;
+      const Path file = resolved(prefix / "bin") / name;
       if (is_present(file) && is_open_mpi_launcher(file) == is_open_mpi) return file;
     }
   }

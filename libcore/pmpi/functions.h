@@ -61,6 +61,7 @@ typedef uintptr_t word;
   FUNCTION(MPI_Op_free, (op)) FUNCTION(MPI_Comm_free, (comm)) FUNCTION(MPI_Comm_disconnect, (comm)) \
   FUNCTION(MPI_Comm_dup, (comm)(made)) \
   FUNCTION(MPI_Comm_dup_with_info, (comm)(info)(made)) \
+  FUNCTION(MPI_Comm_idup, (comm)(made)(request)) FUNCTION(MPI_Comm_idup_with_info, (comm)(info)(made)(request)) \
   FUNCTION(MPI_Comm_split, (comm)(color)(key)(made)) \
   FUNCTION(MPI_Comm_split_type, (comm)(type)(key)(info)(made)) \
   FUNCTION(MPI_Comm_create, (comm)(group)(made)) \

@@ -1,4 +1,4 @@
-from harness import COLLTOOL, Case, program, run
+from harness import COLLTOOL, IS_OPEN_MPI, Case, program, run
 
 
 class Diagnosis(Case):
@@ -58,7 +58,8 @@ class Nonblocking(Case):
         words = "threads=multiple types=forward operations=predefined only=gatherv,alltoallw,reduce,scan,barrier"
         for form in ("nonblocking", "api_nonblocking", "traded", "persistent"):
             words += f" form={form} rounds=2 drawn"
-        words += " form=nonblocking only= once mixed_requests freed_early calls=200 outstanding"
+        # Open MPI 4.1 crashes if a communicator is freed while one of its own calls is pending.
+        words += f" form=nonblocking only= once mixed_requests {'once' if IS_OPEN_MPI else 'freed_early'} calls=200 outstanding"
         result = self.preloaded(2, [program("conformance_api"), *words.split()], ["--timeout", 60, "--verify"])
         self.assertEqual((result.stdout.count("passed"), result.stderr), (8, ""))
 

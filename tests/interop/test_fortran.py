@@ -27,13 +27,12 @@ class Fortran(TwinCase):
         compiler = toolchain.MPICC.with_name(toolchain.MPICC.name.replace("mpicc", "mpifort"))
         if not compiler.exists():
             self.skipTest(f"no {compiler}")
-        runtime = toolchain.cached("COLLTOOL_TEST_RUNTIME")
-        if runtime and "-DF08" in options:
+        if toolchain.RUNTIME and "-DF08" in options:
             self.skipTest("mpi_f08 needs the modules of the runtime's own MPI")
         shown = self.expect([compiler, "-show"], env=toolchain.OWN_COMPILERS).stdout.split()
-        if runtime:
-            shown = [word for word in shown if not word.startswith(("-l", "-L"))] + ["-lmpifort", "-lmpi"]
-        if harness.IS_OPEN_MPI and " MPI_Allreduce_init" not in self.expect(["nm", "-D", toolchain.MPI_LIBRARY]).stdout:
+        if toolchain.RUNTIME:
+            shown = [word for word in shown if not word.startswith(("-l", "-L"))] + [f"-L{toolchain.RUNTIME}/lib", "-lmpifort", "-lmpi"]
+        if not toolchain.mpi_has("MPI_Allreduce_init"):
             options += ("-DMPIX",)
         self.expect([shown[0], *options, HERE / "twin.F90", "-o", "twin", *toolchain.LINKING, *shown[1:]], cwd=self.folder)
         return self.folder / "twin"

@@ -13,7 +13,7 @@ from twin_case import HERE
 class Mpi4py(harness.Case):
     def test_every_form(self):
         # A conda environment's mpi4py would otherwise take that environment's library.
-        env = {"LD_PRELOAD": toolchain.MPI_LIBRARY} if toolchain.cached("COLLTOOL_TEST_RUNTIME") else {}
+        env = {"LD_PRELOAD": toolchain.MPI_LIBRARY} if toolchain.RUNTIME else {}
         result = self.preloaded(2, [os.environ["TEST_PYTHON"], HERE / "every_form.py"], env=env)
         forms = ["allreduce", "iallreduce", "allreduce_init"][: int(result.stdout.split()[0])]
         self.assertEqual(toolchain.served(result.calls), dict.fromkeys([*forms, "ibarrier"], 1))

@@ -74,6 +74,5 @@ class Detection(MpiCase):
             with self.subTest(name):
                 driver = self.folder / name
                 self.expect([toolchain.CC, "-shared", "-fPIC", f"-Wl,-soname,{name}", source, "-o", driver])
-                symbols = self.expect(["nm", "-D", "--defined-only", toolchain.MPI_LIBRARY]).stdout
-                denies = not harness.IS_OPEN_MPI and f" MPIX_Query_{query}_support" in symbols
+                denies = not harness.IS_OPEN_MPI and toolchain.mpi_has(f"MPIX_Query_{query}_support")
                 self.assertEqual(self.serves_long_calls(LD_PRELOAD=f"{SHIM} {driver}", FAKE_GPU_DEVICE=device), denies)

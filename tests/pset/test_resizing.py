@@ -4,6 +4,7 @@ import harness
 from pset_case import HEAT, PROBE, Case, events, heat_checksum, lives
 
 
+@harness.needs_default_mpi
 class Heat(Case):
     def test_without_pset_run_the_size_is_fixed(self):
         result = self.expect([harness.MPIEXEC, "-n", 2, HEAT, 13, 24, 4])

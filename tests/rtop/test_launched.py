@@ -31,6 +31,7 @@ class Launched(harness.Case):
                 output = self.launch(3, harness.program("rtop_distributed"), env=self.forcing(algorithm))
                 self.assertEqual(output, f"all correct: p2p {algorithm}\n")
 
+    @harness.needs_default_mpi
     def test_exact_history_is_the_same_on_any_ranks(self):
         serial = self.launch(1, CG, "--size", 11, "--exact")
         residuals = [float(line.split()[2]) for line in serial.splitlines()[:-1]]
@@ -40,14 +41,17 @@ class Launched(harness.Case):
             with self.subTest(ranks):
                 self.assertEqual(self.launch(ranks, CG, "--size", 11, "--exact"), serial)
 
+    @harness.needs_default_mpi
     def test_plain_history_differs_but_finds_the_same_solution(self):
         outputs = [self.launch(ranks, CG, "--size", 11) for ranks in (1, 2)]
         self.assertNotEqual(outputs[0], outputs[1])
         self.assertAlmostEqual(*(float(output.split()[-1]) for output in outputs), places=7)
 
+    @harness.needs_default_mpi
     def test_example_with_an_empty_rank(self):
         # The one equation is 4 x = 2 / 17.
         self.assertEqual(float(self.launch(2, CG, "--size", 1).split()[-1]), 2 / 17 / 4)
 
+    @harness.needs_default_mpi
     def test_example_refuses_a_bad_size(self):
         self.assertIn("from 1 to 10000", self.expect([CG, "--size", "12x"], status=2).stderr)

@@ -26,11 +26,11 @@ LAUNCH_LIKE_MPICH = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_pml": "ob1",  # Probing for networks takes longer than most tests.
     "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_osc": "^ucx",
     "OMPI_MCA_op": "^avx",  # In 4.1 its sums of 8-bit integers saturate.
 }
 
 needs_mpich = unittest.skipIf(IS_OPEN_MPI, "needs an MPI of the MPICH family")
+needs_default_mpi = unittest.skipUnless(IS_DEFAULT_MPI, "the examples are built for the default MPI")
 slow = unittest.skipUnless(SLOW, "set TEST_SLOW=1")
 
 

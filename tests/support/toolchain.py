@@ -23,8 +23,13 @@ needs_plain_build = unittest.skipIf(cached("COLLTOOL_SANITIZE"), "a sanitized li
 
 # A wrapper from conda-forge names a compiler that need not be installed.
 OWN_COMPILERS = {"MPICH_CC": CC, "OMPI_CC": CC, "MPICH_FC": "gfortran", "OMPI_FC": "gfortran"}
+RUNTIME = cached("COLLTOOL_TEST_RUNTIME")
 # For a wrapper: the library under test, where it is not the wrapper's own or not on the loader's path.
-LINKING = [f"-L{MPI_LIBRARY.parent}", f"-Wl,-rpath,{MPI_LIBRARY.parent}", "-Wl,--allow-shlib-undefined"]
+LINKING = [*([MPI_LIBRARY] if RUNTIME else []), f"-Wl,-rpath,{MPI_LIBRARY.parent}", "-Wl,--allow-shlib-undefined"]
+
+
+def mpi_has(function):
+    return f" {function}\n" in harness.run(["nm", "-D", "--defined-only", MPI_LIBRARY]).stdout
 
 
 def outside_prefix(variable, what):

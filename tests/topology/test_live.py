@@ -8,6 +8,7 @@ from pathlib import Path
 
 import harness
 import toolchain
+import toolchain
 
 MACHINE = "pack:2 [numa] core:1 pu:1"
 TREE = Path(__file__).parent / "data" / "tree.conf"
@@ -80,8 +81,8 @@ class Tool(Launched):
 class Preloaded(Launched):
     def check(self, cpus, expected, **how):
         """`expected` has split_probe's arguments, and what it must print for each."""
-        if harness.IS_OPEN_MPI:
-            missing = "network|guided" if "Open MPI v4" in self.colltool("--version").stdout else "network"
+        if harness.ABI != "mpich":
+            missing = "network" if toolchain.mpi_has("MPI_Session_init") else "network|guided"
             expected = [row for row in expected if not re.search(missing, row[0])]
         words = [harness.COLLTOOL, "run", "--", harness.program("split_probe"), *(asked for asked, _ in expected)]
         printed = self.launch(cpus, words, **how).stdout.splitlines()
@@ -153,7 +154,7 @@ class BesideAnotherTool(Launched):
 
     def test_all_ranks_go_to_the_host_if_one_has_an_unknown_value(self):
         splits = ["shared=Core", "shared=bogus|shared=numa"]
-        if not harness.IS_OPEN_MPI:
+        if harness.ABI == "mpich":
             splits += ["guided=bindset", "guided=bogus", "network=torus_dimension:1"]
         result = self.probe("0;1", splits, {}, {})
         self.assertEqual(result.stderr.count("the tool saw a split"), 2 * len(splits))

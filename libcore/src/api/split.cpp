@@ -16,7 +16,7 @@ int colltool_comm_split(MPI_Comm comm, const char* hint, int key, MPI_Comm* newc
   if (comm == MPI_COMM_NULL || newcomm == nullptr) return code;
   return guarded(comm, [&] {
     // Also after a failure, which ranks that pass no hint do not share: all must count children alike.
-    Communicator::note_child(comm, *newcomm, /*is_duplicate=*/false);
+    Communicator::note_child(comm, *newcomm);
     Communicator::prepare_new(*newcomm);
     return code;
   });

@@ -25,6 +25,7 @@ LiveCommunicators& live() {
 }
 
 thread_local const Communicator::Freeing* innermost_freeing = nullptr;
+thread_local std::optional<MPI_Comm> being_duplicated;
 
 // The attributes of an earlier one point to nothing.
 bool is_this_life(void* life) { return reinterpret_cast<uintptr_t>(life) == runtime.life; }
@@ -53,14 +54,14 @@ Communicator::Communicator(std::shared_ptr<team::Context> context, std::optional
 
 // Duplicates are seen through this callback, so that they need no preload and no communication: all ranks
 // count a communicator's children alike. Where other constructors call it too, perhaps on some ranks only,
-// the child inherits just the context.
+// the child inherits just the context, unless the preload says that it is a duplicate.
 int Communicator::copy_attribute(MPI_Comm comm, int /*keyval*/, void* life, void* parent, void* child,
                                  int* flag) {
   *flag = 0;
   auto* original = static_cast<Communicator*>(parent);
   if (!is_this_life(life) || !original->context_) return MPI_SUCCESS;
   return code_or_exception([&] {
-    const bool is_duplicate = runtime.only_duplicates_inherit;
+    const bool is_duplicate = runtime.only_duplicates_inherit || being_duplicated == comm;
     const std::shared_ptr<Communicator> made = original->make_child(/*is_counted=*/is_duplicate);
     if (is_duplicate) {
       made->membership_ = original->membership_;
@@ -136,6 +137,10 @@ bool Communicator::Freeing::covers(MPI_Comm comm) {
   while (freeing != nullptr && freeing->comm_ != comm) freeing = freeing->outer_;
   return freeing != nullptr;
 }
+
+Communicator::Duplicating::Duplicating(MPI_Comm parent) : outer_(std::exchange(being_duplicated, parent)) {}
+
+Communicator::Duplicating::~Duplicating() { being_duplicated = outer_; }
 
 void Communicator::forget_all() {
   for (Communicator* communicator : std::unordered_set(live().all)) communicator->forget();
@@ -227,12 +232,10 @@ Communicator& Communicator::attach(MPI_Comm comm, std::shared_ptr<team::Context>
   return communicator;
 }
 
-void Communicator::note_child(MPI_Comm parent, MPI_Comm child, bool is_duplicate) {
-  if (is_duplicate && runtime.only_duplicates_inherit) return;
+void Communicator::note_child(MPI_Comm parent, MPI_Comm child) {
   Communicator* known = find(parent);
   if (known == nullptr || !known->context_ || known->refusal_ == ranks_are_threads) return;
   std::shared_ptr<Communicator> made = known->make_child(/*is_counted=*/true);
-  if (is_duplicate) made->membership_ = known->membership_;
   if (child != MPI_COMM_NULL) set_attribute(child, std::move(made));
 }
 

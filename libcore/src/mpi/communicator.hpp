@@ -43,8 +43,9 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   static Communicator& attach(MPI_Comm comm, std::shared_ptr<team::Context> context);
   // Leaves all calls on `comm` to the host MPI. `why` lasts.
   static Communicator& refuse(MPI_Comm comm, const char* why);
-  // After a blocking constructor that is collective over `parent`. `child` may be null.
-  static void note_child(MPI_Comm parent, MPI_Comm child, bool is_duplicate);
+  // After a blocking constructor that is collective over `parent`, and makes no duplicate. `child` may be
+  // null.
+  static void note_child(MPI_Comm parent, MPI_Comm child);
   // After any blocking constructor.
   static void prepare_new(MPI_Comm comm);
   static void forget_all();
@@ -64,6 +65,19 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
    private:
     MPI_Comm comm_;
     const Freeing* outer_;
+  };
+
+  // While one lives, this thread duplicates `parent`, also in an MPI whose other constructors copy attributes
+  // too.
+  class Duplicating {
+   public:
+    explicit Duplicating(MPI_Comm parent);
+    Duplicating(const Duplicating&) = delete;
+    Duplicating& operator=(const Duplicating&) = delete;
+    ~Duplicating();
+
+   private:
+    std::optional<MPI_Comm> outer_;
   };
 
   Communicator(std::shared_ptr<team::Context> context, std::optional<uint64_t> id, const char* refusal);

@@ -45,7 +45,7 @@ using SessionHandle = MPI_Comm;
 #define COLLTOOL_HOST_FUNCTIONS(X) COLLTOOL_COLLECTIVES(COLLTOOL_INT_FORMS) \
   X(Abort) X(Cancel) X(Cart_create) X(Cart_sub) X(Comm_call_errhandler) X(Comm_create) X(Comm_create_group) \
   X(Comm_create_keyval) X(Comm_delete_attr) X(Comm_disconnect) X(Comm_dup) X(Comm_dup_with_info) \
-  X(Comm_free) X(Comm_free_keyval) X(Comm_get_attr) X(Comm_get_errhandler) X(Comm_get_parent) X(Comm_group) \
+  X(Comm_free) X(Comm_free_keyval) X(Comm_get_attr) X(Comm_get_errhandler) X(Comm_get_parent) X(Comm_group) X(Comm_idup) \
   X(Comm_rank) X(Comm_remote_size) X(Comm_set_attr) X(Comm_set_errhandler) X(Comm_size) X(Comm_spawn) \
   X(Comm_split) X(Comm_split_type) X(Comm_test_inter) X(Dist_graph_create) X(Dist_graph_create_adjacent) \
   X(Errhandler_free) X(Error_class) X(Error_string) X(Finalize) X(Finalized) X(Get_count) \
@@ -81,6 +81,7 @@ using SessionHandle = MPI_Comm;
   X(Issend_c, COLLTOOL_WIDE_MESSAGE(const void*), MPI_Comm, MPI_Request*) \
   X(Irecv_c, COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Request*) \
   X(Sendrecv_c, COLLTOOL_WIDE_MESSAGE(const void*), COLLTOOL_WIDE_MESSAGE(void*), MPI_Comm, MPI_Status*) \
+  X(Comm_idup_with_info, MPI_Comm, MPI_Info, MPI_Comm*, MPI_Request*) \
   X(Session_init, MPI_Info, MPI_Errhandler, SessionHandle*) X(Session_finalize, SessionHandle*) \
   X(Session_get_info, SessionHandle, MPI_Info*) X(Group_from_session_pset, SessionHandle, const char*, MPI_Group*) \
   X(Comm_create_from_group, MPI_Group, const char*, MPI_Info, MPI_Errhandler, MPI_Comm*) \

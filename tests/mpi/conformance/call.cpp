@@ -12,12 +12,17 @@ Form chosen_form() {
   return static_cast<Form>(found - names);
 }
 
-static Spec as_options_allow(Spec spec) {
-  if (option("in_place") == "no") spec.in_place = false;
+static Spec as_options_allow(Spec spec, Form form) {
+  const bool is_alltoall = spec.collective == Collective::alltoall ||
+                           spec.collective == Collective::alltoallv ||
+                           spec.collective == Collective::alltoallw;
+  // Open MPI 4.1 fails to make some persistent alltoalls in place.
+  if (option("in_place") == "no" || (is_open_mpi && form == Form::init && is_alltoall)) spec.in_place = false;
   return spec;
 }
 
-Call::Call(const Spec& given, Form given_form) : Trial(as_options_allow(given)), form(given_form) {
+Call::Call(const Spec& given, Form given_form)
+    : Trial(as_options_allow(given, given_form)), form(given_form) {
   owns_operation_ = is_reduction(spec.collective) && function() != nullptr;
   if (owns_operation_ && form >= Form::api_blocking) {
     create_api_operation(*this);

@@ -76,24 +76,40 @@ int intercept_create_from_group(MPI_Group group, const char* tag, MPI_Info info,
   });
 }
 
-int note_made(int code, MPI_Comm parent, const MPI_Comm* made, bool is_duplicate) {
+int note_made(int code, MPI_Comm parent, const MPI_Comm* made) {
   // A constructor may fail on some ranks only, and all must count the parent's children alike.
   const MPI_Comm child = code == MPI_SUCCESS ? *made : MPI_COMM_NULL;
   return guarded(parent, [&] {
-    Communicator::note_child(parent, child, is_duplicate);
+    Communicator::note_child(parent, child);
     Communicator::prepare_new(child);
     return code;
   });
 }
 
-template <auto Next, bool IsDuplicate, typename... Given>
+template <auto Next, typename... Given>
 int intercept_constructor(MPI_Comm parent, Given... given) {
-  return note_made((next.*Next)(parent, given...), parent, last_of(given...), IsDuplicate);
+  return note_made((next.*Next)(parent, given...), parent, last_of(given...));
+}
+
+// Our attribute's callback makes the child.
+template <auto Next, typename... Given>
+int intercept_idup(MPI_Comm parent, Given... given) {
+  const Communicator::Duplicating duplicating(parent);
+  return (next.*Next)(parent, given...);
+}
+
+template <auto Next, typename... Given>
+int intercept_dup(MPI_Comm parent, Given... given) {
+  if (const int code = intercept_idup<Next>(parent, given...)) return code;
+  return guarded(parent, [&] {
+    Communicator::prepare_new(*last_of(given...));
+    return MPI_SUCCESS;
+  });
 }
 
 int intercept_split_type(MPI_Comm parent, int type, int key, MPI_Info info, MPI_Comm* made) {
   if (!runtime.is_active) return next.Comm_split_type(parent, type, key, info, made);
-  return note_made(comm_split_type(parent, type, key, info, made, next.Comm_split_type), parent, made, false);
+  return note_made(comm_split_type(parent, type, key, info, made, next.Comm_split_type), parent, made);
 }
 
 template <auto Next>
@@ -127,17 +143,18 @@ void add_life_cycle(Entries& entries) {
   entries.add("Comm_free", next.Comm_free, intercept_comm_free<&Host::Comm_free>);
   entries.add("Comm_disconnect", next.Comm_disconnect, intercept_comm_free<&Host::Comm_disconnect>);
   entries.add("Op_free", next.Op_free, intercept_op_free);
-#define COLLTOOL_ADD_CONSTRUCTOR(name, is_duplicate) \
-  entries.add(#name, next.name, intercept_constructor<&Host::name, is_duplicate>)
-  COLLTOOL_ADD_CONSTRUCTOR(Comm_dup, true);
-  COLLTOOL_ADD_CONSTRUCTOR(Comm_dup_with_info, true);
-  COLLTOOL_ADD_CONSTRUCTOR(Comm_split, false);
-  COLLTOOL_ADD_CONSTRUCTOR(Comm_create, false);
-  COLLTOOL_ADD_CONSTRUCTOR(Cart_create, false);
-  COLLTOOL_ADD_CONSTRUCTOR(Cart_sub, false);
-  COLLTOOL_ADD_CONSTRUCTOR(Graph_create, false);
-  COLLTOOL_ADD_CONSTRUCTOR(Dist_graph_create, false);
-  COLLTOOL_ADD_CONSTRUCTOR(Dist_graph_create_adjacent, false);
+  entries.add("Comm_dup", next.Comm_dup, intercept_dup<&Host::Comm_dup>);
+  entries.add("Comm_dup_with_info", next.Comm_dup_with_info, intercept_dup<&Host::Comm_dup_with_info>);
+  entries.add("Comm_idup", next.Comm_idup, intercept_idup<&Host::Comm_idup>);
+  entries.add("Comm_idup_with_info", next.Comm_idup_with_info, intercept_idup<&Host::Comm_idup_with_info>);
+#define COLLTOOL_ADD_CONSTRUCTOR(name) entries.add(#name, next.name, intercept_constructor<&Host::name>)
+  COLLTOOL_ADD_CONSTRUCTOR(Comm_split);
+  COLLTOOL_ADD_CONSTRUCTOR(Comm_create);
+  COLLTOOL_ADD_CONSTRUCTOR(Cart_create);
+  COLLTOOL_ADD_CONSTRUCTOR(Cart_sub);
+  COLLTOOL_ADD_CONSTRUCTOR(Graph_create);
+  COLLTOOL_ADD_CONSTRUCTOR(Dist_graph_create);
+  COLLTOOL_ADD_CONSTRUCTOR(Dist_graph_create_adjacent);
 }
 
 }  // namespace colltool::preload
