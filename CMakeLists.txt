@@ -6,6 +6,7 @@ option(COLLTOOL_UNITY "Compile the files of each target together: faster from sc
 set(COLLTOOL_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as thread or address,undefined")
 set(COLLTOOL_MPI_COMPILERS "" CACHE STRING "The compiler wrappers of further MPIs to serve, such as /opt/ompi/bin/mpicc")
 option(COLLTOOL_FIND_MPIS "Also serve the other MPIs that are installed" ON)
+option(COLLTOOL_ONLY_RUN "Of the commands of colltool, build only run" OFF)
 option(COLLTOOL_BENCHMARKS "Build the programs in benchmarks/" OFF)
 # Within another project, these two are that project's.
 if(PROJECT_IS_TOP_LEVEL)

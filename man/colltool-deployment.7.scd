@@ -14,7 +14,7 @@ cd build && cpack
 
 The prefix may be moved afterwards, and needs no variable set. It must have the same path on all nodes. The
 libraries that it was built with, such as those of a conda environment, must stay where they are. *cpack* makes
-a tarball, and a .deb if the MPI is Debian's. *-DMPI_C_COMPILER=*_MPICC_ chooses the MPI, and
+a tarball, and a .deb if the MPI is Debian's. *-DMPI_C_COMPILER=*_MPICC_ chooses the default MPI, and
 *-DMPIEXEC_EXECUTABLE=*_PROGRAM_ the launcher that *-n* starts for it.
 
 The man pages need *scdoc*, which conda-forge lacks. Without it their sources, which read as plain text, are
@@ -56,31 +56,51 @@ settings; after *colltool env*, add *-x LD_PRELOAD* yourself.
 With *-n* and no *--launcher*, the launcher is the *mpiexec* installed with the MPI library that the program
 links, directly or through other libraries. A script counts as its interpreter, and Python as its mpi4py or its
 conda or virtual environment. If the program shows no MPI, as with a shell script or *taskset*, the launcher is
-that of colltool's own MPI. The program is never run to find out.
+that of the default MPI. The program is never run to find out.
 
-# OTHER MPI LIBRARIES
+# SEVERAL MPI LIBRARIES
 
-A build serves one family, which *colltool --version* shows.
+An installation has a core for each ABI whose headers the build found, and takes the one for the library that the
+program loads, however late. *colltool --version* lists them.
 
 *The MPICH family*
-	One build serves all libraries with MPICH's ABI. It is tested with MPICH 4.0 and 5 and with Intel MPI.
+	MPICH, MVAPICH, Intel MPI and Cray MPICH, known by their version texts. Tested with MPICH 4.0 and 5
+	and with Intel MPI.
 
 *Open MPI*
-	It needs a build of its own; in _environment.yml_, write *openmpi* for *mpich*. It has no extended
-	generalized requests, so *MPI_Iallreduce* and the other nonblocking calls stay with it; those of
-	*colltool*(3) are served.
+	Tested with 4.1 and 5. Release 6 is provided for from its source, and tested only with a stand-in for
+	its Fortran library.
 
-A program of the other family, one built for the standard ABI of MPI 5 (_libmpi_abi_), or one whose MPI is of
-neither family gets one warning and runs without colltool. MPICH's family is known by its version text: MPICH,
-MVAPICH, Intel(R) MPI or CRAY MPICH. A program that links MPI statically cannot be served.
+*The standard ABI of MPI 5*
+	Programs that link _libmpi_abi_. Tested with MPICH 5.
 
-A program that probes for a large-count function such as *MPI_Bcast_c*, as mpi4py does, finds the preload's. If the
-MPI lacks it, as Open MPI 5 does, the preload calls the int form. A count or displacement beyond an int then gives
-a message and MPI_ERR_COUNT.
+The headers of any one release serve all libraries of that ABI. The build looks at *mpicc*, *mpicc.mpich*,
+*mpicc.openmpi* and *mpicc_abi* in PATH, and in the folders of Red Hat's and SUSE's packages, unless
+*-DCOLLTOOL_FIND_MPIS=OFF*. It installs no MPI beside one that is there. Name more wrappers like this; only their
+headers are read, so they need not stay:
 
-Fortran programs are served with *mpif.h*, *use mpi* and *use mpi_f08*, also in one job with C ranks. MPI's
-Fortran library must be a shared one, and loaded by the time that MPI starts. If it is loaded later, some of
-its calls (with Open MPI, all) go to the host MPI, and must not meet calls made from C on other ranks.
+```
+cmake -S . -B build -DCOLLTOOL_MPI_COMPILERS='/opt/openmpi/bin/mpicc;/opt/mpich5/bin/mpicc_abi'
+```
+
+A program whose ABI has no core gets one warning and runs without colltool. One that links MPI statically cannot be
+served. *colltool-doctor*(1) tells both.
+
+The same _libcolltool.so_ and headers suit every MPI. The commands that need ranks use the MPI of their launcher, so
+choose one with *--launcher*. For the standard ABI, also name _libmpi_abi_ in *LD_PRELOAD*.
+
+The preload exports functions that an older MPI lacks. A program that probes for one by a weak reference, as mpi4py
+does, finds only what its MPI has. One that probes with *dlsym* finds the preload's. There a large-count function
+such as *MPI_Bcast_c* calls the int form, and a count or displacement beyond an int gives a message and
+MPI_ERR_COUNT; a persistent collective is found under the prefix MPI\_ or MPIX\_; any other gives a message and an
+error code.
+
+Fortran programs are served with *mpif.h*, *use mpi* and *use mpi_f08*, under any name mangling, also in one job with
+C ranks. MPI's Fortran library must be a shared one, and loaded by the time that MPI starts. If it is loaded later,
+some of its collectives (with Open MPI, all) go to the host MPI, and must not meet calls made from C on other ranks.
+
+colltool builds for x86-64 and aarch64. On aarch64 only its kernels and shared memory have been tested, under
+emulation, which does not show faults of memory ordering.
 
 # BESIDE A PROFILER
 
@@ -92,13 +112,13 @@ mpiexec -n 4 env LD_PRELOAD=/path/libprofiler.so colltool run --report -- ./app
 ```
 
 The profiler then sees *MPI_Init*, *MPI_Finalize*, point-to-point calls and the collectives left to *native*.
-It sees neither the collectives that colltool serves, which *--report* times, nor colltool's own messages. With
-more ranks than processors it also misses blocking sends, receives and waits, which colltool replaces by ones
+It sees neither the collectives that colltool serves, which *--report* times, nor colltool's own messages, nor
+all of the waits and tests that involve one of colltool's requests. With more ranks than processors it also misses blocking sends, receives and waits, which colltool replaces by ones
 that yield.
 
 A profiler that comes first, or is linked statically into the program, calls the host MPI directly. Results stay
 right, but colltool serves none of the collectives that the profiler wraps. It still serves the others, since it
-also intercepts *PMPI_Init* and *PMPI_Init_thread*.
+also intercepts the PMPI\_ names that start and end MPI, and those of the calls on requests.
 
 # SERIAL LIBRARIES WITH MPI STUBS
 

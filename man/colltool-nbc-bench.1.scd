@@ -27,8 +27,8 @@ A _LIST_ is separated by commas.
 *--launcher* _PROGRAM_, *--launcher-args* _ARGS_
 	The launcher that *-n* starts, and more arguments for it. However the ranks were
 	started, they load the MPI library that is installed with their launcher, and
-	stop if this build cannot use it. With a launcher that shows none, such as
-	srun, they take the MPI that colltool was built with, and say so. An MPI
+	stop if it is not served. With a launcher that shows none, such as
+	srun, they take the default MPI, and say so. An MPI
 	library in LD_PRELOAD goes before both.
 
 *--thread-multiple*

@@ -31,7 +31,7 @@ must run under colltool. *colltool*(7) says which calls are served.
 	Give a setting; see *colltool*(7).
 
 *--report*, *--report*=_FILE_
-	In MPI_Finalize, print the report to standard error, or write it as JSON. Each group of
+	When MPI ends, print the report to standard error, or write it as JSON. Each group of
 	spawned processes has a report of its own, with *.spawned-*_ID_ before the file's extension.
 
 *--check*
@@ -54,8 +54,7 @@ must run under colltool. *colltool*(7) says which calls are served.
 
 The last three slow every collective down, so they are for finding faults, not for
 production. Making a communicator is not looked at. Persistent requests are only checked, and only when they are made.
-Nonblocking calls with a user's operation are not verified, and under Open MPI only
-those of *colltool*(3) are looked at.
+Nonblocking calls with a user's operation are not verified.
 
 # THE REPORT
 
@@ -96,4 +95,4 @@ colltool run -n 8 --timeout 60 -- python solver.py
 
 # SEE ALSO
 
-*colltool*(1), *colltool*(7), *colltool-deployment*(7)
+*colltool*(1), *colltool-doctor*(1), *colltool*(7), *colltool-deployment*(7)

@@ -17,6 +17,9 @@ Each has *--help* with an example, and a page named like *colltool-run*(1).
 *run*
 	Run an MPI program with its collectives served by colltool.
 
+*doctor*
+	Say whether a program will be served here, and what to do if not.
+
 *nbc-bench*
 	Measure latency and overlap beside the host MPI.
 
@@ -40,6 +43,8 @@ Each has *--help* with an example, and a page named like *colltool-run*(1).
 
 *env*
 	Print the lines for a job script or a modulefile.
+
+*--version* gives the default MPI, and a line for each ABI that is served.
 
 # CONVENTIONS
 

@@ -30,8 +30,7 @@ colltool_wait(&request);
 	Collective. Gives an intracommunicator a context of its own, which its duplicates
 	share. Needed only where it reaches outside MPI_COMM_WORLD, or where the program
 	runs without *colltool run* and the first call on a split communicator is
-	nonblocking. Under Open MPI that also holds for a duplicate, and with *colltool run*
-	for one from MPI_Comm_idup.
+	nonblocking. Under Open MPI that also holds for a duplicate.
 
 *colltool_comm_last_choice*(comm, &component, &algorithm)
 	What served the latest collective: "native" and "" for the host MPI.
@@ -73,17 +72,20 @@ shared memory as a communicator does (see *colltool*(7)).
 
 *colltool_request_to_mpi*(&request, &mpi_request)
 	Trades a started request for an MPI_Request that works in every Wait and Test call,
-	also in one array with the program's own. MPI_Request_get_status advances it only
-	under *colltool run*. A persistent request stays valid, and is inactive once MPI
-	has completed the other. It needs an MPI of the MPICH family. Without *colltool run*,
-	MPI_Waitall does not poll a file request while it waits for this one, so wait for a
-	file request on which a peer depends first.
+	also in one array with the program's own. A persistent request stays valid, and is
+	inactive once MPI has completed the other.
+
+	Without *colltool run* there are limits. In the MPICH family, MPI_Request_get_status
+	does not advance the request, and MPI_Waitall does not poll a file request while it
+	waits for this one, so wait for a file request on which a peer depends first. With
+	other MPIs, the Wait or Test must be called directly, by code that is loaded at the
+	time of the trade; through an address from *dlsym* it would return too early.
 
 # DRIVERS
 
 *colltool_comm_set_driver*(comm, driver) is collective, and sets what moves later
 operations; the setting *progress* gives the default. It fails with
-MPI_ERR_UNSUPPORTED_OPERATION, and says why, where the thread level or the MPI cannot
+MPI_ERR_UNSUPPORTED_OPERATION, and says why, where the thread level cannot
 support the driver.
 
 *COLLTOOL_DRIVER_THREAD*
@@ -100,8 +102,8 @@ support the driver.
 	blocking call that it serves. Do not block elsewhere on a rank that needs it.
 
 *COLLTOOL_DRIVER_AUTO*
-	The default: as the thread for long messages, and as generalized requests for short
-	ones.
+	The default: as the thread for long messages, and as *COLLTOOL_DRIVER_GREQUEST* for
+	short ones.
 
 Under the thread and the default, a call that could not move in the background goes
 to the host MPI. Where a rank could start no thread, that holds for all but the manual

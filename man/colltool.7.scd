@@ -6,9 +6,9 @@ colltool - what is served, what that costs, and all settings
 
 # WHAT IS SERVED
 
-colltool serves the 17 collectives of intracommunicators, blocking and
-nonblocking, with int or large counts. Rules choose a component and an algorithm
-for each call; see *colltool-rules*(5) and *colltool-algorithms*(7). The host MPI
+colltool serves the 17 collectives of intracommunicators, blocking, nonblocking and
+persistent (also by Open MPI's MPIX\_ names), with int or large counts. Rules choose a
+component and an algorithm for each call; see *colltool-rules*(5) and *colltool-algorithms*(7). The host MPI
 is the component *native*, and takes whatever no other can serve, on all ranks
 alike. *colltool run --report* gives the reason in each case.
 
@@ -20,29 +20,63 @@ These are always native:
 
 - intercommunicators, and communicators that reach outside MPI_COMM_WORLD and have
   not been attached (see *colltool*(3));
-- neighbourhood collectives, and MPI's own persistent collectives;
-- programs that use only MPI Sessions;
+- neighbourhood collectives;
 - communicators whose ranks are threads (MPIX_Threadcomm_init), and under MPICH 5.0
   grids that are smaller than their parent, whose group it gets wrong;
 - calls with invalid arguments, so that MPI reports them. A call with one address for
   both buffers is served, from a copy of its input, if the MPI lets it pass;
 - predefined operations on types for which colltool has no kernel, such as Fortran's
   LOGICAL;
-- everything, when the MPI has GPU support or fault tolerance switched on, when ranks
+- everything, when the MPI has fault tolerance switched on, when ranks
   disagree on their settings or plugins, or when one has less than 192 KiB of stack left
   in MPI_Init. One notice says so.
 
-MPI's nonblocking calls are served only where they will finish even while the
-program blocks elsewhere. On one node that holds at any thread level; messages
-need MPI_THREAD_MULTIPLE. They stay native with a user's operation, on an MPI with
-no extended generalized requests (Open MPI), and on a communicator from
-MPI_Comm_create_group or MPI_Intercomm_merge until its first blocking collective.
+MPI's nonblocking and persistent calls are served only where they will finish even while
+the program blocks elsewhere. On one node that holds at any thread level; messages
+need MPI_THREAD_MULTIPLE. They stay native with a user's operation. So does a nonblocking
+call on a communicator from MPI_Comm_create_group or MPI_Intercomm_merge, until its first
+blocking collective.
 They also stay native, with one notice, if a rank cannot start its progress thread, or
 is built with ThreadSanitizer.
 
 A reduction gives the same bits on all ranks and in every run with the same ranks,
 placement and rules. It may differ from the host MPI's in rounding. It is computed in
 the rounding mode of the thread that started it.
+
+# REQUESTS
+
+colltool's requests work in every Wait, Test, Start, Free and Get_status call, by its MPI\_
+or PMPI\_ name, in any array with the host's. As MPI allows, making a persistent request may
+wait for the other ranks. Cancelling or freeing an active collective is erroneous; here it
+succeeds, and the collective goes on.
+
+# SESSIONS
+
+Without MPI_Init, colltool starts in the first MPI_Comm_create_from_group, and ends with the
+program's last Session or in MPI_Finalize. Until one such communicator has had all ranks of
+the job, each is set up by itself, which takes about as long as a start. The report needs
+one that has all ranks. If MPI is started again, a later report includes the earlier calls.
+
+# GPUS
+
+Where a buffer may be in the memory of a GPU, on any rank, colltool serves barriers and calls
+whose buffers hold at most 16 KiB. The rest goes to the host MPI, as do gatherv, scatterv,
+alltoallv and alltoallw, whose sizes not all ranks know. One notice says so. Ranks may
+differ in where their buffers are: each has the host MPI copy them, by a message to itself,
+and colltool works on the copies. Only the caller's stack, static data and the main C heap
+are used directly. Schedules (*colltool-schedule*(3)) are refused. *host_buffers* ends all
+of this, and *colltool nbc-bench* and *tune* measure as if it were set.
+
+Buffers may be on a GPU if either of these holds:
+
+- one of I_MPI_OFFLOAD, MPICH_GPU_SUPPORT_ENABLED, MV2_USE_CUDA, MV2_USE_ROCM and
+  MVP_ENABLE_GPU is switched on;
+- the node has a device file of NVIDIA's, AMD's or Intel's, and the MPI either says that it
+  supports that kind or has its driver loaded when it has started (libcuda, libhsa-runtime64,
+  libze_loader). A loaded driver does not count where an MPI of MPICH's family denies support.
+
+This is tested with memory that faults when colltool touches it, and with mock devices and
+drivers. It has not been run on a real GPU, and the limit of 16 KiB is an estimate.
 
 # ERRORS
 
@@ -63,7 +97,7 @@ Shared memory is an anonymous file that only the user can open, so a killed job
 leaves nothing behind. Where ranks cannot reach it through /proc, a file in
 /dev/shm takes its place, and loses its name as soon as all have opened it.
 
-Each communicator takes under 1 MiB for each rank, and only once it needs it. The
+Each communicator or persistent request takes under 1 MiB for each rank, and only once it needs it. The
 cap for a job is *shm_limit* plus 1 MiB for each rank. Past that, or when memory is
 short, further communicators fall back, with one notice. Address space is mapped as
 the memory comes into use; under *ulimit -v*, colltool keeps to 1/32 of the limit.
@@ -95,7 +129,7 @@ plugins. All ranks must have the same values, except of those marked local.
 	*ibcast* for the nonblocking and persistent ones, *nonblocking*, or *all*.
 
 *host_buffers*
-	Flag: promise that no buffer is in GPU memory, so as to serve a GPU-aware MPI.
+	Flag: promise that no buffer is in GPU memory, so that long messages are served too.
 
 *use_dynamic_file_rules*, *dynamic_rules_filename*, *dump_dynamic_rules*, *site_rules*
 	The rules files, and printing them; see *colltool-rules*(5).
@@ -140,7 +174,8 @@ _collective_*\_dynamic\_*_level_*\_module*
 
 *progress*
 	The driver of nonblocking calls: *auto* (the default), *thread*, *grequest* or
-	*manual*; see *colltool*(3). With *manual*, MPI's own nonblocking calls stay native.
+	*manual*; see *colltool*(3). With *manual*, MPI's own nonblocking and persistent calls
+	stay native.
 
 *progress_binding*
 	Local. Where the progress thread runs: *spare_core*, a free *sibling* hardware
@@ -154,4 +189,4 @@ _collective_*\_dynamic\_*_level_*\_module*
 
 # SEE ALSO
 
-*colltool*(1), *colltool-run*(1), *colltool*(3), *colltool-deployment*(7)
+*colltool*(1), *colltool-run*(1), *colltool-doctor*(1), *colltool*(3), *colltool-deployment*(7)

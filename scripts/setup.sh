@@ -43,6 +43,15 @@ check_conda_environment() {
   echo "Using the environment $CONDA_PREFIX"
 }
 
+# With its headers: a wrapper may be installed without them.
+has_mpi() {
+  local wrapper
+  for wrapper in mpicc mpicc.mpich mpicc.openmpi; do
+    "$wrapper" -E -x c - <<<"#include <mpi.h>" >/dev/null 2>&1 && return
+  done
+  return 1
+}
+
 get_dependencies() {
   local packages
   if uses_conda; then
@@ -50,6 +59,8 @@ get_dependencies() {
   elif command -v apt-get >/dev/null; then
     # The list has neither hwloc nor hwloc-nox: they exclude each other, and mpich takes either.
     mapfile -t packages <scripts/packages.txt
+    # A second MPI would change the user's mpicc.
+    if has_mpi; then mapfile -t packages < <(grep -v mpich scripts/packages.txt); fi
     install_packages "${packages[@]}"
   else
     echo "No apt-get here, so the libraries of scripts/packages.txt must be present. To get them all: $conda_remedy"

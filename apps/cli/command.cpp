@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <span>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace colltool::cli {
 namespace {
+
+constexpr const char* shield = "+";
 
 std::vector<std::string> saved_arguments;
 std::vector<std::string>* program_words = nullptr;
@@ -124,6 +127,11 @@ void Command::action(Action run) {
 
 int run_main(const std::string& name, const std::string& summary, int argc, char** argv,
              const std::function<void(Command&)>& declare) {
+  if (argc > 1 && argv[1] == std::string_view(shield)) {
+    argv[1] = argv[0];
+    --argc, ++argv;
+    for (char*& word : std::span(argv + 1, argc - 1)) word += *word == *shield ? 1 : 0;
+  }
   saved_arguments.assign(argv + 1, argv + argc);
   CLI::App app(summary, name);
   Command::Action chosen;
@@ -157,5 +165,11 @@ int run_main(const std::string& name, const std::string& summary, int argc, char
 }
 
 const std::vector<std::string>& own_arguments() { return saved_arguments; }
+
+std::vector<std::string> shielded_arguments() {
+  std::vector<std::string> words = {shield};
+  for (const std::string& word : saved_arguments) words.push_back(shield + word);
+  return words;
+}
 
 }  // namespace colltool::cli

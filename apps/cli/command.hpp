@@ -68,5 +68,8 @@ int run_main(const std::string& name, const std::string& summary, int argc, char
 
 // The arguments that run_main was given, without the program's name.
 const std::vector<std::string>& own_arguments();
+// The same, in a form that run_main reads and a launcher leaves alone. Open MPI 5's takes --bind-to and
+// others for its own wherever they stand.
+std::vector<std::string> shielded_arguments();
 
 }  // namespace colltool::cli

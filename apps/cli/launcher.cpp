@@ -125,7 +125,7 @@ void relaunch_if_asked(const LaunchOptions& options, bool bind_to_cores) {
   if (isatty(STDERR_FILENO) != 0) setenv(environment_name("progress_bar").c_str(), "1", 0);
   std::vector<std::string> words = launcher_command(options, "", bind_to_cores);
   words.push_back(std::filesystem::read_symlink("/proc/self/exe").string());
-  words.insert(words.end(), own_arguments().begin(), own_arguments().end());
+  std::ranges::move(shielded_arguments(), std::back_inserter(words));
   execute(words);
 }
 

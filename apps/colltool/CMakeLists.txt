@@ -1,3 +1,12 @@
+# The sanitized tests need no other, and the rest takes as long to build as all that they test.
+if(COLLTOOL_ONLY_RUN)
+  add_executable(colltool_command main.cpp run.cpp)
+  target_link_libraries(colltool_command PRIVATE colltool_cli)
+  set_target_properties(colltool_command PROPERTIES OUTPUT_NAME colltool)
+  add_dependencies(colltool_command colltool_pmpi)
+  return()
+endif()
+
 colltool_sources(sources)
 add_library(colltool_subcommands OBJECT ${sources})
 target_link_libraries(colltool_subcommands PUBLIC colltool_cli colltool_layers)

@@ -1,6 +1,6 @@
 add_custom_target(overhead)
-foreach(name short_calls startup communicators idle_thread)
+foreach(name short_calls ping_pong startup communicators idle_thread)
   add_executable(overhead_${name} ${name}.c)
-  target_link_libraries(overhead_${name} PRIVATE MPI::MPI_C)
+  target_link_libraries(overhead_${name} PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
   add_dependencies(overhead overhead_${name})
 endforeach()

@@ -1,5 +1,6 @@
 colltool_mpi_program(mistakes mistakes.c)
 add_library(faulty_plugin MODULE faulty_plugin.c)
 target_link_libraries(faulty_plugin PRIVATE colltool_headers)
+add_dependencies(mpi_tests faulty_plugin)
 set_target_properties(faulty_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/faulty)
 colltool_script_tests(diagnosis)

@@ -32,7 +32,7 @@ void by_idup(Step& step, MPI_Comm* made) {
 }
 
 void by_split(Step& step, MPI_Comm* made) {
-  const int colour = step.own.one_of({0, 0, 0, 0, 1, 1, 1, MPI_UNDEFINED});
+  const int colour = step.own.one_of<int>({0, 0, 0, 0, 1, 1, 1, MPI_UNDEFINED});
   MPI_Comm_split(step.comm.handle, colour, step.own.below(3), made);
 }
 

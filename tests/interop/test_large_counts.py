@@ -26,5 +26,5 @@ class WithoutLargeCounts(harness.Case):
         name, file = re.search(r"(libmpi\w*\.so\S*) => (\S+)", self.expect(["ldd", program]).stdout).groups()
         # A copy of the library with other endings for those names. Their GNU hashes stay the same.
         self.write(name, re.sub(rb"(MPI_\w+)_c\0", rb"\1`B\0", Path(file).read_bytes()))
-        result = self.check(program, env={"LD_LIBRARY_PATH": self.folder})
+        result = self.check(program, env={"LD_LIBRARY_PATH": f"{self.folder}:{Path(file).parent}"})
         self.assertEqual(toolchain.served(result.calls)["allreduce"], 1)

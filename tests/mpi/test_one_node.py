@@ -86,4 +86,5 @@ class OneNode(MpiCase):
 
     def test_a_short_soak(self):
         soak = [harness.SOURCE / "scripts" / "soak", "--build", harness.BUILD, "-n", 3, "--seconds", 3, "--threads"]
+        soak += ["--launcher", harness.MPIEXEC]
         self.assertIn("no wrong result", self.expect(soak).stdout)

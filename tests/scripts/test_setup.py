@@ -15,8 +15,9 @@ echo "apt-get $*"
 
 
 class Dependencies(harness.Case):
-    def get(self, conflict, status):
-        for name, body in {"apt-get": APT_GET, "dpkg-query": "exit 1", "sudo": '"$@"'}.items():
+    def get(self, conflict, status, mpi=""):
+        wrappers = {name: f"exit {int(name != mpi)}" for name in ("mpicc", "mpicc.mpich", "mpicc.openmpi")}
+        for name, body in {**wrappers, "apt-get": APT_GET, "dpkg-query": "exit 1", "sudo": '"$@"'}.items():
             self.write(name, f"#!/bin/sh\n{body}\n").chmod(0o755)
         env = {"PATH": f"{self.folder}:{os.environ['PATH']}", "CONDA_PREFIX": "", "CONFLICT": conflict}
         words = ["bash", "-euc", "source scripts/setup.sh; get_dependencies"]
@@ -26,6 +27,11 @@ class Dependencies(harness.Case):
 
     def test_an_installed_hwloc_is_no_obstacle(self):
         self.assertRegex(self.get("nothing", 0).stdout, "apt-get install .* mpich ")
+
+    def test_no_second_mpi_is_installed(self):
+        installed = self.get("nothing", 0, mpi="mpicc.openmpi").stdout
+        self.assertIn("libhwloc-dev", installed)
+        self.assertNotIn("mpich", installed)
 
     def test_any_other_conflict_stops_with_a_remedy(self):
         self.assertIn("conda env create", self.get("scdoc", 1).stderr)

@@ -1,6 +1,5 @@
 #include "node/gpus.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -28,19 +27,24 @@ std::vector<Vendor> vendors() {
   std::vector<std::string> render_nodes = {"/dev/dxg"};
   for (int minor = 128; minor < 192; ++minor)
     render_nodes.push_back(fmt::format("/dev/dri/renderD{}", minor));
-  return {{"CUDA", {"MPIX_Query_cuda_support"}, "libcuda.so.1", {"/dev/nvidiactl", "/dev/nvmap", "/dev/dxg"}},
+  return {{"CUDA", {"MPIX_Query_cuda_support"}, "libcuda.so", {"/dev/nvidiactl", "/dev/nvmap", "/dev/dxg"}},
           {"ROCm",
            {"MPIX_Query_hip_support", "MPIX_Query_rocm_support"},
-           "libhsa-runtime64.so.1",
+           "libhsa-runtime64.so",
            {"/dev/kfd", "/dev/dxg"}},
-          {"Level Zero", {"MPIX_Query_ze_support"}, "libze_loader.so.1", render_nodes}};
+          {"Level Zero", {"MPIX_Query_ze_support"}, "libze_loader.so", render_nodes}};
 }
 
+// Not by dlopen, which would search the file system for one that is not.
 bool is_loaded(const char* library) {
-  void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-  if (handle != nullptr) dlclose(handle);
-  dlerror();  // Our failed look-up is not the program's.
-  return handle != nullptr;
+  const auto has_name = [](const loaded_object* object, const void* name) {
+    const std::string_view path = object->image.dlpi_name;
+    return path.substr(path.rfind('/') + 1).starts_with(static_cast<const char*>(name));
+  };
+  loaded_object found{};
+  const bool is_found = open_next_object(&found, has_name, library);
+  close_object(&found);
+  return is_found;
 }
 
 // Many MPIs have no query for a vendor, and Open MPI's no says nothing of UCX beneath it. But an MPI that can

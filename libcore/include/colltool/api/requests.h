@@ -9,8 +9,7 @@ typedef struct colltool_request_object* colltool_request;
 #define COLLTOOL_REQUEST_NULL ((colltool_request)0)
 
 /* Collective. Sets the driver of later operations on `comm`; the setting `progress` gives the default.
- * Fails with MPI_ERR_UNSUPPORTED_OPERATION, and says why, where the thread level or the MPI library
- * cannot support it. */
+ * Fails with MPI_ERR_UNSUPPORTED_OPERATION, and says why, where the thread level cannot support it. */
 COLLTOOL_API int colltool_comm_set_driver(MPI_Comm comm, colltool_driver driver);
 
 /* As in MPI: a finished request becomes COLLTOOL_REQUEST_NULL unless it is persistent, and a null or

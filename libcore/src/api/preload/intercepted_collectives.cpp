@@ -27,7 +27,9 @@ int make_persistent_beside_host(const Arguments& arguments, MPI_Request* handle,
   return guarded(arguments.comm, [&] {
     Request::Owner request = bind_persistent(arguments, /*must_progress=*/true);
     if (const int code = ask_host()) return code;
-    if (!request->is_served && (runtime.observer == nullptr || !request->communicator)) return MPI_SUCCESS;
+    const bool is_observed =
+        runtime.observer != nullptr && request->communicator && runtime.process->abilities.sees_completions;
+    if (!request->is_served && !is_observed) return MPI_SUCCESS;
     if (!request->is_served) request->native = *handle;
     request_table.adopt(*handle, std::move(request));
     return MPI_SUCCESS;
