@@ -1,3 +1,5 @@
+import re
+
 import harness
 import toolchain
 from twin_case import HERE, TWIN, TwinCase
@@ -34,7 +36,9 @@ class Fortran(TwinCase):
             shown = [word for word in shown if not word.startswith(("-l", "-L"))] + [f"-L{toolchain.RUNTIME}/lib", "-lmpifort", "-lmpi"]
         if not toolchain.mpi_has("MPI_Allreduce_init"):
             options += ("-DMPIX",)
-        self.expect([shown[0], *options, HERE / "twin.F90", "-o", "twin", *toolchain.LINKING, *shown[1:]], cwd=self.folder)
+        # Modules suit only their own compiler's release, which a conda environment has beside the wrapper.
+        own_compiler = compiler.with_name("gfortran")
+        self.expect([own_compiler if own_compiler.exists() else shown[0], *options, HERE / "twin.F90", "-o", "twin", *toolchain.LINKING, *shown[1:]], cwd=self.folder)
         return self.folder / "twin"
 
     def check_alone_and_with_c(self, program):
@@ -57,8 +61,12 @@ class Fortran(TwinCase):
         self.check_alone_and_with_c(self.build("-DMPIF_H"))
 
     def test_other_manglings(self):
-        for option in ("-fsecond-underscore", "-fno-underscoring"):
+        libraries = self.expect(["ldd", self.build("-DMPIF_H")]).stdout
+        (bindings,) = re.findall(r"=> (\S*libmpi\w*(?:fort|mpifh)\S*)", libraries)
+        for option, start in (("-fsecond-underscore", "mpi_init__"), ("-fno-underscoring", "mpi_init")):
             with self.subTest(option):
+                if f" {start}\n" not in self.expect(["nm", "-D", "--defined-only", bindings]).stdout:
+                    self.skipTest(f"the MPI has no {start}")
                 self.check_served(self.preloaded(2, [self.build("-DMPIF_H", option)], timeout=30))
 
 

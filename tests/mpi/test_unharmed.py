@@ -1,5 +1,7 @@
 """Programs that work on the plain MPI, in the ways in which a preload could break them."""
 
+import unittest
+
 import harness
 import toolchain
 from mpi_case import PLAIN, WITH_API, MpiCase, components, figure, notices, settings
@@ -59,6 +61,8 @@ class Process(MpiCase):
         self.assertEqual(self.served(4, "tiny_products", env=settings(verify=1)).stderr, "")
 
     def test_collectives_in_an_exit_handler(self):
+        if "MPICH Version: 5." in self.mpi_version():
+            self.skipTest("its launcher at times kills such a job on fake nodes, also without colltool")
         words = "threads=multiple only=barrier,allreduce,alltoallv once form=nonblocking once at=exit once form=blocking once"
         words += " comm=halves once comm=shared once"
         self.assertIn("hier", components(self.served(4, words, env=harness.fake_nodes(2))))
@@ -92,6 +96,7 @@ class Process(MpiCase):
         self.assertIn("ulimit -s", result.stderr)
 
     @harness.needs_mpich
+    @unittest.skipIf(harness.IS_INTEL_MPI, "its launcher kills the other ranks when the first exits so")
     def test_a_session_that_stays_open(self):
         self.assert_served(self.served(2, "open_session once"), "shm")
 

@@ -1,6 +1,6 @@
-/* Preloaded by tests, to make Open MPI show one machine as FAKE_NODES nodes, as MPICH can by itself. Ranks
- * lie in blocks if FAKE_NODES_IN_BLOCKS is 1, and round-robin otherwise. It links no MPI, since the launcher
- * loads it too. */
+/* Preloaded by tests, to make Open MPI or Intel MPI show one machine as FAKE_NODES nodes, as MPICH can by
+ * itself. Ranks lie in blocks if FAKE_NODES_IN_BLOCKS is 1, and round-robin otherwise. It links no MPI, since
+ * the launcher loads it too. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
@@ -14,8 +14,11 @@ static int number_in(const char* variable) {
 }
 
 static int own_node(void) {
-  const int nodes = number_in("FAKE_NODES"), rank = number_in("OMPI_COMM_WORLD_RANK");
-  return number_in("FAKE_NODES_IN_BLOCKS") ? rank * nodes / number_in("OMPI_COMM_WORLD_SIZE") : rank % nodes;
+  const int is_open_mpi = getenv("OMPI_COMM_WORLD_RANK") != NULL;
+  const int nodes = number_in("FAKE_NODES"),
+            rank = number_in(is_open_mpi ? "OMPI_COMM_WORLD_RANK" : "PMI_RANK");
+  const int ranks = number_in(is_open_mpi ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE");
+  return number_in("FAKE_NODES_IN_BLOCKS") ? rank * nodes / ranks : rank % nodes;
 }
 
 int PMPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm* made) {

@@ -14,6 +14,7 @@ MPIEXEC = os.environ.get("TEST_MPIEXEC", "mpiexec.mpich")
 COLLTOOL = BUILD / "bin" / "colltool"
 ABI = os.environ.get("TEST_ABI", "mpich")
 IS_OPEN_MPI = ABI == "openmpi"
+IS_INTEL_MPI = Path(MPIEXEC).with_name("impi_info").exists()
 IS_DEFAULT_MPI = not os.environ.get("TEST_MPI")
 SLOW = os.environ.get("TEST_SLOW") == "1"
 # Open MPI otherwise refuses root and more ranks than cores, and pins those that fit.
@@ -40,7 +41,7 @@ def program(name):
 
 def fake_nodes(count, blocks=True):
     """The environment that makes the MPI treat this machine as several nodes."""
-    if IS_OPEN_MPI:
+    if IS_OPEN_MPI or IS_INTEL_MPI:
         return {"LD_PRELOAD": program("fake_nodes.so"), "FAKE_NODES": count, "FAKE_NODES_IN_BLOCKS": int(blocks)}
     return {"MPIR_CVAR_NUM_CLIQUES": str(count), "MPIR_CVAR_CLIQUES_BY_BLOCK": str(int(blocks))}
 

@@ -44,6 +44,12 @@ class RequestTable {
   bool has_persistent() const { return persistent_count_.load(std::memory_order_relaxed) != 0; }
   bool is_in_use() const { return has_open() || has_persistent(); }
 
+  // Null unless the handle is ours, or has been.
+  HandleRecord* find(MPI_Request handle) const {
+    HandleRecord* record = buckets_[handle_index<bucket_bits>(handle)].load(std::memory_order_acquire);
+    while (record != nullptr && record->handle != handle) record = record->next_in_bucket;
+    return record;
+  }
   // Both are null for any other handle.
   HandleRecord* find_open(MPI_Request handle) const { return find_if(handle, &HandleRecord::is_open); }
   HandleRecord* find_persistent(MPI_Request handle) const {
@@ -67,11 +73,6 @@ class RequestTable {
   static constexpr int bucket_bits = 16;  // MPICH has room for about four times as many requests.
   static constexpr size_t most_idle = 1024;
 
-  HandleRecord* find(MPI_Request handle) const {
-    HandleRecord* record = buckets_[handle_index<bucket_bits>(handle)].load(std::memory_order_acquire);
-    while (record != nullptr && record->handle != handle) record = record->next_in_bucket;
-    return record;
-  }
   HandleRecord* find_if(MPI_Request handle, std::atomic<bool> HandleRecord::*flag) const {
     HandleRecord* record = find(handle);
     return record != nullptr && (record->*flag).load(std::memory_order_relaxed) ? record : nullptr;

@@ -18,6 +18,11 @@ static Spec as_options_allow(Spec spec, Form form) {
                            spec.collective == Collective::alltoallw;
   // Open MPI 4.1 fails to make some persistent alltoalls in place.
   if (option("in_place") == "no" || (is_open_mpi && form == Form::init && is_alltoall)) spec.in_place = false;
+  // MPICH 5.0 can loop for ever in making one whose ranks have different types.
+  if (form == Form::init && spec.collective == Collective::allgatherv) {
+    spec.send_layout = spec.recv_layout = Layout::plain;
+    spec.as_one_element = false;
+  }
   return spec;
 }
 

@@ -92,7 +92,7 @@ const Case many_barriers("many_barriers", [] {
 
 // Callbacks on MPI_COMM_SELF run inside MPI_Finalize.
 const Case in_finalize("in_finalize", [] {
-  const auto callback = [](MPI_Comm, int, void*, void*) {
+  const auto callback = [](MPI_Comm, int, void*, void*) -> int {
     run({.collective = Collective::exscan}, Form::blocking);
     return MPI_SUCCESS;
   };

@@ -19,10 +19,11 @@ OwnRequests::OwnRequests(int count, MPI_Request* requests, bool only_looks)
     : requests_(requests, requests != nullptr ? std::max(count, 0) : 0), only_looks_(only_looks) {
   if (!request_table.is_in_use()) return;
   for (int index = 0; index < std::ssize(requests_); ++index) {
-    HandleRecord* record = request_table.find_open(requests[index]);
-    if (record != nullptr) {
+    HandleRecord* record = request_table.find(requests[index]);
+    if (record == nullptr) continue;
+    if (record->is_open.load(std::memory_order_relaxed)) {
       own_.push_back({index, record});
-    } else if ((record = request_table.find_persistent(requests[index])) != nullptr) {
+    } else if (record->is_persistent.load(std::memory_order_relaxed)) {
       inactive_.push_back({index, record});
     }
   }

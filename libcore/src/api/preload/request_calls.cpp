@@ -154,18 +154,32 @@ int startall(const Host& following, int count, MPI_Request* requests) {
   return MPI_SUCCESS;
 }
 
-// What a call needs before it is more than a jump.
-bool needs_table(const Host& /*following*/) { return request_table.is_in_use(); }
-bool needs_wait(const Host& following) { return request_table.is_in_use() || yields(following); }
+// Whether a call may concern a request of ours. Its first arguments are a handle's address, or an array.
+template <typename... Rest>
+bool may_be_ours(const MPI_Request* request, Rest... /*rest*/) {
+  return request != nullptr && request_table.find(*request) != nullptr;
+}
+template <typename... Rest>
+bool may_be_ours(int count, const MPI_Request* requests, Rest... /*rest*/) {
+  for (int index = 0; requests != nullptr && index < count; ++index) {
+    if (request_table.find(requests[index]) != nullptr) return true;
+  }
+  return false;
+}
 
 template <auto Work, typename... Given>
 [[gnu::noinline]] int with_table(const Host& following, Given... given) {
   return guarded(MPI_COMM_NULL, [&] { return Work(following, given...); });
 }
 
-template <Host& Following, auto Function, auto IsNeeded, auto Work, typename... Given>
+enum class Kind { wait, other, by_value };
+
+template <Host& Following, auto Function, Kind K, auto Work, typename... Given>
 int intercept(Given... given) {
-  return IsNeeded(Following) ? with_table<Work>(Following, given...) : (Following.*Function)(given...);
+  bool needs_work = request_table.is_in_use();
+  if constexpr (K != Kind::by_value) needs_work = needs_work && may_be_ours(given...);
+  if (needs_work || (K == Kind::wait && yields(Following))) return with_table<Work>(Following, given...);
+  return (Following.*Function)(given...);
 }
 
 }  // namespace
@@ -191,30 +205,30 @@ int test(const Host& following, MPI_Request* request, int* flag, MPI_Status* sta
 }
 
 void add_request_calls(Entries& entries) {
-#define COLLTOOL_ADD_REQUEST_CALL(name, is_needed, ...)                                \
-  entries.add(#name, next.name, intercept<next, &Host::name, is_needed, __VA_ARGS__>); \
-  entries.add("PMPI_" #name, next_pmpi.name, intercept<next_pmpi, &Host::name, is_needed, __VA_ARGS__>)
-  COLLTOOL_ADD_REQUEST_CALL(Wait, needs_wait, wait);
-  COLLTOOL_ADD_REQUEST_CALL(Waitall, needs_wait, waitall);
-  COLLTOOL_ADD_REQUEST_CALL(Waitany, needs_wait, waitany);
-  COLLTOOL_ADD_REQUEST_CALL(Waitsome, needs_wait, waitsome);
-  COLLTOOL_ADD_REQUEST_CALL(Test, needs_table, test);
-  COLLTOOL_ADD_REQUEST_CALL(Testall, needs_table, test_all<&Host::Testall, false>);
-  COLLTOOL_ADD_REQUEST_CALL(Testany, needs_table, test_any<&Host::Testany, false>);
-  COLLTOOL_ADD_REQUEST_CALL(Testsome, needs_table, test_some<&Host::Testsome, false>);
-  COLLTOOL_ADD_REQUEST_CALL(Request_get_status, needs_table, get_status);
-  COLLTOOL_ADD_REQUEST_CALL(Request_get_status_all, needs_table,
+#define COLLTOOL_ADD_REQUEST_CALL(name, kind, ...)                                \
+  entries.add(#name, next.name, intercept<next, &Host::name, kind, __VA_ARGS__>); \
+  entries.add("PMPI_" #name, next_pmpi.name, intercept<next_pmpi, &Host::name, kind, __VA_ARGS__>)
+  COLLTOOL_ADD_REQUEST_CALL(Wait, Kind::wait, wait);
+  COLLTOOL_ADD_REQUEST_CALL(Waitall, Kind::wait, waitall);
+  COLLTOOL_ADD_REQUEST_CALL(Waitany, Kind::wait, waitany);
+  COLLTOOL_ADD_REQUEST_CALL(Waitsome, Kind::wait, waitsome);
+  COLLTOOL_ADD_REQUEST_CALL(Test, Kind::other, test);
+  COLLTOOL_ADD_REQUEST_CALL(Testall, Kind::other, test_all<&Host::Testall, false>);
+  COLLTOOL_ADD_REQUEST_CALL(Testany, Kind::other, test_any<&Host::Testany, false>);
+  COLLTOOL_ADD_REQUEST_CALL(Testsome, Kind::other, test_some<&Host::Testsome, false>);
+  COLLTOOL_ADD_REQUEST_CALL(Request_get_status, Kind::by_value, get_status);
+  COLLTOOL_ADD_REQUEST_CALL(Request_get_status_all, Kind::other,
                             look_at_copy<test_all<&Host::Request_get_status_all, true>, int*, MPI_Status*>);
   COLLTOOL_ADD_REQUEST_CALL(
-      Request_get_status_any, needs_table,
+      Request_get_status_any, Kind::other,
       look_at_copy<test_any<&Host::Request_get_status_any, true>, int*, int*, MPI_Status*>);
   COLLTOOL_ADD_REQUEST_CALL(
-      Request_get_status_some, needs_table,
+      Request_get_status_some, Kind::other,
       look_at_copy<test_some<&Host::Request_get_status_some, true>, int*, int*, MPI_Status*>);
-  COLLTOOL_ADD_REQUEST_CALL(Cancel, needs_table, cancel);
-  COLLTOOL_ADD_REQUEST_CALL(Request_free, needs_table, request_free);
-  COLLTOOL_ADD_REQUEST_CALL(Start, needs_table, start);
-  COLLTOOL_ADD_REQUEST_CALL(Startall, needs_table, startall);
+  COLLTOOL_ADD_REQUEST_CALL(Cancel, Kind::other, cancel);
+  COLLTOOL_ADD_REQUEST_CALL(Request_free, Kind::other, request_free);
+  COLLTOOL_ADD_REQUEST_CALL(Start, Kind::other, start);
+  COLLTOOL_ADD_REQUEST_CALL(Startall, Kind::other, startall);
 }
 
 }  // namespace colltool::preload
