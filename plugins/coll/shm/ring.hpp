@@ -16,6 +16,7 @@
 #include <atomic>
 #include <compare>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace shm {
@@ -32,6 +33,15 @@ inline constexpr size_t eager_bytes = 1024;
 inline constexpr size_t bulk_bytes = 32 << 10;
 
 inline constexpr int every_rank = -1;
+
+inline void prefetch_for_writing(const std::byte* address) {
+#ifdef __x86_64__
+  // The compiler would emit a read unless told the processor. Those without the instruction skip it.
+  asm("prefetchw %0" : : "m"(*address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
 
 struct alignas(128) Slot {
   std::atomic<uint64_t> stamp;  // of a run and a position; releases the rest of the slot, and the bulk slot
@@ -78,6 +88,7 @@ class Ring {
   void leave_run() {
     acknowledge(0);
     own_->last_left.store(run_, std::memory_order_release);
+    prepare_next_slot();
   }
 
   // Having seen every rank's slot of this run, we know that all left the runs before it, and need not ask.
@@ -92,6 +103,8 @@ class Ring {
   }
 
   void publish(const Claim& claim, uint64_t label, int reader) {
+    last_bytes_ = claim.bytes;
+    last_position_ = claim.position;
     claim.slot->label = label;
     claim.slot->stamp.store(claim.stamp, std::memory_order_release);
     const Use use{run_, claim.position, reader};
@@ -163,6 +176,16 @@ class Ring {
     return bytes <= line_payload_bytes ? slot.line_payload.data() : slot.payload.data();
   }
 
+  // A payload beyond the stamp's line must be taken from its last reader's cache before the stamp can follow
+  // it. The next call is likely to be like this one, so that is begun now, off its path.
+  void prepare_next_slot() {
+    const size_t bytes = std::exchange(last_bytes_, 0);
+    if (bytes <= line_payload_bytes || bytes > eager_bytes) return;
+    const std::byte* payload =
+        own_->slots[(first_stamp_ + stamps_between_runs + last_position_) % slot_count].payload.data();
+    for (size_t offset = 0; offset < bytes; offset += 64) prefetch_for_writing(payload + offset);
+  }
+
   bool is_finished(const Use& use) { return use.run <= slowest_.last_left || ask_readers(use); }
   [[gnu::noinline]] bool ask_readers(const Use& use);
   bool has_finished(int reader, const Use& use);
@@ -172,6 +195,8 @@ class Ring {
   uint64_t run_ = 0;
   uint64_t first_stamp_ = 0;
   int patience_ = polls_between_inquiries;
+  size_t last_bytes_ = 0;  // of the latest slot written in this run
+  Position last_position_ = 0;
   Mark slowest_;  // no other rank is behind this
   Mailbox* own_ = nullptr;
   std::vector<Mailbox*> mailboxes_;
