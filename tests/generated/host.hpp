@@ -22,6 +22,8 @@ constexpr int open_mpi = 0;
 
 #ifdef MPICH_NUMVERSION
 constexpr int mpich = MPICH_NUMVERSION / 10000000;
+#elif defined(MPI_ABI_VERSION)
+constexpr int mpich = 5;  // That header names no library; this is the one that it is tested on.
 #else
 constexpr int mpich = 0;
 #endif

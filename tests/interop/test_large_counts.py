@@ -1,6 +1,7 @@
 """The large-count functions on an MPI that lacks them."""
 
 import re
+import unittest
 from pathlib import Path
 
 import harness
@@ -21,6 +22,7 @@ class WithoutLargeCounts(harness.Case):
         self.assertRegex(alone, "MPI_Bcast 1\n(.* [01]\n)*.* 0\n")
         self.assertEqual(self.preloaded(1, [program]).stdout, alone)
 
+    @unittest.skipIf(harness.ABI == "standard", "every library of that ABI has them")
     def test_the_int_form_is_served(self):
         program = harness.program("interop_large_counts")
         name, file = re.search(r"(libmpi\w*\.so\S*) => (\S+)", self.expect(["ldd", program]).stdout).groups()
