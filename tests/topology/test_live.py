@@ -8,7 +8,6 @@ from pathlib import Path
 
 import harness
 import toolchain
-import toolchain
 
 MACHINE = "pack:2 [numa] core:1 pu:1"
 TREE = Path(__file__).parent / "data" / "tree.conf"
