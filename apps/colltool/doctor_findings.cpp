@@ -120,6 +120,7 @@ Findings rules_findings() {
 
 Finding calls_finding(const ranks::Examination& job) {
   std::vector<std::string> served;
+  served.reserve(job.calls.size());
   for (const auto& call : job.calls)
     served.push_back(fmt::format("{} of {}: {}", call.name, format_size(call.bytes), call.component));
   const std::string text = join(served, "; ");

@@ -56,7 +56,7 @@ const topology::Strategies& split_strategies() { return mpi::process_strategies(
 int try_to_spawn(const std::string& program, std::string argument, std::string_view passed,
                  std::string_view failed) {
   mpi::bind_host();
-  const mpi::Host& host = mpi::host;
+  using mpi::host;
   host.Init(nullptr, nullptr);
   host.Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   MPI_Comm between = MPI_COMM_NULL, merged = MPI_COMM_NULL;
