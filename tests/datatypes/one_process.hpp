@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "mpi/datatypes.hpp"
+#include "mpi/packing.hpp"
 #include "mpi/runtime.hpp"
 
 // Starts MPI without a launcher, and as much of colltool as datatypes need.

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "mpi/errors.hpp"
+#include "mpi/packing.hpp"
 
 namespace colltool::api {
 namespace {

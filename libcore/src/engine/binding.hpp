@@ -23,6 +23,7 @@ struct Binding {
   decltype(colltool_direct::start) start = nullptr;
   decltype(colltool_direct::advance) advance = nullptr;
   decltype(colltool_direct::sit_out) sit_out = nullptr;
+  bool takes_packer = false;
   void* state = nullptr;
   std::vector<int64_t> parameters;
 

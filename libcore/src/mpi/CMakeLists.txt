@@ -1,1 +1,1 @@
-colltool_layer_for_each_abi(mpi colltool_observe)
+colltool_layer_for_each_abi(mpi colltool_observe colltool_strided)

@@ -83,9 +83,9 @@ void Call::refuse(Collective collective, int root) {
   leave_to_host(invalid_arguments);
 }
 
-SideView Call::view_with_care(PackedSide& packed, const Side& side, Division division, bool needs_copy) {
-  const SideView view = packed.describe(side, division, rank, ranks, needs_copy);
-  if (packed.is_copied()) {
+SideView Call::view_with_care(PackedSide& packed, const Side& side, Division division, Hazard hazard) {
+  const SideView view = packed.describe(side, division, rank, ranks, hazard);
+  if (packed.is_in_pieces()) {
     has_extras_ = true;
     packing = this;
   }
@@ -117,7 +117,7 @@ void Call::note_shared_address(const Arguments& a) {
     validity = team::Validity::left_to_host;
     leave_to_host(invalid_arguments);
   } else if (is_one_buffer && (is_reduction(c) || !is_irregular(c))) {
-    view_with_care(send_, a.send_side(), traits_of(c).send, /*needs_copy=*/true);
+    view_with_care(send_, a.send_side(), traits_of(c).send, Hazard::overlap);
   }
 }
 
@@ -135,14 +135,19 @@ void Call::translate_operation(MPI_Op op, const TypeInfo& type) {
   operands.reducer = &reducer_;
 }
 
-void Call::pack(colltool_operands& packed) {
-  if (send_.is_copied()) {
-    packed.send = send_.make_room();
-    send_.pack_all();
-  }
-  if (!recv_.is_copied()) return;
-  const colltool_call& call = packed.call;
-  packed.recv = recv_.make_room();
+void Call::pack(bool takes_packer) {
+  const auto is_copied = [&](const PackedSide& side) {
+    return side.is_in_pieces() &&
+           (!takes_packer || side.needs_whole_copy(/*may_call_mpi=*/form == Form::blocking));
+  };
+  if (send_.is_in_pieces()) operands.send = is_copied(send_) ? send_.make_room() : nullptr;
+  if (is_copied(send_)) send_.pack_all();
+  if (recv_.is_in_pieces()) operands.recv = is_copied(recv_) ? recv_.make_room() : nullptr;
+  const bool streams_send = send_.is_in_pieces() && !is_copied(send_);
+  packer_.is_in_place = streams_send && send_.is_replaced_in_step() ? 1 : 0;
+  operands.call.packer = streams_send || (recv_.is_in_pieces() && !is_copied(recv_)) ? &packer_ : nullptr;
+  if (!is_copied(recv_)) return;
+  const colltool_call& call = operands.call;
   if (call.collective == COLLTOOL_BCAST ? rank == call.root
                                         : call.in_place != 0 && is_reduction(call.collective)) {
     recv_.pack_all();
@@ -155,7 +160,7 @@ void Call::unpack() {
   const colltool_call& call = operands.call;
   const bool is_unchanged =
       call.collective == COLLTOOL_BCAST ? rank == call.root : call.collective == COLLTOOL_EXSCAN && rank == 0;
-  if (!is_unchanged) recv_.unpack_all();
+  if (!is_unchanged && operands.recv != nullptr) recv_.unpack_all();
   if (form != Form::persistent) clear_extras();
 }
 

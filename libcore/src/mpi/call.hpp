@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mpi/operations.hpp"
-#include "mpi/packed_side.hpp"
+#include "mpi/packer.hpp"
 #include "team/call.hpp"
 
 namespace colltool::mpi {
@@ -36,8 +36,8 @@ class Call final : public team::Call, private team::Packing {
 
  private:
   template <Division D>
-  SideView view_of(PackedSide& packed, const Side& side, const TypeInfo* predefined_type, bool needs_copy);
-  SideView view_with_care(PackedSide& packed, const Side& side, Division division, bool needs_copy);
+  SideView view_of(PackedSide& packed, const Side& side, const TypeInfo* predefined_type, Hazard hazard);
+  SideView view_with_care(PackedSide& packed, const Side& side, Division division, Hazard hazard);
   void refuse(Collective collective, int root);
   void note_own_sizes_differ(uint64_t sent, uint64_t received);
   bool own_blocks_coincide(Collective collective) const;
@@ -45,11 +45,13 @@ class Call final : public team::Call, private team::Packing {
   void translate_operation(MPI_Op op, const TypeInfo& type);
   void clear_extras();
 
-  void pack(colltool_operands& packed) override;
+  void pack(bool takes_packer) override;
   void unpack() override;
+  bool is_in_pieces(bool is_send) const override { return (is_send ? send_ : recv_).is_in_pieces(); }
 
   bool has_extras_ = false;  // anything beyond `operands` is not as in a new call
   PackedSide send_, recv_;
+  Packer packer_{operands, send_, recv_};
   UserReducer reducer_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "mpi/host.hpp"
 #include "reduce/kernels.hpp"
+#include "strided/type_map.hpp"
 
 namespace colltool::mpi {
 
@@ -33,6 +34,7 @@ struct TypeInfo {
   int64_t extent = 0;
   int64_t true_lower_bound = 0;
   int64_t true_extent = 0;
+  strided::SharedMap map{};  // null if only the host MPI can pack it
 };
 
 class Predefined {
@@ -83,16 +85,6 @@ extern Predefined predefined;
 
 // Null if the type is null or not committed. The answer lasts as long as the type.
 const TypeInfo* inspect_type(MPI_Datatype type);
-
-// Memory that may be a GPU's is reached only by a message to oneself, which every GPU-aware MPI takes. Not
-// all of them can pack it.
-enum class Access : uint8_t { direct, through_host };
-
-// Between `count` elements at `user`, which may be MPI_BOTTOM, and their packed bytes. They throw Error.
-void pack(const void* user, uint64_t count, const TypeInfo& type, std::byte* packed,
-          Access access = Access::direct);
-void unpack(const std::byte* packed, void* user, uint64_t count, const TypeInfo& type,
-            Access access = Access::direct);
 
 // A count and a type for any number of bytes, with no need for MPI 4. A transfer that has started may
 // outlast it. Throws Error.

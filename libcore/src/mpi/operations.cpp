@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/notice.hpp"
+#include "mpi/packing.hpp"
 
 namespace colltool::mpi {
 namespace {

@@ -1,5 +1,7 @@
 #include "mpi/packed_side.hpp"
 
+#include <algorithm>
+
 #include "mpi/runtime.hpp"
 #include "node/gpus.hpp"
 
@@ -30,28 +32,36 @@ void PackedSide::clear() {
   holds_.clear();
   copy_.trim();
   total_bytes_ = block_count_ = 0;
+  needs_host_ = false;
 }
 
 void PackedSide::add_piece(const Side& side, int64_t offset, uint64_t count, const TypeInfo& type) {
   pieces_.push_back({reinterpret_cast<uintptr_t>(side.buffer) + offset, count, type, total_bytes_});
   total_bytes_ += count * type.size;
+  if (type.map || count == 0) return;
+  // Each chunk would pack the whole elements at its two ends again.
+  constexpr uint64_t largest_cut_element_bytes = 8 << 10;
+  needs_host_ = true;
+  needs_whole_copy_ |= type.size > largest_cut_element_bytes;
 }
 
-SideView PackedSide::describe(const Side& side, Division division, int rank, int ranks, bool needs_copy) {
+SideView PackedSide::describe(const Side& side, Division division, int rank, int ranks, Hazard hazard) {
   clear();
   // A derived type may reach far from the buffer's address.
   const bool is_staged =
       runtime.stages_buffers &&
       (side.types != nullptr || predefined.find(side.type) == nullptr || !node::is_host_memory(side.buffer));
   access_ = is_staged ? Access::through_host : Access::direct;
-  needs_copy |= is_staged;
-  if (has_uneven_blocks(division)) return describe_blocks(side, division, rank, ranks, needs_copy);
+  hazard_ = hazard;
+  needs_whole_copy_ = is_staged || hazard == Hazard::overlap;
+  const bool is_cut_up = is_staged || hazard != Hazard::none;
+  if (has_uneven_blocks(division)) return describe_blocks(side, division, rank, ranks, is_cut_up);
   const TypeInfo* type = inspect_type(side.type);
   if (type == nullptr || !is_acceptable(side, 0, side.count, *type)) return {};
   const int64_t count = division == Division::whole ? side.count : side.count * ranks;
   const uint64_t own_bytes = side.count * type->size;
   if (own_bytes == 0) return {nullptr, 0, type};
-  if (!needs_copy && lies_packed(*type, count))
+  if (!is_cut_up && lies_packed(*type, count))
     return {moved_by(side.buffer, type->true_lower_bound), own_bytes, type};
   block_count_ = side.count;
   add_piece(side, 0, count, *type);
@@ -59,7 +69,7 @@ SideView PackedSide::describe(const Side& side, Division division, int rank, int
 }
 
 SideView PackedSide::describe_blocks(const Side& side, Division division, int rank, int ranks,
-                                     bool needs_copy) {
+                                     bool is_cut_up) {
   const bool is_placed = division == Division::placed_blocks;
   if (side.counts.data == nullptr || (is_placed && side.displacements.data == nullptr)) return {};
   const TypeInfo* type = inspect_type(side.types != nullptr ? MPI_BYTE : side.type);
@@ -74,7 +84,7 @@ SideView PackedSide::describe_blocks(const Side& side, Division division, int ra
     const int64_t offset = side.types != nullptr ? displacement : displacement * type->extent;
     elements_before += count;
     if (!is_acceptable(side, offset, count, *type)) return {};
-    if (needs_copy) {
+    if (is_cut_up) {
       blocks_[peer] = {static_cast<int64_t>(total_bytes_), count * type->size};
       add_piece(side, offset, count, *type);
     } else if (lies_packed(*type, is_placed ? count : elements_before)) {
@@ -82,15 +92,17 @@ SideView PackedSide::describe_blocks(const Side& side, Division division, int ra
           is_placed ? colltool_block{offset + type->true_lower_bound, count * type->size}
                     : colltool_block{displacement * static_cast<int64_t>(type->size), count * type->size};
     } else {
-      return describe_blocks(side, division, rank, ranks, /*needs_copy=*/true);
+      return describe_blocks(side, division, rank, ranks, /*is_cut_up=*/true);
     }
   }
-  if (needs_copy) return {nullptr, blocks_[rank].bytes, type};
-  if (!is_placed) return {moved_by(side.buffer, type->true_lower_bound), blocks_[rank].bytes, type};
-  if (side.buffer != nullptr) return {side.buffer, blocks_[rank].bytes, type};
+  const uint64_t own_bytes = rank >= 0 ? blocks_[rank].bytes : 0;
+  if (is_cut_up) return {nullptr, own_bytes, type};
+  if (type == nullptr) return {};
+  if (!is_placed) return {moved_by(side.buffer, type->true_lower_bound), own_bytes, type};
+  if (side.buffer != nullptr) return {side.buffer, own_bytes, type};
   // From MPI_BOTTOM, offsets are addresses, and algorithms cannot add them to a null pointer.
   for (colltool_block& block : blocks_) block.offset -= reinterpret_cast<intptr_t>(this);
-  return {this, blocks_[rank].bytes, type};
+  return {this, own_bytes, type};
 }
 
 void* PackedSide::make_room() {
@@ -121,10 +133,28 @@ void PackedSide::unpack_all() const {
            piece.type, access_);
 }
 
+const PackedSide::Piece& PackedSide::piece_at(uint64_t offset) const {
+  return *std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::packed_offset));
+}
+
+std::optional<strided::Memory> PackedSide::memory_at(uint64_t offset) const {
+  const Piece& piece = piece_at(offset);
+  if (!piece.type.map) return std::nullopt;
+  return memory_of(reinterpret_cast<void*>(piece.address), piece.count, piece.type,
+                   offset - piece.packed_offset);
+}
+
+void PackedSide::convert_by_host(bool packs, uint64_t offset, std::byte* packed, uint64_t bytes) {
+  const Piece& piece = piece_at(offset);
+  convert_range(packs, reinterpret_cast<void*>(piece.address), piece.type, offset - piece.packed_offset,
+                packed, bytes, copy_);
+}
+
 void PackedSide::hold_types() {
   std::optional<MPI_Datatype> held;
   for (Piece& piece : pieces_) {
-    if (piece.type.is_dense || piece.type.is_predefined) continue;
+    if (piece.type.is_dense || piece.type.is_predefined || (piece.type.map && access_ == Access::direct))
+      continue;
     if (held != piece.type.type) holds_.emplace_back(held.emplace(piece.type.type));
     piece.type.type = holds_.back().duplicate();
   }

@@ -1,9 +1,9 @@
-// Moves elements between the program's layout and their packed bytes.
+#include "mpi/packing.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <mutex>
 
-#include "mpi/datatypes.hpp"
 #include "mpi/runtime.hpp"
 
 namespace colltool::mpi {
@@ -35,12 +35,13 @@ int convert_piece(bool packs, void* user, int count, MPI_Datatype type, std::byt
 void convert_elements(bool packs, uintptr_t user, uint64_t count, const TypeInfo& info, std::byte* packed,
                       Access access) {
   if (count == 0 || info.size == 0) return;
+  if (info.map && access == Access::direct) {
+    const strided::Memory laid_out = memory_of(reinterpret_cast<void*>(user), count, info, 0);
+    const strided::Memory side_by_side = strided::packed(packed, count * info.size);
+    return strided::copy(packs ? side_by_side : laid_out, packs ? laid_out : side_by_side, count * info.size);
+  }
   if (info.is_one_run && (count == 1 || info.extent == static_cast<int64_t>(info.size))) {
     auto* memory = reinterpret_cast<std::byte*>(user + info.true_lower_bound);
-    if (access == Access::direct) {
-      std::memcpy(packs ? packed : memory, packs ? memory : packed, count * info.size);
-      return;
-    }
     const ByteSpan span(count * info.size);
     return check(convert_by_message(packs, memory, span.count, span.type, packed, count * info.size),
                  "staging a buffer");
@@ -76,6 +77,27 @@ void pack(const void* user, uint64_t count, const TypeInfo& type, std::byte* pac
 void unpack(const std::byte* packed, void* user, uint64_t count, const TypeInfo& type, Access access) {
   convert_elements(false, reinterpret_cast<uintptr_t>(user), count, type, const_cast<std::byte*>(packed),
                    access);
+}
+
+void convert_range(bool packs, void* user, const TypeInfo& type, uint64_t skipped_bytes, std::byte* packed,
+                   uint64_t bytes, Buffer& room) {
+  const uint64_t first = skipped_bytes / type.size, before = skipped_bytes % type.size;
+  const uint64_t count = (before + bytes + type.size - 1) / type.size;
+  const auto convert = [&](bool into_room, uint64_t from, uint64_t elements) {
+    convert_elements(into_room, reinterpret_cast<uintptr_t>(user) + (first + from) * type.extent, elements,
+                     type, room.data() + from * type.size, Access::direct);
+  };
+  room.fit(count * type.size);
+  if (packs) {
+    convert(true, 0, count);
+    std::memcpy(packed, room.data() + before, bytes);
+    return;
+  }
+  // The outermost elements keep their other bytes.
+  if (before != 0) convert(true, 0, 1);
+  if (before + bytes != count * type.size) convert(true, count - 1, 1);
+  std::memcpy(room.data() + before, packed, bytes);
+  convert(false, 0, count);
 }
 
 }  // namespace colltool::mpi

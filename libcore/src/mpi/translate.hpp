@@ -9,13 +9,14 @@ namespace colltool::mpi {
 
 template <Division D>
 [[gnu::always_inline]] inline SideView Call::view_of(PackedSide& packed, const Side& side,
-                                                     const TypeInfo* predefined_type, bool needs_copy) {
+                                                     const TypeInfo* predefined_type, Hazard hazard) {
   // MPI_BOTTOM is 0, and MPI_IN_PLACE is 1 or -1.
   const bool is_special_address = reinterpret_cast<uintptr_t>(side.buffer) + 1 <= 2;
-  if (has_uneven_blocks(D) || needs_copy || predefined_type == nullptr || !predefined_type->is_dense ||
-      side.count < 0 || is_special_address || runtime.stages_buffers) [[unlikely]] {
+  if (has_uneven_blocks(D) || hazard != Hazard::none || predefined_type == nullptr ||
+      !predefined_type->is_dense || side.count < 0 || is_special_address || runtime.stages_buffers)
+      [[unlikely]] {
     const Side copy = side;  // so that the arguments stay in registers otherwise
-    return view_with_care(packed, copy, D, needs_copy);
+    return view_with_care(packed, copy, D, hazard);
   }
   return {side.buffer, side.count * predefined_type->size, predefined_type};
 }
@@ -38,7 +39,7 @@ template <Collective C>
   if (has_root(C) && static_cast<unsigned>(a.root) >= static_cast<unsigned>(ranks)) [[unlikely]]
     return refuse(C, a.root);
   const Roles roles = roles_of(a, a.root == rank);
-  // Algorithms of these two families never work in place: one side is a copy of the user's buffer.
+  // Algorithms of these two families are never told to work in place: one side is packed or copied.
   const bool replaces_place = roles.in_place && has_all_pairs(C);
   const bool sends = roles.sends || replaces_place;
   const bool receives = roles.receives && !(C == COLLTOOL_EXSCAN && rank == 0 && !roles.in_place);
@@ -48,12 +49,15 @@ template <Collective C>
   const TypeInfo* recv_type = is_reduction(C) || receives ? predefined.find(recv_side.type) : nullptr;
   const TypeInfo* send_type = is_reduction(C) ? recv_type : sends ? predefined.find(send_side.type) : nullptr;
   SideView sent, received;
-  if (sends) sent = view_of<traits.send>(send_, send_side, send_type, replaces_place && !is_reduction(C));
+  if (sends)
+    sent = view_of<traits.send>(send_, send_side, send_type,
+                                replaces_place && !is_reduction(C) ? Hazard::replaced_in_step : Hazard::none);
   if (sends && sent.type == nullptr) [[unlikely]]
     return refuse(C, a.root);
   if (C == COLLTOOL_REDUCE_SCATTER) recv_side.count = a.recv_counts[rank];
   if (receives)
-    received = view_of<traits.recv>(recv_, recv_side, recv_type, replaces_place && is_reduction(C));
+    received = view_of<traits.recv>(recv_, recv_side, recv_type,
+                                    replaces_place && is_reduction(C) ? Hazard::overlap : Hazard::none);
   if (receives && received.type == nullptr) [[unlikely]]
     return refuse(C, a.root);
 

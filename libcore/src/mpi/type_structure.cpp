@@ -8,35 +8,25 @@
 namespace colltool::mpi {
 namespace {
 
-// Bytes in the order of packing, for as long as each lies right after the one before. Offsets wrap around.
-struct ByteRun {
-  uint64_t start = 0;
-  uint64_t size = 0;
-  bool is_broken = false;
+using strided::SharedMap;
+using strided::TypeMap;
 
-  ByteRun at(uint64_t offset) const { return {start + offset, size, is_broken}; }
-
-  ByteRun repeated(uint64_t count, uint64_t stride) const {
-    if (count == 0) return {};
-    return {start, size * count, is_broken || (count > 1 && size != 0 && stride != size)};
-  }
-
-  void append(const ByteRun& next) {
-    is_broken |= next.is_broken || (size != 0 && next.size != 0 && next.start != start + size);
-    if (size == 0) start = next.start;
-    size += next.size;
-  }
-};
-
-constexpr ByteRun broken_run{.is_broken = true};
-
-// What a constructor repeats.
+// What a constructor repeats. The map is null if the type cannot be flattened.
 struct TypePart {
-  ByteRun run;
+  SharedMap map;
   uint64_t extent = 0;
-
-  ByteRun block(uint64_t length) const { return run.repeated(length, extent); }
 };
+
+SharedMap repeated(const SharedMap& part, uint64_t count, uint64_t stride, uint64_t offset = 0) {
+  if (count == 1 && offset == 0) return part;
+  const auto map = std::make_shared<TypeMap>();
+  map->append(part, offset, count, stride);
+  return map;
+}
+
+SharedMap block_of(const TypePart& part, uint64_t length, uint64_t offset = 0) {
+  return repeated(part.map, length, part.extent, offset);
+}
 
 TypeInfo bounds_of(MPI_Datatype type) {
   MPI_Count size = 0, lower_bound = 0, extent = 0, true_lower_bound = 0, true_extent = 0;
@@ -115,37 +105,26 @@ class TypeRecipe {
   }
 };
 
-// From: count, one length or a length for each block, displacements in `unit`.
-ByteRun indexed_run(const TypePart& part, std::span<const int64_t> numbers, bool has_one_length,
-                    uint64_t unit) {
-  const int64_t count = numbers[0];
-  const auto displacements = numbers.subspan(has_one_length ? 2 : 1 + count);
-  ByteRun run;
-  for (int64_t at = 0; at < count && !run.is_broken; ++at)
-    run.append(part.block(numbers[has_one_length ? 1 : 1 + at]).at(displacements[at] * unit));
-  return run;
-}
-
 // From: dimensions, sizes, subsizes, starts, order.
-ByteRun subarray_run(TypePart part, std::span<const int64_t> numbers) {
+SharedMap subarray_map(TypePart part, std::span<const int64_t> numbers) {
   const int64_t dimensions = numbers[0];
   for (int64_t step = 0; step < dimensions; ++step) {
     const int64_t dimension = numbers[1 + 3 * dimensions] == MPI_ORDER_C ? dimensions - 1 - step : step;
     const auto column = [&](int index) { return numbers[1 + index * dimensions + dimension]; };
-    part = {part.block(column(1)).at(column(2) * part.extent), column(0) * part.extent};
+    part = {block_of(part, column(1), column(2) * part.extent), column(0) * part.extent};
   }
-  return part.run;
+  return part.map;
 }
 
 // From: ranks, rank, dimensions, sizes, distributions, their arguments, the grid of ranks, order.
-ByteRun darray_run(TypePart part, std::span<const int64_t> numbers) {
+SharedMap darray_map(TypePart part, std::span<const int64_t> numbers) {
   const int64_t dimensions = numbers[2];
   const auto grid = numbers.subspan(3 + 3 * dimensions, dimensions);
   for (int64_t step = 0; step < dimensions; ++step) {
     const int64_t dimension = numbers[3 + 4 * dimensions] == MPI_ORDER_C ? dimensions - 1 - step : step;
     const auto column = [&](int index) { return numbers[3 + index * dimensions + dimension]; };
     const int64_t size = column(0), distribution = column(1), argument = column(2), ranks = grid[dimension];
-    if (distribution == MPI_DISTRIBUTE_NONE && ranks != 1) return broken_run;  // Libraries differ on it.
+    if (distribution == MPI_DISTRIBUTE_NONE && ranks != 1) return nullptr;  // Libraries differ on it.
     int64_t coordinate = numbers[1];
     for (const int64_t later : grid.subspan(dimension + 1)) coordinate /= later;
     coordinate %= ranks;
@@ -154,73 +133,110 @@ ByteRun darray_run(TypePart part, std::span<const int64_t> numbers) {
     const bool is_usual = distribution == MPI_DISTRIBUTE_NONE || argument == MPI_DISTRIBUTE_DFLT_DARG;
     const int64_t length = is_usual ? usual_length : argument;
     const int64_t period = length * ranks;
-    if (period <= 0) return broken_run;
+    if (period <= 0) return nullptr;
     const int64_t first = coordinate * length;
     const int64_t periods = size / period;
     const int64_t last_length = std::clamp<int64_t>(size % period - first, 0, length);
-    ByteRun run = part.block(length).repeated(periods, period * part.extent);
-    run.append(part.block(last_length).at(periods * period * part.extent));
-    part = {run.at(first * part.extent), size * part.extent};
+    const auto map = std::make_shared<TypeMap>();
+    map->append(block_of(part, length), first * part.extent, periods, period * part.extent);
+    map->append(part.map, (first + periods * period) * part.extent, last_length, part.extent);
+    part = {map, size * part.extent};
   }
-  return part.run;
+  return part.map;
 }
 
-TypePart part_of(const TypeInfo& bounds, int depth);
-
-ByteRun struct_run(const TypeRecipe& recipe, int depth) {
-  const size_t count = recipe.types.size();
-  std::map<MPI_Datatype, TypePart> parts;
-  ByteRun run;
-  for (size_t at = 0; at < count && !run.is_broken; ++at) {
-    const auto [known, is_new] = parts.try_emplace(recipe.types[at]);
-    if (is_new) known->second = part_of(bounds_of(recipe.types[at]), depth + 1);
-    run.append(known->second.block(recipe.numbers[1 + at]).at(recipe.numbers[1 + count + at]));
+// Reads the calls that built a type. Every function gives null for one that cannot be flattened.
+class Flattener {
+ public:
+  SharedMap map_of(const TypeInfo& bounds, int depth) {
+    constexpr int deepest = 64;  // The stack may be small.
+    if (depth > deepest || --runs_left_ < 0) return nullptr;
+    const TypeEnvelope envelope(bounds.type);
+    if (bounds.size == 0 || envelope.is_predefined()) {
+      if (bounds.size != 0 && static_cast<int64_t>(bounds.size) != bounds.true_extent) return nullptr;
+      const auto map = std::make_shared<TypeMap>();
+      map->append_block(bounds.true_lower_bound, bounds.size);
+      return map;
+    }
+    const TypeRecipe recipe(bounds.type, envelope);
+    if (envelope.combiner == MPI_COMBINER_STRUCT) return struct_map(recipe, depth);
+    const std::vector<int64_t>& numbers = recipe.numbers;
+    const TypePart part = part_of(recipe.types[0], depth);
+    if (!part.map) return nullptr;
+    switch (envelope.combiner) {
+      case MPI_COMBINER_DUP:
+      case MPI_COMBINER_RESIZED: return part.map;
+      case MPI_COMBINER_CONTIGUOUS: return block_of(part, numbers[0]);
+      case MPI_COMBINER_VECTOR:
+        return repeated(block_of(part, numbers[1]), numbers[0], numbers[2] * part.extent);
+      case MPI_COMBINER_HVECTOR: return repeated(block_of(part, numbers[1]), numbers[0], numbers[2]);
+      case MPI_COMBINER_INDEXED: return indexed_map(part, numbers, false, part.extent);
+      case MPI_COMBINER_HINDEXED: return indexed_map(part, numbers, false, 1);
+      case MPI_COMBINER_INDEXED_BLOCK: return indexed_map(part, numbers, true, part.extent);
+      case MPI_COMBINER_HINDEXED_BLOCK: return indexed_map(part, numbers, true, 1);
+      case MPI_COMBINER_SUBARRAY: return subarray_map(part, numbers);
+      case MPI_COMBINER_DARRAY: return darray_map(part, numbers);
+      default: return nullptr;
+    }
   }
-  return run;
-}
 
-ByteRun run_of(const TypeInfo& bounds, int depth) {
-  constexpr int deepest = 64;  // The stack may be small. Deeper types are packed.
-  if (bounds.size == 0) return {};
-  if (depth > deepest) return broken_run;
-  const TypeEnvelope envelope(bounds.type);
-  if (envelope.is_predefined()) {
-    return {static_cast<uint64_t>(bounds.true_lower_bound), bounds.size,
-            static_cast<int64_t>(bounds.size) != bounds.true_extent};
+ private:
+  TypePart part_of(MPI_Datatype type, int depth) {
+    const TypeInfo* known = predefined.find(type);
+    const TypeInfo bounds = known != nullptr ? *known : bounds_of(type);
+    return {bounds.map ? bounds.map : map_of(bounds, depth + 1), static_cast<uint64_t>(bounds.extent)};
   }
-  const TypeRecipe recipe(bounds.type, envelope);
-  if (envelope.combiner == MPI_COMBINER_STRUCT) return struct_run(recipe, depth);
-  const std::vector<int64_t>& numbers = recipe.numbers;
-  const TypePart part = part_of(bounds_of(recipe.types[0]), depth + 1);
-  switch (envelope.combiner) {
-    case MPI_COMBINER_DUP:
-    case MPI_COMBINER_RESIZED: return part.run;
-    case MPI_COMBINER_CONTIGUOUS: return part.block(numbers[0]);
-    case MPI_COMBINER_VECTOR: return part.block(numbers[1]).repeated(numbers[0], numbers[2] * part.extent);
-    case MPI_COMBINER_HVECTOR: return part.block(numbers[1]).repeated(numbers[0], numbers[2]);
-    case MPI_COMBINER_INDEXED: return indexed_run(part, numbers, false, part.extent);
-    case MPI_COMBINER_HINDEXED: return indexed_run(part, numbers, false, 1);
-    case MPI_COMBINER_INDEXED_BLOCK: return indexed_run(part, numbers, true, part.extent);
-    case MPI_COMBINER_HINDEXED_BLOCK: return indexed_run(part, numbers, true, 1);
-    case MPI_COMBINER_SUBARRAY: return subarray_run(part, numbers);
-    case MPI_COMBINER_DARRAY: return darray_run(part, numbers);
-    default: return broken_run;
-  }
-}
 
-TypePart part_of(const TypeInfo& bounds, int depth) {
-  return {run_of(bounds, depth), static_cast<uint64_t>(bounds.extent)};
-}
+  bool append(TypeMap& map, const TypePart& part, uint64_t offset, uint64_t length) {
+    if (!part.map) return false;
+    runs_left_ += std::ssize(map.runs());
+    map.append(part.map, offset, length, part.extent);
+    runs_left_ -= std::ssize(map.runs());
+    return runs_left_ >= 0;
+  }
+
+  // From: count, one length or a length for each block, displacements in `unit`.
+  SharedMap indexed_map(const TypePart& part, std::span<const int64_t> numbers, bool has_one_length,
+                        uint64_t unit) {
+    const int64_t count = numbers[0];
+    const auto displacements = numbers.subspan(has_one_length ? 2 : 1 + count);
+    const auto map = std::make_shared<TypeMap>();
+    for (int64_t at = 0; at < count; ++at) {
+      if (!append(*map, part, displacements[at] * unit, numbers[has_one_length ? 1 : 1 + at])) return nullptr;
+    }
+    return map;
+  }
+
+  SharedMap struct_map(const TypeRecipe& recipe, int depth) {
+    const size_t count = recipe.types.size();
+    std::map<MPI_Datatype, TypePart> parts;
+    const auto map = std::make_shared<TypeMap>();
+    for (size_t at = 0; at < count; ++at) {
+      const auto [known, is_new] = parts.try_emplace(recipe.types[at]);
+      if (is_new) known->second = part_of(recipe.types[at], depth);
+      if (!append(*map, known->second, recipe.numbers[1 + count + at], recipe.numbers[1 + at]))
+        return nullptr;
+    }
+    return map;
+  }
+
+  int64_t runs_left_ = 1 << 19;  // 24 MiB of them
+};
 
 }  // namespace
 
 TypeInfo measure_type(MPI_Datatype type) {
   TypeInfo info = bounds_of(type);
   const auto size = static_cast<int64_t>(info.size);
-  // A type that fills its bounds may still permute or repeat its bytes.
-  const ByteRun run = size == info.true_extent ? run_of(info, 0) : broken_run;
-  info.is_one_run = size == 0 || (!run.is_broken && run.size == info.size &&
-                                  static_cast<int64_t>(run.start) == info.true_lower_bound);
+  SharedMap map = Flattener().map_of(info, 0);
+  // Where a library reads a constructor in a way of its own, its packing counts.
+  if (map && map->depth() <= TypeMap::deepest && map->bytes() == info.size &&
+      (size == 0 ||
+       (map->begin() == info.true_lower_bound && map->end() - map->begin() == info.true_extent))) {
+    info.map = std::move(map);
+  }
+  info.is_one_run =
+      size == 0 || (info.map && info.map->runs().size() == 1 && info.map->runs()[0].is_one_block());
   info.is_dense = size == 0 || (info.is_one_run && info.true_lower_bound == 0 && info.extent == size);
   return info;
 }

@@ -38,13 +38,20 @@ ResultCheck::Copy ResultCheck::copy_of(bool is_send) const {
   const colltool_block* blocks = is_send ? call.send_blocks : call.recv_blocks;
   const Division division = is_send ? traits_of(call.collective).send : traits_of(call.collective).recv;
   Copy copy;
-  if (blocks == nullptr && buffer != nullptr)
-    copy.bytes.assign(buffer, buffer + call.bytes * (has_blocks(division) ? call_.ranks : 1));
+  const auto append = [&](colltool_block block) {
+    if (block.bytes == 0) return;
+    copy.bytes.resize(copy.bytes.size() + block.bytes);
+    std::byte* to = &copy.bytes[copy.bytes.size() - block.bytes];
+    if (buffer == nullptr)
+      return call.packer->pack(call.packer, is_send ? 0 : 1, block.offset, to, block.bytes);
+    std::memcpy(to, buffer + block.offset, block.bytes);
+  };
+  if (blocks == nullptr &&
+      (buffer != nullptr || (call.packer != nullptr && call_.packing->is_in_pieces(is_send))))
+    append({0, call.bytes * (has_blocks(division) ? call_.ranks : 1)});
   for (int rank = 0; blocks != nullptr && rank < call_.ranks; ++rank) {
     copy.blocks.push_back({static_cast<int64_t>(copy.bytes.size()), blocks[rank].bytes});
-    if (blocks[rank].bytes == 0) continue;
-    copy.bytes.insert(copy.bytes.end(), buffer + blocks[rank].offset,
-                      buffer + blocks[rank].offset + blocks[rank].bytes);
+    append(blocks[rank]);
   }
   return copy;
 }
@@ -56,6 +63,7 @@ void ResultCheck::start_on(Copy send, Copy recv) {
   run.recv.bytes.reserve(1);
   colltool_operands copies{run.send.bytes.data(), run.recv.bytes.data(), call_.operands.reducer,
                            call_.operands.call};
+  copies.call.packer = nullptr;
   copies.call.send_blocks = run.send.blocks.empty() ? nullptr : run.send.blocks.data();
   copies.call.recv_blocks = run.recv.blocks.empty() ? nullptr : run.recv.blocks.data();
   check_host(run.group->start(copies, &run.ticket));

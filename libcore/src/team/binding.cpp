@@ -89,6 +89,7 @@ const char* Team::try_direct(const Candidate& candidate, Circumstances circumsta
   } else {
     binding.start = kernel.start;
     binding.advance = kernel.advance;
+    binding.takes_packer = (candidate.algorithm->needs & COLLTOOL_TAKES_PACKER) != 0;
     binding.parameters = candidate.parameters;
   }
   return nullptr;

@@ -11,12 +11,13 @@ namespace colltool::team {
 class Team;
 struct Call;
 
-// Moves data between the program's buffers and packed copies of them.
+// Moves data between the program's buffers and their packed bytes.
 class Packing {
  public:
-  // Before each run; it gives the operands the copies' addresses.
-  virtual void pack(colltool_operands& operands) = 0;
+  // Before each run. It gives the operands the copies' addresses, or a packer if the algorithm can use one.
+  virtual void pack(bool takes_packer) = 0;
   virtual void unpack() = 0;
+  virtual bool is_in_pieces(bool is_send) const = 0;
 
  protected:
   ~Packing() = default;

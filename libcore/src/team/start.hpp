@@ -69,7 +69,7 @@ template <typename HandToHost>
   }
 
   if (call.packing != nullptr) [[unlikely]]
-    call.packing->pack(call.operands);
+    call.packing->pack(binding->takes_packer);
   if (observer != nullptr) [[unlikely]]
     observer->starting(call);
   const int error = team.queue().start(call, /*waits=*/is_blocking);

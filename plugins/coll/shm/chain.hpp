@@ -30,11 +30,13 @@ class Chain {
     const Ring::Claim next = is_last ? Ring::Claim{} : run.ring.try_claim(position, bytes);
     if (!is_last && next.slot == nullptr) return COLLTOOL_WAITING;
 
-    const std::byte* own = run.input() + chunk_ * run.chunk_bytes;
-    const auto result = [&] { return run.recv() + chunk_ * run.chunk_bytes; };
-    if (C == COLLTOOL_SCAN && prefix != nullptr) {
-      run.reduce(result(), prefix, own, bytes);
-      own = result();
+    const auto offset = static_cast<int64_t>(chunk_ * run.chunk_bytes);
+    const std::byte* own = run.input_at(offset, bytes);
+    const bool extends_prefix = C == COLLTOOL_SCAN && prefix != nullptr;
+    if (extends_prefix) {
+      run.reduce(run.result_at(offset), prefix, own, bytes);
+      run.deliver(offset, bytes);
+      own = run.result_at(offset);
     }
     if (!is_last) {
       if (C == COLLTOOL_EXSCAN && prefix != nullptr) {
@@ -44,9 +46,9 @@ class Chain {
       }
       run.ring.publish(next, label, run.rank + 1);
     }
-    if (const std::byte* mine = C == COLLTOOL_SCAN ? own : prefix; mine != nullptr && mine != result()) {
-      run.copier.into_result(result(), mine, bytes);
-    }
+    if (C == COLLTOOL_EXSCAN && prefix != nullptr) run.into_result(offset, prefix, bytes);
+    if (C == COLLTOOL_SCAN && !extends_prefix && run.call().in_place == 0)
+      run.into_result(offset, own, bytes);
     run.ring.acknowledge(position + 1);
     return ++chunk_ == chunks_ ? COLLTOOL_DONE : COLLTOOL_MOVED;
   }

@@ -62,6 +62,7 @@ class Catalogue {
     colltool_algorithm& algorithm = add(C, name, summary, pipeline_kernel<Pattern, C>);
     algorithm.parameters = pipeline_parameters;
     algorithm.max_element_bytes = bulk_bytes;
+    algorithm.needs = COLLTOOL_TAKES_PACKER;
     return algorithm;
   }
 

@@ -33,6 +33,13 @@ class Copier {
   void into_slot(std::byte* to, const std::byte* from, size_t bytes) {
     bytes < least_streamed_bytes ? copy_bytes(to, from, bytes) : long_into_slot(to, from, bytes);
   }
+  // A caller that may not stream can do the copy itself, and count it.
+  bool may_stream(size_t bytes) const {
+    return bytes >= least_streamed_bytes &&
+           (streams() || (stores_ == Stores::automatic && bytes_until_trial_ <= 0));
+  }
+  void count_ordinary(size_t bytes) { bytes_until_trial_ -= static_cast<int64_t>(bytes); }
+
   void into_result(std::byte* to, const std::byte* from, size_t bytes) const {
     streams_into_result_ ? team_.copy_streaming(to, from, bytes) : copy_bytes(to, from, bytes);
   }
@@ -42,6 +49,9 @@ class Copier {
   static constexpr int64_t bytes_between_trials = 2 << 20;
   static constexpr int most_votes = 3;  // so that one disturbed trial changes nothing
 
+  bool streams() const {
+    return stores_ == Stores::automatic ? streaming_votes_ > most_votes / 2 : stores_ == Stores::streaming;
+  }
   void long_into_slot(std::byte* to, const std::byte* from, size_t bytes);
   void trial(std::byte* to, const std::byte* from, size_t bytes);
 

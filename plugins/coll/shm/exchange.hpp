@@ -14,7 +14,8 @@ class ExchangeOf {
   colltool_progress start(Run& run) {
     const colltool_call& call = run.call();
     zigzags_ = reduces(C) && call.commutative == 0;
-    const int steps = zigzags_ ? 2 * (run.ranks - 1) : run.ranks - 1;
+    const int steps = zigzags_ ? 2 * (run.ranks - 1) : swaps(C) ? run.ranks : run.ranks - 1;
+    is_in_place_ = swaps(C) && call.packer != nullptr && call.packer->is_in_place != 0;
     // A step starts in the slot after the last of the step before, where that is known.
     step_positions_ = positions_of_any_block + (is_regular(C) ? run.chunks_in(call.bytes) : 1);
 
@@ -30,7 +31,7 @@ class ExchangeOf {
     seek_reader<C>(run);
 
     const bool has_own =
-        gathers(C) || scatters(C) ? run.rank == call.root && call.in_place == 0 : !reduces(C);
+        gathers(C) || scatters(C) ? run.rank == call.root && call.in_place == 0 : swaps(C) && !is_in_place_;
     own_bytes_ = has_own ? send_block<C>(run, run.rank).bytes : 0;
     own_copied_ = 0;
     if (has_own && own_bytes_ > recv_block<C>(run, run.rank).bytes) return COLLTOOL_FAILED;
@@ -84,6 +85,7 @@ class ExchangeOf {
   static constexpr bool reduces(colltool_collective c) {
     return c == COLLTOOL_REDUCE_SCATTER || c == COLLTOOL_REDUCE_SCATTER_BLOCK;
   }
+  static constexpr bool swaps(colltool_collective c) { return !gathers(c) && !scatters(c) && !reduces(c); }
   static constexpr bool is_regular(colltool_collective c) {
     return c == COLLTOOL_GATHER || c == COLLTOOL_SCATTER || c == COLLTOOL_ALLTOALL ||
            c == COLLTOOL_REDUCE_SCATTER_BLOCK;
@@ -106,7 +108,14 @@ class ExchangeOf {
   // The rank `direction` times this step's distance away, or -1. Distances normally wrap around. For
   // operands that must stay in order they go 1, -1, 2, -2 and so on without wrapping, so that each one
   // received is next to those combined so far.
+  // In an alltoall the ranks instead meet in pairs, so that a block can replace the one sent the other way.
+  template <colltool_collective C>
   int peer_at(const Run& run, int step, int direction) const {
+    if constexpr (swaps(C)) {
+      const int sum = step + 1 - run.rank;
+      const int partner = sum < 0 ? sum + run.ranks : sum == run.ranks ? 0 : sum;
+      return partner != run.rank ? partner : -1;
+    }
     const int peer = run.rank + direction * (!zigzags_       ? step + 1
                                              : step % 2 == 0 ? step / 2 + 1
                                                              : -(step / 2 + 1));
@@ -117,7 +126,7 @@ class ExchangeOf {
   template <colltool_collective C>
   void seek_writer(const Run& run) {
     for (writer_.chunk = 0; !writer_.is_done(); ++writer_.step) {
-      writer_.peer = peer_at(run, writer_.step, 1);
+      writer_.peer = peer_at<C>(run, writer_.step, 1);
       writer_.block = writer_.peer >= 0 ? send_block<C>(run, writer_.peer) : colltool_block{};
       if (writer_.block.bytes != 0) return;
     }
@@ -127,7 +136,7 @@ class ExchangeOf {
   template <colltool_collective C>
   void seek_reader(Run& run) {
     for (reader_.chunk = 0; !reader_.is_done(); ++reader_.step) {
-      reader_.peer = peer_at(run, reader_.step, -1);
+      reader_.peer = peer_at<C>(run, reader_.step, -1);
       reader_.block = reader_.peer >= 0 ? recv_block<C>(run, reader_.peer) : colltool_block{};
       if (reader_.block.bytes != 0) break;
     }
@@ -146,7 +155,7 @@ class ExchangeOf {
     const uint64_t total = writer_.block.bytes;
     const Ring::Claim claim = run.ring.try_claim(position_of(writer_), piece.bytes(total));
     if (claim.slot == nullptr) return false;
-    piece.into_slot(claim.payload, run.send() + writer_.block.offset + piece.offset(), claim.bytes);
+    piece.into_slot(claim.payload, /*from_recv=*/false, writer_.block.offset + piece.offset(), claim.bytes);
     run.ring.publish(claim, piece.label(total), writer_.peer);
     ++writer_.chunk;
     if (piece.is_last(total)) {
@@ -159,6 +168,7 @@ class ExchangeOf {
   template <colltool_collective C>
   colltool_progress try_read(Run& run) {
     const Position position = position_of(reader_);
+    if (swaps(C) && is_in_place_ && position >= writes_from()) return COLLTOOL_WAITING;
     if constexpr (!is_regular(C) && !reduces(C)) {
       // Programs do offer more room than is sent, against the standard, and MPI libraries let them.
       const Slot* slot = run.ring.arrived(reader_.peer, position);
@@ -167,16 +177,20 @@ class ExchangeOf {
     }
     const Piece piece(run, reader_.chunk);
     const uint64_t total = reader_.block.bytes;
-    const uint64_t offset = piece.offset();
+    const int64_t offset = piece.offset();
     const size_t bytes = piece.bytes(total);
     const auto [progress, from] = run.ring.try_receive(reader_.peer, position, bytes, piece.label(total));
     if (progress != COLLTOOL_DONE) return progress;
-    std::byte* to = run.recv() + reader_.block.offset + offset;
     if constexpr (reduces(C)) {
-      const std::byte* so_far = has_operand_ ? to : run.send() + send_block<C>(run, run.rank).offset + offset;
+      std::byte* to = piece.result_at(offset);
+      if (has_operand_ && run.recv() == nullptr)
+        run.call().packer->pack(run.call().packer, 1, offset, to, bytes);
+      const std::byte* so_far =
+          has_operand_ ? to : piece.input_at(send_block<C>(run, run.rank).offset + offset, bytes);
       reader_.peer < run.rank ? run.reduce(to, from, so_far, bytes) : run.reduce(to, so_far, from, bytes);
+      piece.deliver(offset, bytes);
     } else {
-      piece.into_result(to, from, bytes);
+      piece.into_result(reader_.block.offset + offset, from, bytes);
     }
     ++reader_.chunk;
     if (piece.is_last(total)) {
@@ -193,8 +207,9 @@ class ExchangeOf {
   bool copy_own(Run& run) {
     if (own_copied_ == own_bytes_) return false;
     const size_t bytes = std::min(run.chunk_bytes, own_bytes_ - own_copied_);
-    run.copier.into_result(run.recv() + recv_block<C>(run, run.rank).offset + own_copied_,
-                           run.send() + send_block<C>(run, run.rank).offset + own_copied_, bytes);
+    const auto offset = static_cast<int64_t>(own_copied_);
+    Piece(run, 0).copy_own(recv_block<C>(run, run.rank).offset + offset,
+                           send_block<C>(run, run.rank).offset + offset, bytes);
     own_copied_ += bytes;
     return true;
   }
@@ -204,6 +219,7 @@ class ExchangeOf {
   uint64_t own_bytes_ = 0;
   uint64_t own_copied_ = 0;
   bool zigzags_ = false;
+  bool is_in_place_ = false;
   bool has_operand_ = false;  // whether the result holds anything yet
 };
 

@@ -32,7 +32,10 @@ const char* prepare_eager(void* state) {
 }
 
 const char* prepare_pipeline(void* state) {
-  return prepare_eager(state) == nullptr && TeamState::at(state).run.ring.map_bulk() ? nullptr : no_memory;
+  Run& run = TeamState::at(state).run;
+  // It has no pages until a datatype with gaps comes.
+  if (!run.stages) run.stages = std::make_unique_for_overwrite<std::byte[]>(3 * bulk_bytes);
+  return prepare_eager(state) == nullptr && run.ring.map_bulk() ? nullptr : no_memory;
 }
 
 void sit_out(void* state) {
@@ -44,6 +47,7 @@ void sit_out(void* state) {
 void begin_pipeline(Run& run, const colltool_operands* operands, const int64_t* parameters) {
   const colltool_call& call = operands->call;
   run.operands = operands;
+  run.staged_input = -1;
   const uint64_t wanted = parameters[0] == 0 ? automatic_chunk_bytes(call, run.ranks)
                                              : std::max<uint64_t>(parameters[0], eager_bytes);
   const uint64_t element = call.element_bytes;

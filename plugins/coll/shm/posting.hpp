@@ -91,16 +91,15 @@ class Posting {
   static bool try_write(Run& run, Piece piece) {
     const uint64_t total = run.call().bytes;
     if (!piece.is_within(total)) return true;
-    const uint64_t offset = piece.offset();
+    const int64_t offset = piece.offset();
     const size_t bytes = piece.bytes(total);
     const Ring::Claim claim = run.ring.try_claim(piece.index(), bytes);
     if (claim.slot == nullptr) return false;
     const bool is_in_recv = C == COLLTOOL_BCAST || run.call().in_place != 0;
     const int64_t own_offset = block_of<C>(run, run.rank).offset + offset;
-    const std::byte* from = is_in_recv ? run.recv() + own_offset : run.send() + offset;
-    piece.into_slot(claim.payload, from, bytes);
+    piece.into_slot(claim.payload, is_in_recv, is_in_recv ? own_offset : offset, bytes);
     run.ring.publish(claim, piece.label(total), C == COLLTOOL_REDUCE ? run.call().root : every_rank);
-    if (gathers(C) && !is_in_recv) piece.into_result(run.recv() + own_offset, from, bytes);
+    if (gathers(C) && !is_in_recv) piece.copy_own(own_offset, offset, bytes);
     return true;
   }
 
@@ -120,8 +119,11 @@ class Posting {
       const int end_rank = C == COLLTOOL_SCAN ? run.rank + 1 : C == COLLTOOL_EXSCAN ? run.rank : run.ranks;
       const uint64_t total = run.call().bytes;
       const size_t bytes = piece.bytes(total);
-      return reduction_.advance(run, end_rank, piece.index(), piece.label(total), bytes, 0, bytes,
-                                run.input() + piece.offset(), run.recv() + piece.offset());
+      const colltool_progress progress =
+          reduction_.advance(run, end_rank, piece.index(), piece.label(total), bytes, 0, bytes,
+                             piece.input_at(piece.offset(), bytes), piece.result_at(piece.offset()));
+      if (progress == COLLTOOL_DONE) piece.deliver(piece.offset(), bytes);
+      return progress;
     }
   }
 
@@ -134,7 +136,7 @@ class Posting {
     const Ring::Arrival arrival =
         run.ring.try_receive(writer, piece.index(), bytes, piece.label(block.bytes));
     if (arrival.progress == COLLTOOL_DONE)
-      piece.into_result(run.recv() + block.offset + piece.offset(), arrival.payload, bytes);
+      piece.into_result(block.offset + piece.offset(), arrival.payload, bytes);
     return arrival.progress;
   }
 

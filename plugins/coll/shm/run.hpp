@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "copier.hpp"
@@ -21,6 +22,18 @@ struct Run {
   std::byte* recv() const { return static_cast<std::byte*>(operands->recv); }
   // A reduction's own operand.
   const std::byte* input() const { return call().in_place != 0 ? recv() : send(); }
+
+  // These take offsets, and work for buffers with gaps too.
+  void into_slot(std::byte* to, bool from_recv, int64_t offset, size_t bytes);
+  void into_result(int64_t offset, const std::byte* from, size_t bytes) const;
+  void copy_own(int64_t recv_offset, int64_t send_offset, size_t bytes) const;
+  // For one chunk of a reduction: this rank's operand, and room for the result, which is then delivered.
+  const std::byte* input_at(int64_t offset, size_t bytes);
+  std::byte* result_at(int64_t offset) { return recv() != nullptr ? recv() + offset : stage(1); }
+  void deliver(int64_t offset, size_t bytes) {
+    if (recv() == nullptr) into_result(offset, stage(1), bytes);
+  }
+
   void reduce(std::byte* to, const std::byte* left, const std::byte* right, size_t bytes) const {
     operands->reducer->apply(operands->reducer, to, left, right, bytes);
   }
@@ -51,7 +64,38 @@ struct Run {
   Ring ring;
   Copier copier;
   std::vector<std::byte> spare;
+  std::unique_ptr<std::byte[]> stages;  // three chunks of packed bytes: an operand, a result, one for a slot
+  int64_t staged_input = -1;            // its offset, so that a poll does not pack it again
+
+ private:
+  std::byte* stage(size_t index) { return stages.get() + index * bulk_bytes; }
 };
+
+inline void Run::into_slot(std::byte* to, bool from_recv, int64_t offset, size_t bytes) {
+  if (const std::byte* buffer = from_recv ? recv() : send())
+    return copier.into_slot(to, buffer + offset, bytes);
+  // Only a copy of packed bytes can stream.
+  std::byte* packed = copier.may_stream(bytes) ? stage(2) : to;
+  call().packer->pack(call().packer, from_recv ? 1 : 0, offset, packed, bytes);
+  packed != to ? copier.into_slot(to, packed, bytes) : copier.count_ordinary(bytes);
+}
+
+inline void Run::into_result(int64_t offset, const std::byte* from, size_t bytes) const {
+  if (recv() != nullptr) return copier.into_result(recv() + offset, from, bytes);
+  call().packer->unpack(call().packer, offset, from, bytes);
+}
+
+inline void Run::copy_own(int64_t recv_offset, int64_t send_offset, size_t bytes) const {
+  if (call().packer == nullptr) return copier.into_result(recv() + recv_offset, send() + send_offset, bytes);
+  call().packer->copy(call().packer, recv_offset, send_offset, bytes);
+}
+
+inline const std::byte* Run::input_at(int64_t offset, size_t bytes) {
+  if (input() != nullptr) return input() + offset;
+  if (std::exchange(staged_input, offset) != offset)
+    call().packer->pack(call().packer, call().in_place, offset, stage(0), bytes);
+  return stage(0);
+}
 
 // Combines one piece of several ranks' operands in rank order, as they arrive. Arrival never changes
 // the order, so every rank that does this gets the same bits.

@@ -20,11 +20,12 @@ colltool_progress Sliced::post(Run& run, uint64_t chunk) {
   const size_t bytes = run.bytes_of_chunk(chunk, run.call().bytes);
   const Ring::Claim claim = run.ring.try_claim(operand_position(chunk), bytes);
   if (claim.slot == nullptr) return COLLTOOL_WAITING;
-  const std::byte* from = run.input() + chunk * run.chunk_bytes;
+  const auto offset = static_cast<int64_t>(chunk * run.chunk_bytes);
+  const bool from_recv = run.call().in_place != 0;
   const colltool_block own = slice_of(run, chunk, run.rank);  // Nobody else reads this part.
-  const size_t after = own.offset + own.bytes;
-  run.copier.into_slot(claim.payload, from, own.offset);
-  run.copier.into_slot(claim.payload + after, from + after, bytes - after);
+  const int64_t after = own.offset + static_cast<int64_t>(own.bytes);
+  run.into_slot(claim.payload, from_recv, offset, own.offset);
+  run.into_slot(claim.payload + after, from_recv, offset + after, bytes - after);
   run.ring.publish(claim, run.label_of(run.call().bytes), every_rank);
   return COLLTOOL_DONE;
 }
@@ -35,12 +36,13 @@ colltool_progress Sliced::reduce(Run& run, uint64_t chunk) {
   const Ring::Claim claim = run.ring.try_claim(slice_position(chunk), own.bytes);
   if (claim.slot == nullptr) return COLLTOOL_WAITING;
   const uint64_t label = run.label_of(run.call().bytes);
-  const uint64_t offset = chunk * run.chunk_bytes + own.offset;
-  std::byte* to = wants_result_ ? run.recv() + offset : claim.payload;
-  const colltool_progress progress = reduction_.advance(run, run.ranks, operand_position(chunk), label,
-                                                        run.bytes_of_chunk(chunk, run.call().bytes),
-                                                        own.offset, own.bytes, run.input() + offset, to);
+  const int64_t offset = static_cast<int64_t>(chunk * run.chunk_bytes) + own.offset;
+  std::byte* to = wants_result_ ? run.result_at(offset) : claim.payload;
+  const colltool_progress progress = reduction_.advance(
+      run, run.ranks, operand_position(chunk), label, run.bytes_of_chunk(chunk, run.call().bytes), own.offset,
+      own.bytes, run.input_at(offset, own.bytes), to);
   if (progress != COLLTOOL_DONE) return progress;
+  if (wants_result_) run.deliver(offset, own.bytes);
   if (wants_result_ && run.call().collective == COLLTOOL_REDUCE) return progress;
   if (wants_result_) run.copier.into_slot(claim.payload, to, own.bytes);
   run.ring.publish(claim, label, every_rank);
@@ -55,7 +57,8 @@ colltool_progress Sliced::collect(Run& run, uint64_t chunk) {
     const Ring::Arrival arrival =
         run.ring.try_receive(next_owner_, slice_position(chunk), slice.bytes, label);
     if (arrival.progress != COLLTOOL_DONE) return arrival.progress;
-    run.copier.into_result(run.recv() + chunk * run.chunk_bytes + slice.offset, arrival.payload, slice.bytes);
+    run.into_result(static_cast<int64_t>(chunk * run.chunk_bytes) + slice.offset, arrival.payload,
+                    slice.bytes);
   }
   next_owner_ = 0;
   return COLLTOOL_DONE;

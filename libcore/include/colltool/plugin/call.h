@@ -32,6 +32,20 @@ typedef struct colltool_block {
   uint64_t bytes;
 } colltool_block;
 
+/* The way into a buffer with gaps, for a direct algorithm that declares COLLTOOL_TAKES_PACKER. Offsets count
+ * packed bytes, as blocks do, and a range must lie within one uneven block. The functions work for both
+ * buffers, but are needed only for one whose address is NULL. */
+typedef struct colltool_packer colltool_packer;
+struct colltool_packer {
+  size_t size;
+  /* In the alltoall family: the block from a rank replaces the block for it, so pack a range before
+   * unpacking the same range. This rank's own block stays as it is. */
+  int32_t is_in_place;
+  void (*pack)(const colltool_packer*, int32_t from_recv, int64_t offset, void* to, size_t bytes);
+  void (*unpack)(const colltool_packer*, int64_t recv_offset, const void* from, size_t bytes);
+  void (*copy)(const colltool_packer*, int64_t recv_offset, int64_t send_offset, size_t bytes);
+};
+
 /* There are two buffers, "send" and "recv".
  *
  *   collective             `bytes` is               blocks, one for each rank
@@ -50,7 +64,7 @@ typedef struct colltool_block {
  *
  * `in_place` is this rank's own affair. A reduction then has its input in recv; a gather of any kind
  * has this rank's block in its place in recv; the root of a scatter receives nothing. It is never set
- * for the alltoall and reduce_scatter families, where the core makes a copy instead.
+ * for the alltoall and reduce_scatter families, where the core makes a copy or gives a packer instead.
  *
  * Regular collectives with no data never reach an algorithm; single blocks of the others may be empty. */
 typedef struct colltool_call {
@@ -63,6 +77,7 @@ typedef struct colltool_call {
   uint64_t bytes;
   const colltool_block* send_blocks;
   const colltool_block* recv_blocks;
+  const colltool_packer* packer; /* NULL unless this rank needs it */
 } colltool_call;
 
 /* Ranks that colltool has listed; see nth_members below. Both functions return -1 if there is no answer. */

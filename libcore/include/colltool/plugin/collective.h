@@ -14,7 +14,9 @@ enum {
   /* The plan has subgroup steps, so it serves whole communicators only and never a level. */
   COLLTOOL_USES_SUBGROUPS = 1 << 4,
   /* The planner never reads colltool_shape.group_of, so those tables of all ranks need not be made. */
-  COLLTOOL_IGNORES_GROUP_OF = 1 << 5
+  COLLTOOL_IGNORES_GROUP_OF = 1 << 5,
+  /* The direct algorithm can use colltool_call.packer, so a buffer with gaps need not be copied whole. */
+  COLLTOOL_TAKES_PACKER = 1 << 6
 };
 
 /* Inclusive bounds; a maximum of 0 means none. Bytes are the message size as rules count it. */

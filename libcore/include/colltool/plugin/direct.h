@@ -12,7 +12,8 @@ struct colltool_reducer {
   void (*apply)(const colltool_reducer* self, void* to, const void* left, const void* right, size_t bytes);
 };
 
-/* A call with its addresses. Derived datatypes are packed before, and unpacked after, by the core. */
+/* A call with its addresses. Unless it has a packer, the core packs derived datatypes before it, and
+ * unpacks them after. */
 typedef struct colltool_operands {
   const void* send;
   void* recv;

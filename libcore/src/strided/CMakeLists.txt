@@ -1,0 +1,2 @@
+colltool_layer(strided)
+target_compile_options(colltool_strided PRIVATE -O2)
