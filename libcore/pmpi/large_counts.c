@@ -26,7 +26,7 @@ struct call {
   enum call_kind kind;
   word send, send_count, send_counts, send_displs, send_type, send_types, destination, send_tag;
   word recv, recv_count, recv_counts, recv_displs, recv_type, recv_types, source, recv_tag;
-  word op, root, comm, info, request, status;
+  word send_offsets, recv_offsets, op, root, comm, info, request, status;
 
   int* arrays;            /* all the narrowed ones */
   void* programs_request; /* while `request` points to `handle` */
@@ -36,27 +36,64 @@ struct call {
 /* Which arguments MPI reads on this rank. The others may hold anything. */
 struct role {
   bool sends, receives;
-  int blocks; /* the length of the arrays */
+  int sent_blocks, received_blocks; /* the lengths of the arrays */
 };
 
-enum helper { COMM_TEST_INTER, COMM_RANK, COMM_SIZE, COMM_REMOTE_SIZE, COMM_CALL_ERRHANDLER, HELPER_COUNT };
+enum helper {
+  COMM_TEST_INTER,
+  COMM_RANK,
+  COMM_SIZE,
+  COMM_REMOTE_SIZE,
+  COMM_CALL_ERRHANDLER,
+  TOPO_TEST,
+  CARTDIM_GET,
+  GRAPH_NEIGHBORS_COUNT,
+  DIST_GRAPH_NEIGHBORS_COUNT,
+  HELPER_COUNT
+};
 
 /* Stubs have no PMPI_ names, and may lack the function: then this does nothing. */
-static int call_helper(enum helper helper, word comm, word argument) {
-  static const char* const names[] = {"PMPI_Comm_test_inter", "PMPI_Comm_rank", "PMPI_Comm_size",
-                                      "PMPI_Comm_remote_size", "PMPI_Comm_call_errhandler"};
+static int call_with_three(enum helper helper, word comm, word first, word second, word third) {
+  static const char* const names[] = {
+      "PMPI_Comm_test_inter",           "PMPI_Comm_rank", "PMPI_Comm_size",   "PMPI_Comm_remote_size",
+      "PMPI_Comm_call_errhandler",      "PMPI_Topo_test", "PMPI_Cartdim_get", "PMPI_Graph_neighbors_count",
+      "PMPI_Dist_graph_neighbors_count"};
   static void* known[HELPER_COUNT];
   void* function = __atomic_load_n(&known[helper], __ATOMIC_RELAXED);
   if (function == NULL) function = any_definition(names[helper]);
   if (function == NULL) function = any_definition(names[helper] + 1);
   __atomic_store_n(&known[helper], function, __ATOMIC_RELAXED);
-  return function != NULL ? ((int (*)(word, word))function)(comm, argument) : 0;
+  return function != NULL ? ((int (*)(word, word, word, word))function)(comm, first, second, third) : 0;
+}
+
+static int call_helper(enum helper helper, word comm, word argument) {
+  return call_with_three(helper, comm, argument, 0, 0);
+}
+
+static int count_neighbors(word comm, int rank, struct role* role) {
+  /* Both families number a distributed graph 3, and the other two kinds in opposite ways. */
+  const int cartesian = any_definition("ompi_mpi_comm_world") != NULL ? 1 : 2, graph = 3 - cartesian;
+  int kind = 0, in = 0, out = 0, is_weighted = 0;
+  int code = call_helper(TOPO_TEST, comm, (word)&kind);
+  if (kind == cartesian) {
+    code = call_helper(CARTDIM_GET, comm, (word)&in);
+    out = in *= 2;
+  } else if (kind == graph) {
+    code = call_with_three(GRAPH_NEIGHBORS_COUNT, comm, (word)rank, (word)&in, 0);
+    out = in;
+  } else if (kind == 3) {
+    code = call_with_three(DIST_GRAPH_NEIGHBORS_COUNT, comm, (word)&in, (word)&out, (word)&is_weighted);
+  }
+  *role = (struct role){true, true, out, in};
+  return code;
 }
 
 static int find_role(const struct call* call, struct role* role) {
   int is_inter = 0, rank = 0, blocks = 1;
   int code = call_helper(COMM_TEST_INTER, call->comm, (word)&is_inter);
   if (code == 0) code = call_helper(COMM_RANK, call->comm, (word)&rank);
+  if (code == 0 && call->kind >= CALL_NEIGHBOR_ALLGATHER && call->kind <= CALL_NEIGHBOR_ALLTOALLW)
+    return count_neighbors(call->comm, rank, role);
   const bool counts_remote_ranks = is_inter && call->kind != CALL_REDUCE_SCATTER;
   if (code == 0)
     code = call_helper(counts_remote_ranks ? COMM_REMOTE_SIZE : COMM_SIZE, call->comm, (word)&blocks);
@@ -66,13 +103,13 @@ static int find_role(const struct call* call, struct role* role) {
   switch (call->kind) {
     case CALL_GATHER:
     case CALL_GATHERV:
-      *role = (struct role){has_own_block && !is_in_place(call->send), is_root, blocks};
+      *role = (struct role){has_own_block && !is_in_place(call->send), is_root, blocks, blocks};
       break;
     case CALL_SCATTER:
     case CALL_SCATTERV:
-      *role = (struct role){is_root, has_own_block && !is_in_place(call->recv), blocks};
+      *role = (struct role){is_root, has_own_block && !is_in_place(call->recv), blocks, blocks};
       break;
-    default: *role = (struct role){!is_in_place(call->send), is_root || has_own_block, blocks};
+    default: *role = (struct role){!is_in_place(call->send), is_root || has_own_block, blocks, blocks};
   }
   return code;
 }
@@ -114,12 +151,12 @@ static int narrow(struct call* call) {
   struct role role;
   const int code = find_role(call, &role);
   if (code != 0) return code;
-  const size_t side_length = 2 * (size_t)role.blocks;
-  call->arrays = calloc(2 * side_length, sizeof *call->arrays);
+  const size_t side_length = 2 * (size_t)role.sent_blocks;
+  call->arrays = calloc(side_length + 2 * (size_t)role.received_blocks + 1, sizeof *call->arrays);
   if (call->arrays == NULL) return refuse(call, "there is no memory to convert the counts");
   if (!narrow_count(&call->send_count, role.sends) || !narrow_count(&call->recv_count, role.receives) ||
-      !narrow_blocks(&call->send_counts, &call->send_displs, role.sends, role.blocks, call->arrays) ||
-      !narrow_blocks(&call->recv_counts, &call->recv_displs, role.receives, role.blocks,
+      !narrow_blocks(&call->send_counts, &call->send_displs, role.sends, role.sent_blocks, call->arrays) ||
+      !narrow_blocks(&call->recv_counts, &call->recv_displs, role.receives, role.received_blocks,
                      call->arrays + side_length)) {
     return refuse(call,
                   "a count or displacement does not fit an int; use a larger datatype, or an MPI 4 library");

@@ -7,6 +7,10 @@ rules:
   # Across nodes: in levels, where latency matters and a node has several ranks to gather first.
   - {collective: barrier, nodes: 2.., ranks_per_node: 2.., component: hier}
   - {collective: [bcast, reduce, allreduce], nodes: 2.., ranks_per_node: 2.., bytes: 0..8K, component: hier}
+  - collective: [neighbor_allgather, neighbor_allgatherv, neighbor_alltoall, neighbor_alltoallv, neighbor_alltoallw]
+    nodes: 2..
+    ranks_per_node: 2..
+    component: hier
   - {collective: all, nodes: 2.., component: native}
 
   # The steps of hier.

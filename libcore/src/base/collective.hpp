@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,7 @@
 namespace colltool {
 
 using Collective = colltool_collective;
-inline constexpr int collective_count = 17;
+inline constexpr int collective_count = 22;
 
 inline constexpr std::array<Collective, collective_count> all_collectives = [] {
   std::array<Collective, collective_count> list{};
@@ -41,7 +42,7 @@ struct CollectiveTraits {
   bool reduces;
 };
 
-// By id. A bcast's one buffer counts as `recv`.
+// By id. A bcast's one buffer counts as `recv`. Algorithms see all neighborhood collectives alike.
 inline constexpr std::array<CollectiveTraits, collective_count> collective_traits = [] {
   using enum Division;
   using enum Users;
@@ -63,6 +64,11 @@ inline constexpr std::array<CollectiveTraits, collective_count> collective_trait
       {"scan", whole, all, whole, all, false, true},
       {"scatter", equal_blocks, root, whole, all, true, false},
       {"scatterv", placed_blocks, root, whole, all, true, false},
+      {"neighbor_allgather", placed_blocks, all, placed_blocks, all, false, false},
+      {"neighbor_allgatherv", placed_blocks, all, placed_blocks, all, false, false},
+      {"neighbor_alltoall", placed_blocks, all, placed_blocks, all, false, false},
+      {"neighbor_alltoallv", placed_blocks, all, placed_blocks, all, false, false},
+      {"neighbor_alltoallw", placed_blocks, all, placed_blocks, all, false, false},
   }};
 }();
 
@@ -78,6 +84,11 @@ enum class Form : uint8_t { blocking, nonblocking, persistent };
 // As in "bcast", "ibcast" or "bcast_init".
 std::string call_name(Collective collective, Form form);
 
+constexpr bool is_among_neighbors(Collective c) { return c >= COLLTOOL_NEIGHBOR_ALLGATHER; }
+// The two in which a rank sends the same block to all its targets.
+constexpr bool gathers_from_neighbors(Collective c) {
+  return c == COLLTOOL_NEIGHBOR_ALLGATHER || c == COLLTOOL_NEIGHBOR_ALLGATHERV;
+}
 constexpr bool is_reduction(Collective c) { return traits_of(c).reduces; }
 constexpr bool has_root(Collective c) { return traits_of(c).has_root; }
 constexpr bool has_blocks(Division division) { return division >= Division::equal_blocks; }
@@ -86,7 +97,9 @@ constexpr bool has_uneven_blocks(Division division) { return division >= Divisio
 // The scatters, with a block for each rank at the root.
 constexpr bool is_scatter(Collective c) { return traits_of(c).senders == Users::root; }
 // The alltoalls and reduce-scatters, in which every rank has a block for every other.
-constexpr bool has_all_pairs(Collective c) { return has_blocks(traits_of(c).send) && !has_root(c); }
+constexpr bool has_all_pairs(Collective c) {
+  return has_blocks(traits_of(c).send) && !has_root(c) && !is_among_neighbors(c);
+}
 
 // Whether each rank's block has a size of its own.
 constexpr bool is_irregular(Collective c) {
@@ -104,6 +117,18 @@ constexpr bool is_empty(Collective c, uint64_t bytes) {
   return bytes == 0 && c != COLLTOOL_BARRIER && !is_irregular(c);
 }
 constexpr bool is_empty(const colltool_call& call) { return is_empty(call.collective, call.bytes); }
+
+// Empty where the call has none.
+inline std::span<const colltool_block> sent_blocks(const colltool_call& call, int ranks) {
+  if (call.send_blocks == nullptr) return {};
+  return {call.send_blocks,
+          static_cast<size_t>(call.neighbors != nullptr ? call.neighbors->target_count : ranks)};
+}
+inline std::span<const colltool_block> received_blocks(const colltool_call& call, int ranks) {
+  if (call.recv_blocks == nullptr) return {};
+  return {call.recv_blocks,
+          static_cast<size_t>(call.neighbors != nullptr ? call.neighbors->source_count : ranks)};
+}
 
 // The message size as rules count it: `call.bytes`, or the largest block where all ranks know the blocks.
 inline uint64_t message_size(const colltool_call& call, int ranks) {

@@ -11,7 +11,12 @@
   X(BCAST, Bcast, bcast) X(EXSCAN, Exscan, exscan) X(GATHER, Gather, gather) X(GATHERV, Gatherv, gatherv) \
   X(REDUCE, Reduce, reduce) X(REDUCE_SCATTER, Reduce_scatter, reduce_scatter) \
   X(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, reduce_scatter_block) X(SCAN, Scan, scan) \
-  X(SCATTER, Scatter, scatter) X(SCATTERV, Scatterv, scatterv)
+  X(SCATTER, Scatter, scatter) X(SCATTERV, Scatterv, scatterv) \
+  X(NEIGHBOR_ALLGATHER, Neighbor_allgather, neighbor_allgather) \
+  X(NEIGHBOR_ALLGATHERV, Neighbor_allgatherv, neighbor_allgatherv) \
+  X(NEIGHBOR_ALLTOALL, Neighbor_alltoall, neighbor_alltoall) \
+  X(NEIGHBOR_ALLTOALLV, Neighbor_alltoallv, neighbor_alltoallv) \
+  X(NEIGHBOR_ALLTOALLW, Neighbor_alltoallw, neighbor_alltoallw)
 #define COLLTOOL_COLLECTIVES(X) X(BARRIER, Barrier, barrier) COLLTOOL_COLLECTIVES_WITH_DATA(X)
 
 /* COLLTOOL_PARAMETERS_ID(P) gives P(name) for each parameter before the communicator. A bcast's buffer, and a
@@ -39,5 +44,13 @@
 #define COLLTOOL_PARAMETERS_SCAN(P) COLLTOOL_REDUCED(P)
 #define COLLTOOL_PARAMETERS_SCATTER(P) COLLTOOL_SENT(P) COLLTOOL_RECEIVED(P) P(root)
 #define COLLTOOL_PARAMETERS_SCATTERV(P) COLLTOOL_SENT_BLOCKS(P) P(send_type) COLLTOOL_RECEIVED(P) P(root)
+
+#define COLLTOOL_PARAMETERS_NEIGHBOR_ALLGATHER COLLTOOL_PARAMETERS_ALLGATHER
+#define COLLTOOL_PARAMETERS_NEIGHBOR_ALLGATHERV COLLTOOL_PARAMETERS_ALLGATHERV
+#define COLLTOOL_PARAMETERS_NEIGHBOR_ALLTOALL COLLTOOL_PARAMETERS_ALLTOALL
+#define COLLTOOL_PARAMETERS_NEIGHBOR_ALLTOALLV COLLTOOL_PARAMETERS_ALLTOALLV
+/* Its displacements are addresses in every form. */
+#define COLLTOOL_PARAMETERS_NEIGHBOR_ALLTOALLW(P) \
+  P(send) P(send_counts) P(send_offsets) P(send_types) P(recv) P(recv_counts) P(recv_offsets) P(recv_types)
 
 /* clang-format on */

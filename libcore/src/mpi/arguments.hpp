@@ -49,6 +49,8 @@ struct Arguments {
   MPI_Datatype recv_type{};
   Numbers recv_counts, recv_displs;
   const MPI_Datatype* recv_types = nullptr;
+  const MPI_Aint* send_offsets = nullptr;
+  const MPI_Aint* recv_offsets = nullptr;
   MPI_Op op{};
   int root = 0;
   MPI_Comm comm{};

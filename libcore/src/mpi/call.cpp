@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "mpi/communicator.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/native.hpp"
 #include "mpi/runtime.hpp"
@@ -62,7 +63,7 @@ bool Call::leave_unserved(MPI_Comm comm, const char* refusal) {
 
 void Call::translate_unserved(const Arguments& arguments, const char* refusal) {
   describe({.call = {sizeof(colltool_call), arguments.collective}});
-  if (!leave_unserved(arguments.comm, refusal)) return;
+  if (!leave_unserved(arguments.comm, refusal) || is_among_neighbors(arguments.collective)) return;
   translate_any(arguments);
   leave_to_host(refusal);
 }
@@ -85,11 +86,32 @@ void Call::refuse(Collective collective, int root) {
 
 SideView Call::view_with_care(PackedSide& packed, const Side& side, Division division, Hazard hazard) {
   const SideView view = packed.describe(side, division, rank, ranks, hazard);
-  if (packed.is_in_pieces()) {
-    has_extras_ = true;
-    packing = this;
-  }
+  note_pieces(packed);
   return view;
+}
+
+void Call::note_pieces(const PackedSide& packed) {
+  if (!packed.is_in_pieces()) return;
+  has_extras_ = true;
+  packing = this;
+}
+
+void Call::translate_among_neighbors(const Arguments& a) {
+  const Neighborhood* neighborhood = Communicator::find(a.comm)->neighborhood();
+  if (neighborhood == nullptr || a.send == MPI_IN_PLACE) return refuse(a.collective, 0);
+  const auto view = [&](PackedSide& packed, bool is_send, const Neighborhood::Edges& edges) {
+    const SideView result = packed.describe(edge_blocks_.arrange(a, is_send, edges), Division::placed_blocks,
+                                            -1, static_cast<int>(edges.blocks.size()), Hazard::none);
+    note_pieces(packed);
+    return result;
+  };
+  const SideView sent = view(send_, true, neighborhood->out), received = view(recv_, false, neighborhood->in);
+  if (sent.type == nullptr || received.type == nullptr) return refuse(a.collective, 0);
+  operands = {sent.address,
+              received.address,
+              nullptr,
+              {sizeof(colltool_call), a.collective, 0, 0, 1, 1, 0, send_.blocks(), recv_.blocks(), nullptr,
+               neighborhood->neighbors.get()}};
 }
 
 void Call::note_own_sizes_differ(uint64_t sent, uint64_t received) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mpi/neighborhood.hpp"
 #include "mpi/operations.hpp"
 #include "mpi/packer.hpp"
 #include "team/call.hpp"
@@ -38,6 +39,8 @@ class Call final : public team::Call, private team::Packing {
   template <Division D>
   SideView view_of(PackedSide& packed, const Side& side, const TypeInfo* predefined_type, Hazard hazard);
   SideView view_with_care(PackedSide& packed, const Side& side, Division division, Hazard hazard);
+  void note_pieces(const PackedSide& packed);
+  void translate_among_neighbors(const Arguments& arguments);
   void refuse(Collective collective, int root);
   void note_own_sizes_differ(uint64_t sent, uint64_t received);
   bool own_blocks_coincide(Collective collective) const;
@@ -52,6 +55,7 @@ class Call final : public team::Call, private team::Packing {
   bool has_extras_ = false;  // anything beyond `operands` is not as in a new call
   PackedSide send_, recv_;
   Packer packer_{operands, send_, recv_};
+  EdgeBlocks edge_blocks_;
   UserReducer reducer_;
 };
 

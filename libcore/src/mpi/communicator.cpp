@@ -267,6 +267,11 @@ team::Team& Communicator::make_team() {
   return *team_;
 }
 
+const Neighborhood* Communicator::neighborhood() {
+  if (!neighborhood_) neighborhood_ = Neighborhood::of(handle());
+  return neighborhood_ ? &*neighborhood_ : nullptr;
+}
+
 std::unique_ptr<team::Team> Communicator::make_independent_team() {
   auto made = std::make_unique<team::Team>(*context_, team().membership(),
                                            hash_combine(id_.value(), ++children_), &exchange_);

@@ -89,6 +89,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   MPI_Comm handle() const { return exchange_.comm; }
   team::Context& context() const { return *context_; }
   team::Team& team() { return team_ ? *team_ : make_team(); }
+  // Null if it has no topology.
+  const Neighborhood* neighborhood();
   // Collective: a team of the same ranks whose operations are independent of this one's.
   std::unique_ptr<team::Team> make_independent_team();
   // Collective: agrees on tags now if a nonblocking call, which cannot wait for that, may need them.
@@ -122,6 +124,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   std::shared_ptr<team::Context> context_;
   Exchange exchange_{MPI_COMM_NULL};
   std::shared_ptr<const team::Membership> membership_;
+  std::optional<Neighborhood> neighborhood_;
   std::unique_ptr<team::Team> team_;
   std::shared_ptr<Communicator> self_;  // the attribute's reference
   const char* refusal_;

@@ -24,6 +24,8 @@ struct ParameterTypes {
   using recv_counts = const Count*;
   using send_displs = const Displacement*;
   using recv_displs = const Displacement*;
+  using send_offsets = const MPI_Aint*;
+  using recv_offsets = const MPI_Aint*;
   using send_type = MPI_Datatype;
   using recv_type = MPI_Datatype;
   using send_types = const MPI_Datatype*;
@@ -58,7 +60,8 @@ using SessionHandle = MPI_Comm;
   X(Testany) X(Testsome) X(Type_commit) X(Type_contiguous) X(Type_create_hindexed) X(Type_create_keyval) \
   X(Type_create_struct) X(Type_free) X(Type_get_attr) X(Type_get_contents) X(Type_get_envelope) \
   X(Type_get_extent_x) X(Type_get_true_extent_x) X(Type_set_attr) X(Type_size_x) X(Unpack) X(Wait) \
-  X(Waitall) X(Waitany) X(Waitsome)
+  X(Waitall) X(Waitany) X(Waitsome) X(Topo_test) X(Cartdim_get) X(Cart_shift) X(Graph_neighbors) \
+  X(Graph_neighbors_count) X(Dist_graph_neighbors) X(Dist_graph_neighbors_count)
 
 #define COLLTOOL_NARROW_TYPE(name) NarrowTypes::name,
 #define COLLTOOL_WIDE_TYPE(name) WideTypes::name,

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "mpi/errors.hpp"
+#include "mpi/neighborhood.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -15,14 +16,18 @@ Number narrowed(int64_t value) {
 }
 
 // How many entries of a buffer's arrays MPI reads on this rank.
-int significant_length(const Arguments& a, const void* buffer) {
+int significant_length(const Arguments& a, bool is_sent) {
+  if (is_among_neighbors(a.collective)) {
+    const std::optional<Neighborhood> neighborhood = Neighborhood::of(a.comm);
+    return !neighborhood ? 0 : (is_sent ? neighborhood->out : neighborhood->in).degree;
+  }
   int is_inter = 0, rank = 0, length = 0;
   host.Comm_test_inter(a.comm, &is_inter);
   host.Comm_rank(a.comm, &rank);
   (is_inter != 0 && a.collective != COLLTOOL_REDUCE_SCATTER ? host.Comm_remote_size : host.Comm_size)(
       a.comm, &length);
   const bool is_root = a.root == (is_inter != 0 ? MPI_ROOT : rank);
-  return buffer == MPI_IN_PLACE || (has_root(a.collective) && !is_root) ? 0 : length;
+  return (is_sent ? a.send : a.recv) == MPI_IN_PLACE || (has_root(a.collective) && !is_root) ? 0 : length;
 }
 
 // These two take on the width of the parameter that they are given for.
@@ -47,9 +52,9 @@ struct AnyArray {
       return static_cast<const Number*>(numbers.data);
     const bool is_sent = member == &Arguments::send_counts || member == &Arguments::send_displs;
     const bool is_counts = member == &Arguments::send_counts || member == &Arguments::recv_counts;
-    const int length = significant_length(a, is_sent ? a.send : a.recv);
+    const int length = significant_length(a, is_sent);
     Buffer& storage = arrays[(is_sent ? 0 : 2) + (is_counts ? 0 : 1)];
-    storage.fit(length * sizeof(Number));
+    storage.fit((length + 1) * sizeof(Number));
     auto* converted = reinterpret_cast<Number*>(storage.data());
     for (int index = 0; index < length; ++index) converted[index] = narrowed<Number>(numbers[index]);
     return converted;

@@ -29,6 +29,7 @@ class PackedCollectives : public engine::HostGroup {
   int start(const colltool_operands& operands, engine::Ticket* ticket) override;
 
  private:
+  Arguments arguments_among_neighbors(const colltool_operands& operands);
   Arguments arguments_for(const colltool_operands& operands);
 
   MPI_Comm comm_;

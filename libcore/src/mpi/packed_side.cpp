@@ -72,7 +72,7 @@ SideView PackedSide::describe_blocks(const Side& side, Division division, int ra
                                      bool is_cut_up) {
   const bool is_placed = division == Division::placed_blocks;
   if (side.counts.data == nullptr || (is_placed && side.displacements.data == nullptr)) return {};
-  const TypeInfo* type = inspect_type(side.types != nullptr ? MPI_BYTE : side.type);
+  const TypeInfo* type = inspect_type(side.types != nullptr || ranks == 0 ? MPI_BYTE : side.type);
   blocks_.resize(ranks);
   int64_t elements_before = 0;
   for (int peer = 0; peer < ranks; ++peer) {
@@ -97,7 +97,6 @@ SideView PackedSide::describe_blocks(const Side& side, Division division, int ra
   }
   const uint64_t own_bytes = rank >= 0 ? blocks_[rank].bytes : 0;
   if (is_cut_up) return {nullptr, own_bytes, type};
-  if (type == nullptr) return {};
   if (!is_placed) return {moved_by(side.buffer, type->true_lower_bound), own_bytes, type};
   if (side.buffer != nullptr) return {side.buffer, own_bytes, type};
   // From MPI_BOTTOM, offsets are addresses, and algorithms cannot add them to a null pointer.

@@ -22,17 +22,21 @@ void hold_persistent_types(Request::Persistence& persistence) {
     if (type == MPI_DATATYPE_NULL || predefined.find(type) != nullptr) return type;
     return persistence.held_types.emplace_back(type).duplicate();
   };
-  const auto hold_side = [&](MPI_Datatype& type, const MPI_Datatype*& types) {
-    if (a.collective != COLLTOOL_ALLTOALLW) {
+  const auto hold_side = [&](MPI_Datatype& type, const MPI_Datatype*& types, int count) {
+    if (a.collective != COLLTOOL_ALLTOALLW && a.collective != COLLTOOL_NEIGHBOR_ALLTOALLW) {
       type = held(type);
     } else if (types != nullptr) {
-      auto& list = persistence.held_type_lists.emplace_back(types, types + peers);
+      auto& list = persistence.held_type_lists.emplace_back(types, types + count);
       std::ranges::transform(list, list.begin(), held);
       types = list.data();
     }
   };
-  if (roles.sends && !is_reduction(a.collective)) hold_side(a.send_type, a.send_types);
-  if (roles.receives || is_reduction(a.collective)) hold_side(a.recv_type, a.recv_types);
+  const auto neighborhood = is_among_neighbors(a.collective) ? Neighborhood::of(a.comm) : std::nullopt;
+  if (is_among_neighbors(a.collective)) peers = 0;
+  if (roles.sends && !is_reduction(a.collective))
+    hold_side(a.send_type, a.send_types, neighborhood ? neighborhood->out.degree : peers);
+  if (roles.receives || is_reduction(a.collective))
+    hold_side(a.recv_type, a.recv_types, neighborhood ? neighborhood->in.degree : peers);
 }
 
 int make_native_persistent(Request& request) {

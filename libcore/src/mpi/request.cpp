@@ -20,9 +20,9 @@ bool is_long(const team::Call& call) {
   const colltool_call& described = call.operands.call;
   const CollectiveTraits& traits = traits_of(described.collective);
   uint64_t bytes = described.bytes * (has_blocks(traits.send) || has_blocks(traits.recv) ? call.ranks : 1);
-  for (const colltool_block* blocks : {described.send_blocks, described.recv_blocks}) {
+  for (const auto blocks : {sent_blocks(described, call.ranks), received_blocks(described, call.ranks)}) {
     uint64_t total = 0;
-    for (int rank = 0; blocks != nullptr && rank < call.ranks; ++rank) total += blocks[rank].bytes;
+    for (const colltool_block& block : blocks) total += block.bytes;
     bytes = std::max(bytes, total);
   }
   return bytes >= long_bytes;

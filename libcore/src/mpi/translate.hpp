@@ -36,6 +36,7 @@ template <Collective C>
 [[gnu::always_inline]] inline void Call::translate(const Arguments& a) {
   constexpr CollectiveTraits traits = traits_of(C);
   clear();
+  if (is_among_neighbors(C)) return translate_among_neighbors(a);
   if (has_root(C) && static_cast<unsigned>(a.root) >= static_cast<unsigned>(ranks)) [[unlikely]]
     return refuse(C, a.root);
   const Roles roles = roles_of(a, a.root == rank);

@@ -35,7 +35,7 @@ ResultCheck::Copy ResultCheck::copy_of(bool is_send) const {
   const colltool_operands& operands = call_.operands;
   const colltool_call& call = operands.call;
   const auto* buffer = static_cast<const std::byte*>(is_send ? operands.send : operands.recv);
-  const colltool_block* blocks = is_send ? call.send_blocks : call.recv_blocks;
+  const auto blocks = is_send ? sent_blocks(call, call_.ranks) : received_blocks(call, call_.ranks);
   const Division division = is_send ? traits_of(call.collective).send : traits_of(call.collective).recv;
   Copy copy;
   const auto append = [&](colltool_block block) {
@@ -46,12 +46,12 @@ ResultCheck::Copy ResultCheck::copy_of(bool is_send) const {
       return call.packer->pack(call.packer, is_send ? 0 : 1, block.offset, to, block.bytes);
     std::memcpy(to, buffer + block.offset, block.bytes);
   };
-  if (blocks == nullptr &&
+  if (!has_uneven_blocks(division) &&
       (buffer != nullptr || (call.packer != nullptr && call_.packing->is_in_pieces(is_send))))
     append({0, call.bytes * (has_blocks(division) ? call_.ranks : 1)});
-  for (int rank = 0; blocks != nullptr && rank < call_.ranks; ++rank) {
-    copy.blocks.push_back({static_cast<int64_t>(copy.bytes.size()), blocks[rank].bytes});
-    append(blocks[rank]);
+  for (const colltool_block& block : blocks) {
+    copy.blocks.push_back({static_cast<int64_t>(copy.bytes.size()), block.bytes});
+    append(block);
   }
   return copy;
 }

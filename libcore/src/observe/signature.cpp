@@ -1,6 +1,7 @@
 #include "observe/signature.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 
@@ -13,7 +14,8 @@ namespace {
 using team::CallError;
 using Failure = CallError::Kind;
 
-// An irregular collective's signature goes on with the bytes sent to each rank, then those received.
+// An irregular collective's signature goes on with the bytes sent to each rank, then those received. A
+// neighborhood collective's goes on with the number of targets, then a peer and bytes for each edge.
 enum SignatureField : size_t {
   kind_field,  // the form and the collective
   validity_field,
@@ -62,6 +64,39 @@ void append_pairwise_sizes(const colltool_call& call, int rank, int ranks, Signa
       0;  // The root is silent that way.
 }
 
+void append_edges(const colltool_call& call, Signature& signature) {
+  if (call.neighbors == nullptr) return;
+  const colltool_neighbors& neighbors = *call.neighbors;
+  signature.push_back(neighbors.target_count);
+  for (int at = 0; at < neighbors.target_count; ++at)
+    signature.insert(signature.end(),
+                     {neighbors.targets[at], static_cast<int64_t>(call.send_blocks[at].bytes)});
+  for (int at = 0; at < neighbors.source_count; ++at)
+    signature.insert(signature.end(),
+                     {neighbors.sources[at], static_cast<int64_t>(call.recv_blocks[at].bytes)});
+}
+
+std::optional<CallError> compare_edges(const std::vector<Signature>& by_rank) {
+  // By source and target: the bytes of each block sent, and of each one expected.
+  std::map<std::pair<int64_t, int64_t>, std::array<std::vector<int64_t>, 2>> pairs;
+  for (int64_t rank = 0; rank < std::ssize(by_rank); ++rank) {
+    const Signature& signature = by_rank[rank];
+    for (size_t at = field_count + 1; at < signature.size(); at += 2) {
+      const bool is_sent = static_cast<int64_t>(at - field_count) / 2 < signature[field_count];
+      (is_sent ? pairs[{rank, signature[at]}][0] : pairs[{signature[at], rank}][1])
+          .push_back(signature[at + 1]);
+    }
+  }
+  for (const auto& [pair, blocks] : pairs) {
+    if (blocks[0] == blocks[1]) continue;
+    return CallError(
+        Failure::count,
+        fmt::format("rank {} sends blocks of [{}] bytes to rank {}, which expects [{}]", pair.first,
+                    fmt::join(blocks[0], ", "), pair.second, fmt::join(blocks[1], ", ")));
+  }
+  return std::nullopt;
+}
+
 template <typename Describe>
 std::optional<CallError> compare_field(const std::vector<Signature>& by_rank, SignatureField field,
                                        CallError::Kind kind, Describe describe) {
@@ -108,7 +143,9 @@ Signature signature_of(const team::Call& given) {
                                      : reduce::operation_count + (call.commutative != 0 ? 1 : 0);
     if (kernel) signature[element_field] = static_cast<int>(kernel->element);
   }
-  if (is_irregular(call.collective)) {
+  if (is_among_neighbors(call.collective)) {
+    append_edges(call, signature);
+  } else if (is_irregular(call.collective)) {
     append_pairwise_sizes(call, given.rank, given.ranks, signature);
   } else {
     signature[size_field] = static_cast<int64_t>(call.bytes);
@@ -137,7 +174,9 @@ std::optional<CallError> find_disagreement(const std::vector<Signature>& by_rank
     error = compare_field(by_rank, element_field, Failure::type, [seen = 0](int64_t) mutable {
       return seen++ == 0 ? "gave one datatype" : "gave another";
     });
-  if (!error && by_rank[0].size() > field_count) error = compare_pairs(by_rank);
+  const auto collective = static_cast<Collective>(by_rank[0][kind_field] % collective_count);
+  if (!error && by_rank[0].size() > field_count)
+    error = is_among_neighbors(collective) ? compare_edges(by_rank) : compare_pairs(by_rank);
   if (!error) return std::nullopt;
   return CallError(error->kind,
                    fmt::format("in {}, {}", name_of_kind(by_rank[0][kind_field]), error->what()));

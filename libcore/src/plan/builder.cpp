@@ -29,15 +29,37 @@ void check_place(colltool_place place, uint64_t bytes) {
 bool same_place(colltool_place a, colltool_place b) { return a.buffer == b.buffer && a.offset == b.offset; }
 
 std::vector<colltool_block> copy_blocks(bool needed, const colltool_block* blocks, size_t count) {
-  if (!needed) return {};
+  if (!needed || count == 0) return {};
   require(blocks != nullptr, "the call lacks its blocks");
   for (size_t i = 0; i < count; ++i) check_place({COLLTOOL_RECV_BUFFER, blocks[i].offset}, blocks[i].bytes);
   return {blocks, blocks + count};
 }
 
+Neighbors copy_neighbors(const colltool_call& call, const Subgroup& group) {
+  if (!is_among_neighbors(call.collective)) return {};
+  require(call.size > offsetof(colltool_call, neighbors) && call.neighbors != nullptr,
+          "the call lacks its neighbors");
+  const int32_t ranks = group.members.size();
+  const auto copy = [&](const int32_t* peers, int32_t count, bool are_targets) {
+    require(count == 0 || (count > 0 && peers != nullptr), "the call lacks its neighbors");
+    std::vector<int32_t> list(peers, peers + count);
+    require(std::ranges::all_of(list, [&](int32_t peer) { return peer >= 0 && peer < ranks; }),
+            "a neighbor must be an index within the group");
+    const auto distance = [&](int32_t peer) {
+      return are_targets ? distance_around(group.rank, peer, ranks)
+                         : distance_around(peer, group.rank, ranks);
+    };
+    require(std::ranges::is_sorted(list, {}, distance), "the neighbors must be sorted by their distance");
+    return list;
+  };
+  return {copy(call.neighbors->targets, call.neighbors->target_count, true),
+          copy(call.neighbors->sources, call.neighbors->source_count, false)};
+}
+
 // The algorithm of the subgroup relies on these, as on those of a program's call.
 void check_block_sizes(const colltool_call& call, const SubgroupCall& stored, int rank,
                        uint64_t element_bytes) {
+  if (is_among_neighbors(call.collective)) return;
   const std::vector<colltool_block>&sent = stored.send_blocks, &received = stored.recv_blocks;
   if (!sent.empty() && !received.empty()) {
     require(sent[rank].bytes == received[rank].bytes, "the blocks for this rank itself differ in size");
@@ -217,10 +239,13 @@ void Builder::collective(const colltool_subgroup_step* given) {
   if (call.bytes == 0 && !is_irregular(c) && c != COLLTOOL_BARRIER) return;
 
   const bool in_place = call.in_place != 0 && c != COLLTOOL_BCAST && c != COLLTOOL_BARRIER;
-  plan().subgroup_calls.push_back(
-      {given->group, c, has_root(c) ? call.root : 0, in_place, alone,
-       copy_blocks(has_send_blocks(call, group.rank), call.send_blocks, group.members.size()),
-       copy_blocks(has_recv_blocks(call, group.rank), call.recv_blocks, group.members.size())});
+  Neighbors neighbors = copy_neighbors(call, group);
+  const size_t targets = is_among_neighbors(c) ? neighbors.targets().size() : group.members.size();
+  const size_t sources = is_among_neighbors(c) ? neighbors.sources().size() : group.members.size();
+  plan().subgroup_calls.push_back({given->group, c, has_root(c) ? call.root : 0, in_place, alone,
+                                   copy_blocks(has_send_blocks(call, group.rank), call.send_blocks, targets),
+                                   copy_blocks(has_recv_blocks(call, group.rank), call.recv_blocks, sources),
+                                   std::move(neighbors)});
   check_block_sizes(call, plan().subgroup_calls.back(), group.rank, call_.element_bytes);
   if (alone) fence();
   append({StepKind::collective,

@@ -5,7 +5,9 @@
 namespace colltool::plan {
 namespace {
 
-bool is_irregular_alltoall(Collective c) { return c == COLLTOOL_ALLTOALLV || c == COLLTOOL_ALLTOALLW; }
+bool is_irregular_alltoall(Collective c) {
+  return c == COLLTOOL_ALLTOALLV || c == COLLTOOL_ALLTOALLW || is_among_neighbors(c);
+}
 
 void add_region(std::vector<Region>& regions, colltool_place place, uint64_t bytes, bool writes) {
   if (bytes != 0) regions.push_back({place, bytes, writes});
@@ -17,9 +19,8 @@ void add_inputs(std::vector<Region>& regions, const colltool_call& call, int ran
   };
   const Collective c = call.collective;
   if (has_send_blocks(call, rank)) {
-    for (int peer = 0; peer < ranks; ++peer) {
-      read(COLLTOOL_SEND_BUFFER, call.send_blocks[peer].offset, call.send_blocks[peer].bytes);
-    }
+    for (const colltool_block& block : sent_blocks(call, ranks))
+      read(COLLTOOL_SEND_BUFFER, block.offset, block.bytes);
   } else if (c == COLLTOOL_BCAST) {
     if (rank == call.root) read(COLLTOOL_RECV_BUFFER, 0, call.bytes);
   } else if (c == COLLTOOL_SCATTER || c == COLLTOOL_SCATTERV) {
@@ -66,13 +67,11 @@ bool has_recv_blocks(const colltool_call& call, int rank) {
 
 std::vector<Region> footprint(const colltool_call& call, int ranks, int rank) {
   std::vector<Region> regions;
-  regions.reserve((has_send_blocks(call, rank) ? ranks : 1) + (has_recv_blocks(call, rank) ? ranks : 1));
+  regions.reserve(sent_blocks(call, ranks).size() + received_blocks(call, ranks).size() + 2);
   add_inputs(regions, call, ranks, rank);
   if (has_recv_blocks(call, rank)) {
-    for (int peer = 0; peer < ranks; ++peer) {
-      add_region(regions, {COLLTOOL_RECV_BUFFER, call.recv_blocks[peer].offset}, call.recv_blocks[peer].bytes,
-                 true);
-    }
+    for (const colltool_block& block : received_blocks(call, ranks))
+      add_region(regions, {COLLTOOL_RECV_BUFFER, block.offset}, block.bytes, true);
   } else {
     add_region(regions, {COLLTOOL_RECV_BUFFER, 0}, result_bytes(call, ranks, rank), true);
   }
@@ -90,7 +89,9 @@ colltool_call subgroup_call(const Plan& plan, const Step& step, const colltool_c
           reduces ? parent.element_bytes : 1,
           step.bytes,
           stored.send_blocks.empty() ? nullptr : stored.send_blocks.data(),
-          stored.recv_blocks.empty() ? nullptr : stored.recv_blocks.data()};
+          stored.recv_blocks.empty() ? nullptr : stored.recv_blocks.data(),
+          nullptr,
+          is_among_neighbors(stored.collective) ? stored.neighbors.get() : nullptr};
 }
 
 colltool_place place_in_parent(const Step& step, colltool_place place) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "plan/neighbors.hpp"
 #include "plan/sequence.hpp"
 
 namespace colltool::plan {
@@ -45,6 +46,7 @@ struct SubgroupCall {
   bool in_place;
   bool alone;
   std::vector<colltool_block> send_blocks, recv_blocks;  // empty where the call has none
+  Neighbors neighbors;
 };
 
 // One rank's share of one call. It holds no addresses and never changes, so runs share it.

@@ -63,14 +63,14 @@ class HanReader : public CountedReader {
     const Word word = expect(scanner_.word(for_colltool()), "a collective");
     const std::string name = spelled(word);
     std::optional<int64_t> id = find_open_mpi_collective(name);
-    if (!id) id = decimal_id(name, open_mpi_collective_count);
+    if (!id) id = decimal_id(name, collective_count);
     if (!id) {
       reject(word.place, "unknown-collective", "unknown collective " + quote(word.text),
              is_digit(name[0]) ? "give a name, or a decimal id from 0 to 21"
                                : suggest(name, collective_names()));
     }
     collective_ = static_cast<int>(*id);
-    if (collective_ >= collective_count || !han_serves(target_, static_cast<Collective>(collective_))) {
+    if (!han_serves(target_, static_cast<Collective>(collective_))) {
       findings_.warning(
           word.place, "never-consulted",
           fmt::format("{} consults no HAN rules for {}", title_of(target_), open_mpi_collectives()[*id]),
@@ -168,7 +168,6 @@ class HanReader : public CountedReader {
     if (takes_algorithm && scanner_.take('@')) rule.choice.algorithm = read_algorithm(rule.choice.component);
     skip_segment_lengths();
     const Entry entry{static_cast<uint64_t>(size.value), size.place, rules_.size()};
-    if (collective_ >= collective_count) return entry;
     rule.when.collective = static_cast<Collective>(collective_);
     rule.when.level = level_;
     add_rule(std::move(rule));

@@ -94,7 +94,7 @@ struct Rule {
   Place place;
   Place choice_place;
   bool dead = false;     // It can never decide; the lower ends of its ranges are still as written.
-  bool for_all = false;  // It comes from `collective: all`.
+  bool for_all = false;  // It names all collectives, or all but those among neighbors.
 
   // The message sizes that it matches on a communicator of that size.
   Range bytes_for(uint64_t ranks) const;

@@ -32,24 +32,19 @@ constexpr std::array<TunedList, collective_count> tuned_lists = {{
     {"linear recursive_doubling", 2, 2},
     {"basic_linear binomial linear_nb", 3, 3},
     {"", 0, 0},
+    // It has none for the neighborhood collectives.
 }};
 
 }  // namespace
 
 const std::vector<std::string>& open_mpi_collectives() {
-  static const std::vector<std::string> names = [] {
-    std::vector<std::string> list = collective_names();
-    for (const char* name : {"allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw"}) {
-      list.push_back(std::string("neighbor_") + name);
-    }
-    return list;
-  }();
+  static const std::vector<std::string> names = collective_names();
   return names;
 }
 
 std::optional<int> find_open_mpi_collective(std::string_view word) {
   const std::vector<std::string>& names = open_mpi_collectives();
-  for (int id = 0; id < open_mpi_collective_count; ++id) {
+  for (int id = 0; id < collective_count; ++id) {
     const bool takes_suffix = (names[id].back() == 'v' || names[id].back() == 'w') && id != COLLTOOL_SCATTERV;
     if (takes_suffix ? word.starts_with(names[id]) : word == names[id]) return id;
   }
@@ -86,9 +81,7 @@ bool han_serves(Target target, Collective collective) {
 }
 
 std::vector<std::string> han_algorithms(Target target, int collective) {
-  if (collective >= collective_count || !han_serves(target, static_cast<Collective>(collective))) {
-    return {"default"};
-  }
+  if (!han_serves(target, static_cast<Collective>(collective))) return {"default"};
   switch (collective) {
     case COLLTOOL_ALLGATHER:
     case COLLTOOL_BCAST:
@@ -106,7 +99,7 @@ std::vector<std::string> han_algorithms(Target target, int collective) {
 }
 
 std::vector<std::string> tuned_algorithms(Target target, int collective) {
-  if (collective >= collective_count || tuned_lists[collective].in_4_1 == 0) return {};
+  if (tuned_lists[collective].in_4_1 == 0) return {};
   const TunedList& list = tuned_lists[collective];
   std::vector<std::string> names = split(std::string("ignore ") + list.names, ' ');
   if (target == Target::ompi_4_1) names.resize(list.in_4_1 + 1);

@@ -19,7 +19,7 @@ class TunedReader : public CountedReader {
     read_header();
     std::vector<Entry> blocks;
     const Number count = read_set("collectives", [&](int64_t) { blocks.push_back(read_collective()); });
-    if (count.value > open_mpi_collective_count) {
+    if (count.value > collective_count) {
       reject(count.place, "bad-count", "there are only 22 collectives",
              "merge the blocks of each collective");
     }
@@ -97,7 +97,7 @@ class TunedReader : public CountedReader {
 
   Entry read_collective() {
     const Number id = read_natural("a collective's id");
-    if (id.value >= open_mpi_collective_count) {
+    if (id.value >= collective_count) {
       reject(id.place, "unknown-collective", fmt::format("no collective has the id {}", id.value),
              "give an id from 0 to 21; colltool-rules(5) lists them");
     }

@@ -205,7 +205,8 @@ class YamlReader {
       return findings_.error(map.place, "missing-key", fmt::format("the rule has no '{}'", key),
                              fmt::format("add '{}: NAME'", key));
     }
-    rule.for_all = collectives.size() == collective_count;
+    rule.for_all = std::ranges::all_of(
+        all_collectives, [&](Collective c) { return is_among_neighbors(c) || collectives.contains(c); });
     for (int collective : collectives) {
       for (int level : levels) add(rule, static_cast<Collective>(collective), static_cast<Level>(level));
     }

@@ -22,6 +22,8 @@ class NameChecker {
       : registry_(registry), findings_(findings), format_(format) {}
 
   void check(const rules::Rule& rule) {
+    // A rule for all collectives need not know of these. Where its choice has none, they fall back.
+    if (rule.for_all && is_among_neighbors(rule.when.collective)) return;
     check_consulted(rule);
     if (rule.choice.component.empty() || rule.choice.component == "native") return check_bare(rule);
     const Meaning& meaning = meaning_of(rule);

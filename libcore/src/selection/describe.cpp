@@ -58,7 +58,9 @@ std::string describe_rules(const rules::RuleFile& file, const registry::Registry
   if (has_conditions) header.emplace_back("only if");
   // `collective: all` gets one row, which is dead only if it is so for every collective.
   std::set<std::pair<rules::Place, rules::Level>> live_for_all;
+  std::set<rules::Place> with_neighbors;
   for (const rules::Rule& rule : file.rules) {
+    if (rule.for_all && is_among_neighbors(rule.when.collective)) with_neighbors.insert(rule.place);
     if (rule.for_all && !rule.dead) live_for_all.emplace(rule.place, rule.when.level);
   }
   Table table(header, "r");
@@ -66,7 +68,9 @@ std::string describe_rules(const rules::RuleFile& file, const registry::Registry
     if (rule.for_all && rule.when.collective != all_collectives.front()) continue;
     const bool dead = rule.dead && !live_for_all.contains({rule.place, rule.when.level});
     std::vector<std::string> row = {rule.place.line == 0 ? "" : std::to_string(rule.place.line),
-                                    std::string(rule.for_all ? "all" : name_of(rule.when.collective)),
+                                    std::string(!rule.for_all ? name_of(rule.when.collective)
+                                                : with_neighbors.contains(rule.place) ? "all"
+                                                                                      : "all but neighbor_*"),
                                     std::string(name_of(rule.when.level)),
                                     format_range(rule.when.ranks, false),
                                     format_range(rule.bytes, true),

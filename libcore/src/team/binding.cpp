@@ -69,7 +69,9 @@ const char* Team::try_candidate(const Candidate& candidate, const colltool_call&
   if (!candidate.refusal.empty()) return candidate.refusal.c_str();
   if (candidate.algorithm == nullptr) {
     binding.is_for_host = parent_ == nullptr;
-    return binding.is_for_host ? nullptr : try_host_group(circumstances, binding);
+    if (binding.is_for_host) return nullptr;
+    return is_among_neighbors(call.collective) ? "a level's communicator has no topology"
+                                               : try_host_group(circumstances, binding);
   }
   if (const char* refusal = selection::call_refusal(*candidate.algorithm, call)) return refusal;
   const WithoutTraps without_traps;  // A plugin's estimates are not the program's arithmetic.

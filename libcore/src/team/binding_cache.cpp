@@ -4,6 +4,8 @@
 #include <span>
 #include <tuple>
 
+#include "base/collective.hpp"
+
 namespace colltool::team {
 namespace {
 
@@ -12,13 +14,15 @@ auto scalars_of(const colltool_call& call) {
                   call.element_bytes);
 }
 
-std::span<const colltool_block> listed(const colltool_block* blocks, int ranks) {
-  return {blocks, static_cast<size_t>(blocks != nullptr ? ranks : 0)};
-}
-
 bool are_same_blocks(std::span<const colltool_block> a, std::span<const colltool_block> b) {
   return std::ranges::equal(
       a, b, [](colltool_block x, colltool_block y) { return x.offset == y.offset && x.bytes == y.bytes; });
+}
+
+// For a call with as many blocks as `known` has ranks.
+bool are_same_neighbors(const plan::Neighbors& known, const colltool_neighbors* given) {
+  return given == nullptr || (std::equal(known.targets().begin(), known.targets().end(), given->targets) &&
+                              std::equal(known.sources().begin(), known.sources().end(), given->sources));
 }
 
 }  // namespace
@@ -29,8 +33,9 @@ const SharedBinding* BindingCache::find(const colltool_call& call, Circumstances
     if (latest_ >= entries_.size()) latest_ = 0;
     Entry& entry = entries_[latest_];
     if (scalars_of(entry.call) != scalars_of(call) || entry.circumstances != circumstances ||
-        !are_same_blocks(entry.send_blocks, listed(call.send_blocks, ranks)) ||
-        !are_same_blocks(entry.recv_blocks, listed(call.recv_blocks, ranks))) {
+        !are_same_blocks(entry.send_blocks, sent_blocks(call, ranks)) ||
+        !are_same_blocks(entry.recv_blocks, received_blocks(call, ranks)) ||
+        !are_same_neighbors(entry.neighbors, call.neighbors)) {
       continue;
     }
     entry.last_use = ++uses_;
@@ -43,12 +48,13 @@ const SharedBinding& BindingCache::add(const colltool_call& call, Circumstances 
                                        SharedBinding binding) {
   Entry& entry = entries_.size() < capacity ? entries_.emplace_back()
                                             : *std::ranges::min_element(entries_, {}, &Entry::last_use);
-  const auto sent = listed(call.send_blocks, ranks), received = listed(call.recv_blocks, ranks);
+  const auto sent = sent_blocks(call, ranks), received = received_blocks(call, ranks);
   entry = {call,
            circumstances,
            ++uses_,
            {sent.begin(), sent.end()},
            {received.begin(), received.end()},
+           call.neighbors != nullptr ? plan::Neighbors(*call.neighbors) : plan::Neighbors(),
            std::move(binding)};
   return entry.binding;
 }

@@ -36,6 +36,7 @@ class BindingCache {
     Circumstances circumstances;
     uint64_t last_use;
     std::vector<colltool_block> send_blocks, recv_blocks;
+    plan::Neighbors neighbors;
     SharedBinding binding;
   };
 

@@ -88,6 +88,12 @@ std::vector<uint64_t> parse_sizes(const std::vector<std::string>& words) {
   return {sizes.begin(), sizes.end()};
 }
 
+std::vector<int> ring_neighbors(int rank, int ranks, bool are_targets) {
+  const int next = (rank + 1) % ranks, before = (rank + ranks - 1) % ranks;
+  if (next == before) return {next};
+  return {are_targets ? next : before, are_targets ? before : next};
+}
+
 Case Case::of(Call call, uint64_t bytes, Element element, int root) {
   if (call.collective == COLLTOOL_BARRIER) return {call};
   const uint64_t unit = bytes_of(element);
@@ -99,6 +105,7 @@ uint64_t Case::largest_buffer_bytes(int ranks) const {
   const Collective c = call.collective;
   const bool is_one_block = c == COLLTOOL_BCAST || c == COLLTOOL_REDUCE || c == COLLTOOL_ALLREDUCE ||
                             c == COLLTOOL_SCAN || c == COLLTOOL_EXSCAN;
+  if (is_among_neighbors(c)) return bytes * ring_neighbors(0, ranks, true).size();
   return is_one_block ? bytes : bytes * ranks;
 }
 

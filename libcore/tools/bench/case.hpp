@@ -36,6 +36,10 @@ inline constexpr uint64_t default_buffer_bytes = uint64_t{64} << 20;
 // Sizes such as "4K", and ranges such as "8..1M", which double. Ascending. Throws UsageError.
 std::vector<uint64_t> parse_sizes(const std::vector<std::string>& words);
 
+// The neighborhood collectives run on a ring. A rank's targets are the next rank and the one before, and its
+// sources the reverse. Of two ranks each has one neighbor, since libraries differ on repeated ones.
+std::vector<int> ring_neighbors(int rank, int ranks, bool are_targets);
+
 struct Case {
   Call call;
   uint64_t bytes = 0;  // the message, or each rank's block: whole elements, and 0 only for a barrier

@@ -33,6 +33,8 @@ void store_element(Element element, uint64_t value, std::byte* place) {
 }
 
 uint64_t blocks_sent(Collective collective, bool is_root, int ranks) {
+  if (is_among_neighbors(collective))
+    return gathers_from_neighbors(collective) ? 1 : ring_neighbors(0, ranks, true).size();
   switch (collective) {
     case COLLTOOL_BCAST: return is_root ? 1 : 0;
     case COLLTOOL_SCATTER:
@@ -106,6 +108,10 @@ void Payload::expect_blocks(int rank, int ranks) {
     case COLLTOOL_ALLTOALL:
     case COLLTOOL_ALLTOALLV:
     case COLLTOOL_ALLTOALLW: return each(ranks, own_block);
+    default:
+      for (const int source : ring_neighbors(rank, ranks, /*are_targets=*/false))
+        one(source, source + 1,
+            gathers_from_neighbors(case_.call.collective) ? 0 : expected_.size() * case_.count());
   }
 }
 

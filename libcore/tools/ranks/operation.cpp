@@ -30,7 +30,15 @@
   X(ALLTOALLV, Alltoallv, alltoallv, send_, b.counts.data(), b.offsets.data(), type_, \
     recv_, b.counts.data(), b.offsets.data(), type_) \
   X(ALLTOALLW, Alltoallw, alltoallw, send_, b.counts.data(), b.byte_offsets.data(), types_.data(), \
-    recv_, b.counts.data(), b.byte_offsets.data(), types_.data())
+    recv_, b.counts.data(), b.byte_offsets.data(), types_.data()) \
+  X(NEIGHBOR_ALLGATHER, Neighbor_allgather, neighbor_allgather, send_, count_, type_, recv_, count_, type_) \
+  X(NEIGHBOR_ALLTOALL, Neighbor_alltoall, neighbor_alltoall, send_, count_, type_, recv_, count_, type_) \
+  X(NEIGHBOR_ALLGATHERV, Neighbor_allgatherv, neighbor_allgatherv, send_, count_, type_, \
+    recv_, b.counts.data(), b.offsets.data(), type_) \
+  X(NEIGHBOR_ALLTOALLV, Neighbor_alltoallv, neighbor_alltoallv, send_, b.counts.data(), b.offsets.data(), type_, \
+    recv_, b.counts.data(), b.offsets.data(), type_) \
+  X(NEIGHBOR_ALLTOALLW, Neighbor_alltoallw, neighbor_alltoallw, send_, b.counts.data(), wide_.byte_offsets.data(), \
+    types_.data(), recv_, b.counts.data(), wide_.byte_offsets.data(), types_.data())
 // clang-format on
 
 namespace colltool::bench {
@@ -93,7 +101,9 @@ class MpiOperation final : public Operation {
 template <typename Count, typename Offset>
 MpiOperation::Blocks<Count, Offset>::Blocks(const Case& test, int ranks) {
   if (!is_irregular(test.call.collective)) return;
-  for (int rank = 0; rank < ranks; ++rank) {
+  const int blocks =
+      is_among_neighbors(test.call.collective) ? std::ssize(ring_neighbors(0, ranks, true)) : ranks;
+  for (int rank = 0; rank < blocks; ++rank) {
     counts.push_back(test.count());
     offsets.push_back(rank * test.count());
     byte_offsets.push_back(rank * test.bytes);

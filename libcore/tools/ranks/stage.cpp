@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "bench/case.hpp"
 #include "bench/choices.hpp"
 #include "bench/statistics.hpp"
 #include "mpi/runtime.hpp"
@@ -26,6 +27,19 @@ void finish(MPI_Request& request, double pause_seconds) {
   }
 }
 
+// Replaces the communicator by one on which the neighborhood collectives can run too.
+void close_ring(MPI_Comm& comm, int rank, int ranks) {
+  const std::vector<int> sources = ring_neighbors(rank, ranks, false),
+                         targets = ring_neighbors(rank, ranks, true);
+  const std::vector<int> weights(sources.size(), 1);
+  MPI_Comm plain = comm;
+  mpi::check(
+      host.Dist_graph_create_adjacent(plain, sources.size(), sources.data(), weights.data(), targets.size(),
+                                      targets.data(), weights.data(), MPI_INFO_NULL, 0, &comm),
+      "MPI_Dist_graph_create_adjacent");
+  host.Comm_free(&plain);
+}
+
 }  // namespace
 
 Stage::Stage(int ranks) {
@@ -34,6 +48,7 @@ Stage::Stage(int ranks) {
   mpi::check(host.Comm_split(MPI_COMM_WORLD, rank_ < ranks ? 0 : MPI_UNDEFINED, rank_, &comm),
              "MPI_Comm_split");
   if (comm == MPI_COMM_NULL) return;
+  close_ring(comm, rank_, ranks);
   communicator_ = std::make_unique<Communicator>(Communicator{comm});
   host.Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   mpi::check(colltool_comm_attach(comm), "colltool_comm_attach");

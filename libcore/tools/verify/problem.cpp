@@ -51,15 +51,40 @@ uint64_t block_bytes(const Problem& problem, int source, int target) {
 
 // Scattered blocks run backwards, with gaps, from before the buffer's start.
 template <typename Size>
-std::vector<colltool_block> lay_out(const Problem& problem, bool scattered, Size size_of) {
-  std::vector<colltool_block> blocks(problem.ranks);
+std::vector<colltool_block> lay_out(const Problem& problem, int count, bool scattered, Size size_of) {
+  std::vector<colltool_block> blocks(count);
   int64_t offset = scattered ? -static_cast<int64_t>(problem.bytes) : 0;
-  for (int i = 0; i < problem.ranks; ++i) {
-    const int peer = scattered ? problem.ranks - 1 - i : i;
+  for (int i = 0; i < count; ++i) {
+    const int peer = scattered ? count - 1 - i : i;
     blocks[peer] = {offset, size_of(peer)};
     offset += static_cast<int64_t>(blocks[peer].bytes) + (scattered ? i % 2 * 8 : 0);
   }
   return blocks;
+}
+
+struct Edge {
+  int32_t peer;
+  uint64_t bytes;
+};
+
+// A ring in both directions. An uneven problem has further edges, repeated ones and loops, and lacks some.
+std::vector<Edge> edges_of(const Problem& problem, int rank, bool are_sent) {
+  const int ranks = problem.ranks;
+  std::vector<int> distances = {1, ranks - 1};
+  if (problem.uneven) distances.insert(distances.end(), {0, 0, 1, 2, ranks / 2});
+  for (int& distance : distances) distance %= ranks;
+  std::ranges::sort(distances);
+  std::vector<Edge> edges;
+  for (int index = 0; index < std::ssize(distances); ++index) {
+    const int peer = (rank + (are_sent ? distances[index] : ranks - distances[index])) % ranks;
+    const int source = are_sent ? rank : peer;
+    if (problem.uneven && hash_combine(source, index) % 4 == 0) continue;
+    const Collective c = problem.collective;
+    const bool is_even = c == COLLTOOL_NEIGHBOR_ALLGATHER || c == COLLTOOL_NEIGHBOR_ALLTOALL;
+    edges.push_back({peer, is_even ? problem.bytes
+                                   : block_bytes(problem, source, gathers_from_neighbors(c) ? -1 : index)});
+  }
+  return edges;
 }
 
 }  // namespace
@@ -78,7 +103,27 @@ std::vector<std::vector<int32_t>> place_ranks(const Placement& placement, int ra
 
 bool can_be_in_place(Collective c) {
   return c != COLLTOOL_BARRIER && c != COLLTOOL_BCAST && c != COLLTOOL_ALLTOALL && c != COLLTOOL_ALLTOALLV &&
-         c != COLLTOOL_ALLTOALLW && c != COLLTOOL_REDUCE_SCATTER && c != COLLTOOL_REDUCE_SCATTER_BLOCK;
+         c != COLLTOOL_ALLTOALLW && c != COLLTOOL_REDUCE_SCATTER && c != COLLTOOL_REDUCE_SCATTER_BLOCK &&
+         !is_among_neighbors(c);
+}
+
+void RankCall::lay_out_edges(const Problem& problem, int rank, bool scattered) {
+  const auto peers_with_blocks = [&](bool are_sent, std::vector<colltool_block>& blocks) {
+    const std::vector<Edge> edges = edges_of(problem, rank, are_sent);
+    blocks =
+        lay_out(problem, static_cast<int>(edges.size()), scattered, [&](int at) { return edges[at].bytes; });
+    std::vector<int32_t> peers(edges.size());
+    std::ranges::transform(edges, peers.begin(), &Edge::peer);
+    return peers;
+  };
+  neighbors_ = std::make_unique<plan::Neighbors>(peers_with_blocks(true, send_blocks_),
+                                                 peers_with_blocks(false, recv_blocks_));
+  if (gathers_from_neighbors(problem.collective)) {
+    for (colltool_block& block : send_blocks_) block.offset = 0;
+  }
+  call_.send_blocks = send_blocks_.data();
+  call_.recv_blocks = recv_blocks_.data();
+  call_.neighbors = neighbors_->get();
 }
 
 RankCall::RankCall(const Problem& problem, int rank)
@@ -94,14 +139,18 @@ RankCall::RankCall(const Problem& problem, int rank)
   const bool by_pair = sends && receives;
   const bool scattered = problem.uneven && problem.collective != COLLTOOL_REDUCE_SCATTER && rank % 3 != 1;
   call_.bytes = by_pair ? 0 : block_bytes(problem, rank, -1);
+  if (is_among_neighbors(problem.collective)) {
+    lay_out_edges(problem, rank, scattered);
+    return;
+  }
   if (sends) {
-    send_blocks_ = lay_out(problem, scattered, [&](int peer) {
+    send_blocks_ = lay_out(problem, problem.ranks, scattered, [&](int peer) {
       return by_pair ? block_bytes(problem, rank, peer) : block_bytes(problem, peer, -1);
     });
     call_.send_blocks = send_blocks_.data();
   }
   if (receives) {
-    recv_blocks_ = lay_out(problem, scattered,
+    recv_blocks_ = lay_out(problem, problem.ranks, scattered,
                            [&](int peer) { return block_bytes(problem, peer, by_pair ? rank : -1); });
     call_.recv_blocks = recv_blocks_.data();
   }

@@ -1,6 +1,7 @@
 // A collective call on all its ranks, made up from a few numbers.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "plan/check/fault.hpp"
 #include "plan/check/trace.hpp"
 #include "plan/layout.hpp"
+#include "plan/neighbors.hpp"
 
 namespace colltool::verify {
 
@@ -54,6 +56,9 @@ class RankCall {
   const colltool_call& get() const { return call_; }
 
  private:
+  void lay_out_edges(const Problem& problem, int rank, bool scattered);
+
+  std::unique_ptr<plan::Neighbors> neighbors_;
   std::vector<colltool_block> send_blocks_, recv_blocks_;
   colltool_call call_;
 };

@@ -35,6 +35,19 @@ std::vector<Expected> expected_blocks(const std::vector<colltool_call>& calls, i
   return list;
 }
 
+std::vector<Expected> expected_from_neighbors(const std::vector<colltool_call>& calls, int rank) {
+  const colltool_neighbors& own = *calls[rank].neighbors;
+  std::vector<Expected> list;
+  for (int at = 0, theirs = 0; at < own.source_count; ++at, ++theirs) {
+    const int source = own.sources[at];
+    if (at == 0 || source != own.sources[at - 1]) theirs = 0;
+    while (calls[source].neighbors->targets[theirs] != rank) ++theirs;
+    list.push_back(
+        {calls[rank].recv_blocks[at], source, source + 1, calls[source].send_blocks[theirs].offset});
+  }
+  return list;
+}
+
 std::vector<Expected> expected_of(const std::vector<colltool_call>& calls, int rank) {
   const colltool_call& call = calls[rank];
   const auto ranks = static_cast<int>(calls.size());
@@ -42,6 +55,7 @@ std::vector<Expected> expected_of(const std::vector<colltool_call>& calls, int r
   const auto whole = [&](bool has_result, int first, int end, int64_t origin = 0) {
     return std::vector<Expected>(has_result ? 1 : 0, {{0, call.bytes}, first, end, origin});
   };
+  if (is_among_neighbors(call.collective)) return expected_from_neighbors(calls, rank);
   switch (call.collective) {
     case COLLTOOL_BCAST: return whole(true, root, root + 1);
     case COLLTOOL_REDUCE: return whole(rank == root, 0, ranks);

@@ -11,8 +11,8 @@ namespace {
 
 // Where every rank holds a block for every rank, memory grows with the square.
 int most_ranks(Collective c) {
-  const bool is_square =
-      c == COLLTOOL_ALLGATHER || c == COLLTOOL_ALLTOALL || (is_irregular(c) && !has_root(c));
+  const bool is_square = c == COLLTOOL_ALLGATHER || c == COLLTOOL_ALLTOALL ||
+                         (is_irregular(c) && !has_root(c) && !is_among_neighbors(c));
   return is_square ? 2048 : 16384;
 }
 

@@ -21,6 +21,8 @@ void simple_allgather(Builder& b);
 
 void sliced_allreduce(Builder& b);
 
+void split_among_neighbors(Builder& b);
+
 // From the leaders of the top stage to all ranks, in the recv buffer.
 void bcast_below_top(const Steps& steps, const Hierarchy& hierarchy, uint64_t bytes, int channel = 0);
 

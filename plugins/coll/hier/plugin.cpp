@@ -31,6 +31,15 @@ Algorithm sliced(colltool_planner plan) {
   return {"sliced", "Every rank of a node takes a slice across the nodes", plan, {}, {}, needs};
 }
 
+Algorithm split() {
+  return {"split",
+          "Neighbors on the node in one step of that level, the rest by messages",
+          planner<split_among_neighbors>,
+          {},
+          {},
+          needs};
+}
+
 const plugin::Component& component() {
   // Never destroyed: collectives may run in exit handlers.
   static const auto& offers = *new plugin::Component(
@@ -43,7 +52,12 @@ const plugin::Component& component() {
          pipeline(planner<pipeline_allreduce>)}},
        {COLLTOOL_GATHER, {simple(planner<simple_gather>)}},
        {COLLTOOL_SCATTER, {simple(planner<simple_scatter>)}},
-       {COLLTOOL_ALLGATHER, {simple(planner<simple_allgather>)}}});
+       {COLLTOOL_ALLGATHER, {simple(planner<simple_allgather>)}},
+       {COLLTOOL_NEIGHBOR_ALLGATHER, {split()}},
+       {COLLTOOL_NEIGHBOR_ALLGATHERV, {split()}},
+       {COLLTOOL_NEIGHBOR_ALLTOALL, {split()}},
+       {COLLTOOL_NEIGHBOR_ALLTOALLV, {split()}},
+       {COLLTOOL_NEIGHBOR_ALLTOALLW, {split()}}});
   return offers;
 }
 

@@ -14,6 +14,7 @@ void linear_gather(Builder& b);
 void linear_scatter(Builder& b);
 void linear_allgather(Builder& b);
 void linear_alltoall(Builder& b);
+void linear_among_neighbors(Builder& b);
 
 // Parameters: radix; for bcast and the reductions also segment and window.
 void knomial_barrier(Builder& b);

@@ -20,6 +20,22 @@ void linear_allreduce(Builder& b) { allreduce_along(b, star_around_root(b)); }
 void linear_allgather(Builder& b) { allgather_in_windows(b, b.ranks); }
 void linear_alltoall(Builder& b) { alltoall_in_windows(b, b.ranks); }
 
+// Empty blocks travel too, as they do in MPI libraries, where a receiver may offer room that stays unused.
+void linear_among_neighbors(Builder& b) {
+  size_t own_edges = 0;  // They come first in both lists.
+  for (; own_edges < std::min(b.targets().size(), b.sources().size()) && b.targets()[own_edges] == b.rank;)
+    ++own_edges;
+  for (size_t at = own_edges; at < b.sources().size(); ++at)
+    b.recv(b.sources()[at], recv_buffer + b.call.recv_blocks[at].offset, b.call.recv_blocks[at].bytes);
+  for (size_t at = own_edges; at < b.targets().size(); ++at)
+    b.send(b.targets()[at], send_buffer + b.call.send_blocks[at].offset, b.call.send_blocks[at].bytes);
+  for (size_t at = 0; at < own_edges; ++at) {
+    const colltool_block from = b.call.send_blocks[at], to = b.call.recv_blocks[at];
+    if (from.bytes > to.bytes) throw std::length_error("a block for this rank itself does not fit");
+    b.copy(recv_buffer + to.offset, send_buffer + from.offset, from.bytes);
+  }
+}
+
 void linear_gather(Builder& b) {
   if (b.rank != b.call.root) return send_data(b, b.call.root, send_buffer, b.call.bytes);
   const Pieces blocks = Pieces::received(b);

@@ -122,6 +122,8 @@ Algorithms reduce_scatters() {
           pairwise(planner<pairwise_reduce_scatter>, 4)};
 }
 
+Algorithms among_neighbors() { return {linear(planner<linear_among_neighbors>)}; }
+
 // None of them looks at where the ranks are.
 plugin::Offer offer(colltool_collective collective, Algorithms algorithms) {
   for (Algorithm& algorithm : algorithms) algorithm.needs |= COLLTOOL_IGNORES_GROUP_OF;
@@ -132,23 +134,32 @@ const plugin::Component& component() {
   // Never destroyed: collectives may run in exit handlers.
   static const auto& offers = *new plugin::Component(
       "p2p", "Classic algorithms over point-to-point messages",
-      {offer(COLLTOOL_BARRIER, barriers()), offer(COLLTOOL_BCAST, bcasts()),
-       offer(COLLTOOL_REDUCE, reduces()), offer(COLLTOOL_ALLREDUCE, allreduces()),
+      {offer(COLLTOOL_BARRIER, barriers()),
+       offer(COLLTOOL_BCAST, bcasts()),
+       offer(COLLTOOL_REDUCE, reduces()),
+       offer(COLLTOOL_ALLREDUCE, allreduces()),
        offer(COLLTOOL_GATHER,
              {knomial(planner<knomial_gather>, up_to(8 * KiB)), linear(planner<linear_gather>)}),
        offer(COLLTOOL_GATHERV, {linear(planner<linear_gather>)}),
        offer(COLLTOOL_SCATTER,
              {knomial(planner<knomial_scatter>, up_to(8 * KiB)), linear(planner<linear_scatter>)}),
-       offer(COLLTOOL_SCATTERV, {linear(planner<linear_scatter>)}), offer(COLLTOOL_ALLGATHER, allgathers()),
+       offer(COLLTOOL_SCATTERV, {linear(planner<linear_scatter>)}),
+       offer(COLLTOOL_ALLGATHER, allgathers()),
        offer(COLLTOOL_ALLGATHERV, irregular_allgathers()),
        offer(COLLTOOL_ALLTOALL, {bruck(planner<bruck_alltoall>, {13, 0, 0, 256}, {radix(2)}),
                                  pairwise(planner<pairwise_alltoall>), linear(planner<linear_alltoall>)}),
-       offer(COLLTOOL_ALLTOALLV, irregular_alltoalls()), offer(COLLTOOL_ALLTOALLW, irregular_alltoalls()),
+       offer(COLLTOOL_ALLTOALLV, irregular_alltoalls()),
+       offer(COLLTOOL_ALLTOALLW, irregular_alltoalls()),
        offer(COLLTOOL_REDUCE_SCATTER, reduce_scatters()),
        offer(COLLTOOL_REDUCE_SCATTER_BLOCK, reduce_scatters()),
        offer(COLLTOOL_SCAN, {doubling(planner<doubling_scan>, up_to(512 * KiB)), chain(planner<chain_scan>)}),
        offer(COLLTOOL_EXSCAN,
-             {doubling(planner<doubling_exscan>, up_to(512 * KiB)), chain(planner<chain_exscan>)})});
+             {doubling(planner<doubling_exscan>, up_to(512 * KiB)), chain(planner<chain_exscan>)}),
+       offer(COLLTOOL_NEIGHBOR_ALLGATHER, among_neighbors()),
+       offer(COLLTOOL_NEIGHBOR_ALLGATHERV, among_neighbors()),
+       offer(COLLTOOL_NEIGHBOR_ALLTOALL, among_neighbors()),
+       offer(COLLTOOL_NEIGHBOR_ALLTOALLV, among_neighbors()),
+       offer(COLLTOOL_NEIGHBOR_ALLTOALLW, among_neighbors())});
   return offers;
 }
 

@@ -128,6 +128,12 @@ Catalogue::Catalogue() {
   add_pipeline<Exchange, COLLTOOL_SCATTERV>();
   add_pipeline<Exchange, COLLTOOL_ALLTOALLV>();
   add_pipeline<Exchange, COLLTOOL_ALLTOALLW>();
+  // One kernel serves all five, on any number of ranks.
+  for (int id = COLLTOOL_NEIGHBOR_ALLGATHER; id <= COLLTOOL_NEIGHBOR_ALLTOALLW; ++id) {
+    colltool_algorithm& halo = add_pipeline<Halo, COLLTOOL_NEIGHBOR_ALLTOALLW>();
+    halo.collective = static_cast<colltool_collective>(id);
+    halo.limits = {};
+  }
 
   for (int id = 0; id <= COLLTOOL_SCATTERV; ++id) {
     add(static_cast<colltool_collective>(id), "self", "a local copy", self_kernel).limits = {.max_ranks = 1};

@@ -64,8 +64,6 @@ class ExchangeOf {
   Position writes_from() const { return writer_.is_done() ? end_of_run : position_of(writer_); }
 
  private:
-  static constexpr Position positions_of_any_block = Position{1} << 32;  // 4 TiB in the smallest chunks
-
   struct Cursor {
     int step = 0;
     int end_step = 0;

@@ -9,6 +9,7 @@
 #include "barrier.hpp"
 #include "chain.hpp"
 #include "exchange.hpp"
+#include "halo.hpp"
 #include "posting.hpp"
 #include "single_copy.hpp"
 #include "sliced.hpp"
@@ -26,7 +27,7 @@ struct TeamState {
 
   Run run;
   Barrier barrier;
-  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, Tree, SingleCopy> patterns;
+  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, Tree, SingleCopy, Halo> patterns;
 };
 
 const char* prepare_barrier(void* state);
@@ -44,7 +45,8 @@ colltool_progress copy_within_one_rank(void* state, const colltool_operands* ope
 
 constexpr bool has_common_size(colltool_collective c) {
   return c != COLLTOOL_ALLGATHERV && c != COLLTOOL_ALLTOALLV && c != COLLTOOL_ALLTOALLW &&
-         c != COLLTOOL_GATHERV && c != COLLTOOL_SCATTERV && c != COLLTOOL_REDUCE_SCATTER;
+         c != COLLTOOL_GATHERV && c != COLLTOOL_SCATTERV && c != COLLTOOL_REDUCE_SCATTER &&
+         c < COLLTOOL_NEIGHBOR_ALLGATHER;
 }
 
 inline colltool_progress leave_if_ended(Ring& ring, colltool_progress progress) {

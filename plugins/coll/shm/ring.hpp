@@ -26,6 +26,7 @@ inline constexpr Position end_of_run = UINT64_MAX;
 // Different sizes may give ranks different patterns for one call. A rank must then not find a slot that is
 // not kept for it, so of two patterns that serve one collective and have other readers, one starts here.
 inline constexpr Position upper_positions = Position{1} << 46;
+inline constexpr Position positions_of_any_block = Position{1} << 32;  // 4 TiB in the smallest chunks
 
 // A payload lies in the stamp's own cache line, in the lines after it, or in a bulk slot.
 inline constexpr size_t line_payload_bytes = 48;

@@ -44,6 +44,25 @@ COLLTOOL_API int colltool_alltoallw(const void* send, const MPI_Count send_count
                                     const MPI_Aint send_displs[], const MPI_Datatype send_types[], void* recv,
                                     const MPI_Count recv_counts[], const MPI_Aint recv_displs[],
                                     const MPI_Datatype recv_types[], MPI_Comm comm);
+COLLTOOL_API int colltool_neighbor_allgather(const void* send, MPI_Count send_count, MPI_Datatype send_type,
+                                             void* recv, MPI_Count recv_count, MPI_Datatype recv_type,
+                                             MPI_Comm comm);
+COLLTOOL_API int colltool_neighbor_allgatherv(const void* send, MPI_Count send_count, MPI_Datatype send_type,
+                                              void* recv, const MPI_Count recv_counts[],
+                                              const MPI_Aint recv_displs[], MPI_Datatype recv_type,
+                                              MPI_Comm comm);
+COLLTOOL_API int colltool_neighbor_alltoall(const void* send, MPI_Count send_count, MPI_Datatype send_type,
+                                            void* recv, MPI_Count recv_count, MPI_Datatype recv_type,
+                                            MPI_Comm comm);
+COLLTOOL_API int colltool_neighbor_alltoallv(const void* send, const MPI_Count send_counts[],
+                                             const MPI_Aint send_displs[], MPI_Datatype send_type, void* recv,
+                                             const MPI_Count recv_counts[], const MPI_Aint recv_displs[],
+                                             MPI_Datatype recv_type, MPI_Comm comm);
+COLLTOOL_API int colltool_neighbor_alltoallw(const void* send, const MPI_Count send_counts[],
+                                             const MPI_Aint send_displs[], const MPI_Datatype send_types[],
+                                             void* recv, const MPI_Count recv_counts[],
+                                             const MPI_Aint recv_displs[], const MPI_Datatype recv_types[],
+                                             MPI_Comm comm);
 
 /* Nonblocking. Starting one never waits for a peer. */
 COLLTOOL_API int colltool_ibarrier(MPI_Comm comm, colltool_request* request);
@@ -95,6 +114,26 @@ COLLTOOL_API int colltool_ialltoallw(const void* send, const MPI_Count send_coun
                                      void* recv, const MPI_Count recv_counts[], const MPI_Aint recv_displs[],
                                      const MPI_Datatype recv_types[], MPI_Comm comm,
                                      colltool_request* request);
+COLLTOOL_API int colltool_ineighbor_allgather(const void* send, MPI_Count send_count, MPI_Datatype send_type,
+                                              void* recv, MPI_Count recv_count, MPI_Datatype recv_type,
+                                              MPI_Comm comm, colltool_request* request);
+COLLTOOL_API int colltool_ineighbor_allgatherv(const void* send, MPI_Count send_count, MPI_Datatype send_type,
+                                               void* recv, const MPI_Count recv_counts[],
+                                               const MPI_Aint recv_displs[], MPI_Datatype recv_type,
+                                               MPI_Comm comm, colltool_request* request);
+COLLTOOL_API int colltool_ineighbor_alltoall(const void* send, MPI_Count send_count, MPI_Datatype send_type,
+                                             void* recv, MPI_Count recv_count, MPI_Datatype recv_type,
+                                             MPI_Comm comm, colltool_request* request);
+COLLTOOL_API int colltool_ineighbor_alltoallv(const void* send, const MPI_Count send_counts[],
+                                              const MPI_Aint send_displs[], MPI_Datatype send_type,
+                                              void* recv, const MPI_Count recv_counts[],
+                                              const MPI_Aint recv_displs[], MPI_Datatype recv_type,
+                                              MPI_Comm comm, colltool_request* request);
+COLLTOOL_API int colltool_ineighbor_alltoallw(const void* send, const MPI_Count send_counts[],
+                                              const MPI_Aint send_displs[], const MPI_Datatype send_types[],
+                                              void* recv, const MPI_Count recv_counts[],
+                                              const MPI_Aint recv_displs[], const MPI_Datatype recv_types[],
+                                              MPI_Comm comm, colltool_request* request);
 
 /* Persistent. Making one is collective and may wait; see colltool_start. */
 COLLTOOL_API int colltool_barrier_init(MPI_Comm comm, colltool_request* request);
@@ -147,5 +186,29 @@ COLLTOOL_API int colltool_alltoallw_init(const void* send, const MPI_Count send_
                                          void* recv, const MPI_Count recv_counts[],
                                          const MPI_Aint recv_displs[], const MPI_Datatype recv_types[],
                                          MPI_Comm comm, colltool_request* request);
+COLLTOOL_API int colltool_neighbor_allgather_init(const void* send, MPI_Count send_count,
+                                                  MPI_Datatype send_type, void* recv, MPI_Count recv_count,
+                                                  MPI_Datatype recv_type, MPI_Comm comm,
+                                                  colltool_request* request);
+COLLTOOL_API int colltool_neighbor_allgatherv_init(const void* send, MPI_Count send_count,
+                                                   MPI_Datatype send_type, void* recv,
+                                                   const MPI_Count recv_counts[],
+                                                   const MPI_Aint recv_displs[], MPI_Datatype recv_type,
+                                                   MPI_Comm comm, colltool_request* request);
+COLLTOOL_API int colltool_neighbor_alltoall_init(const void* send, MPI_Count send_count,
+                                                 MPI_Datatype send_type, void* recv, MPI_Count recv_count,
+                                                 MPI_Datatype recv_type, MPI_Comm comm,
+                                                 colltool_request* request);
+COLLTOOL_API int colltool_neighbor_alltoallv_init(const void* send, const MPI_Count send_counts[],
+                                                  const MPI_Aint send_displs[], MPI_Datatype send_type,
+                                                  void* recv, const MPI_Count recv_counts[],
+                                                  const MPI_Aint recv_displs[], MPI_Datatype recv_type,
+                                                  MPI_Comm comm, colltool_request* request);
+COLLTOOL_API int colltool_neighbor_alltoallw_init(const void* send, const MPI_Count send_counts[],
+                                                  const MPI_Aint send_displs[],
+                                                  const MPI_Datatype send_types[], void* recv,
+                                                  const MPI_Count recv_counts[], const MPI_Aint recv_displs[],
+                                                  const MPI_Datatype recv_types[], MPI_Comm comm,
+                                                  colltool_request* request);
 
 #endif

@@ -23,7 +23,12 @@ typedef enum colltool_collective {
   COLLTOOL_REDUCE_SCATTER_BLOCK = 13,
   COLLTOOL_SCAN = 14,
   COLLTOOL_SCATTER = 15,
-  COLLTOOL_SCATTERV = 16
+  COLLTOOL_SCATTERV = 16,
+  COLLTOOL_NEIGHBOR_ALLGATHER = 17,
+  COLLTOOL_NEIGHBOR_ALLGATHERV = 18,
+  COLLTOOL_NEIGHBOR_ALLTOALL = 19,
+  COLLTOOL_NEIGHBOR_ALLTOALLV = 20,
+  COLLTOOL_NEIGHBOR_ALLTOALLW = 21
 } colltool_collective;
 
 /* One rank's part of a buffer. Blocks may come in any order, with gaps, and before the buffer's start. */
@@ -31,6 +36,16 @@ typedef struct colltool_block {
   int64_t offset;
   uint64_t bytes;
 } colltool_block;
+
+/* The edges of a communicator's topology at one rank, without those to MPI_PROC_NULL. A rank may occur
+ * several times, and may be this one: the n-th block for a rank is that rank's n-th block from this one.
+ * Targets are sorted by (target - rank) mod ranks, and sources by (rank - source) mod ranks. */
+typedef struct colltool_neighbors {
+  size_t size;
+  int32_t target_count, source_count;
+  const int32_t* targets;
+  const int32_t* sources;
+} colltool_neighbors;
 
 /* The way into a buffer with gaps, for a direct algorithm that declares COLLTOOL_TAKES_PACKER. Offsets count
  * packed bytes, as blocks do, and a range must lie within one uneven block. The functions work for both
@@ -61,6 +76,8 @@ struct colltool_packer {
  *   allgatherv             this rank's block        recv_blocks
  *   alltoallv, alltoallw   0                        send_blocks and recv_blocks
  *   reduce_scatter         this rank's block        send_blocks, in rank order from 0 with no gaps
+ *   all five neighbor_     0                        instead one of send_blocks for each target, and one
+ *                                                   of recv_blocks for each source; sent ones may overlap
  *
  * `in_place` is this rank's own affair. A reduction then has its input in recv; a gather of any kind
  * has this rank's block in its place in recv; the root of a scatter receives nothing. It is never set
@@ -77,7 +94,8 @@ typedef struct colltool_call {
   uint64_t bytes;
   const colltool_block* send_blocks;
   const colltool_block* recv_blocks;
-  const colltool_packer* packer; /* NULL unless this rank needs it */
+  const colltool_packer* packer;       /* NULL unless this rank needs it */
+  const colltool_neighbors* neighbors; /* NULL but for the neighborhood collectives */
 } colltool_call;
 
 /* Ranks that colltool has listed; see nth_members below. Both functions return -1 if there is no answer. */

@@ -99,6 +99,14 @@ class Builder {
     }
   }
 
+  // For a neighborhood collective.
+  std::span<const int32_t> targets() const {
+    return {call.neighbors->targets, static_cast<size_t>(call.neighbors->target_count)};
+  }
+  std::span<const int32_t> sources() const {
+    return {call.neighbors->sources, static_cast<size_t>(call.neighbors->source_count)};
+  }
+
   // Rounds the segment down to whole elements, but to at least one. A segment of 0 leaves the steps uncut.
   void repeat(uint64_t segment_bytes, int64_t window) {
     if (segment_bytes == 0) return;
