@@ -58,7 +58,7 @@ typedef uintptr_t word;
   MANGLINGS(mpi_init_thread_f08, MPI_INIT_THREAD_F08, (required)(provided)(error))
 
 #define HANDLES \
-  FUNCTION(MPI_Op_free, (op)) FUNCTION(MPI_Comm_free, (comm)) FUNCTION(MPI_Comm_disconnect, (comm)) \
+  BOTH_NAMES(Op_free, (op)) FUNCTION(MPI_Comm_free, (comm)) FUNCTION(MPI_Comm_disconnect, (comm)) \
   FUNCTION(MPI_Comm_dup, (comm)(made)) \
   FUNCTION(MPI_Comm_dup_with_info, (comm)(info)(made)) \
   FUNCTION(MPI_Comm_idup, (comm)(made)(request)) FUNCTION(MPI_Comm_idup_with_info, (comm)(info)(made)(request)) \

@@ -37,7 +37,6 @@ int colltool_op_create(MPI_User_function* function, int commutative, MPI_Op* op)
 int colltool_op_free(MPI_Op* op) {
   return guarded(MPI_COMM_NULL, [&] {
     bind_host();
-    if (op != nullptr) remember_function(*op, nullptr);
-    return host.Op_free(op);
+    return free_operation(op, host.Op_free);
   });
 }

@@ -33,8 +33,7 @@ Arguments for_this_rank_alone(Arguments a, int rank) {
 
 // MPIs differ here, and so do builds of one, so the call is tried.
 bool host_refuses(const Arguments& alone) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(runtime.quiet_self_collectives);
   ConvertedArrays arrays;
   return call_native(alone, Form::blocking, arrays, nullptr) != MPI_SUCCESS;
 }
@@ -147,17 +146,30 @@ void Call::translate_operation(MPI_Op op, const TypeInfo& type) {
   colltool_call& call = operands.call;
   call.element_bytes = std::max<uint64_t>(type.size, 1);
   if (op == MPI_OP_NULL || op == MPI_REPLACE || op == MPI_NO_OP) return refuse(call.collective, call.root);
-  if (const int operation = predefined.operation(op); operation >= 0) {
-    operation_without_kernel = operation;
+  operation_without_kernel = predefined.operation(op);
+  if (operation_without_kernel < 0) {
+    if (host.Op_commutative(op, &call.commutative) != MPI_SUCCESS) return refuse(call.collective, call.root);
+  } else if (!type.is_predefined || type.size == 0 || !host_reduces(op, type)) {
     return leave_to_host("there is no kernel for this operation on this datatype");
   }
-  if (host.Op_commutative(op, &call.commutative) != MPI_SUCCESS) return refuse(call.collective, call.root);
   has_extras_ = true;
   reducer_.bind(op, type);
   operands.reducer = &reducer_;
 }
 
+void Call::try_to_defer_reduction() {
+  // A rank then combines every rank's operand, where the host MPI would share that work out.
+  constexpr uint64_t most_bytes = 1 << 20, most_further_bytes = 32 << 10;
+  const uint64_t bytes = message_size(operands.call, ranks);
+  if (bytes > most_bytes || bytes * std::max(ranks - 2, 0) > most_further_bytes) return;
+  defers_reduction = true;
+  operands.reducer = &deferred_;
+  packing = this;
+}
+
 void Call::pack(bool takes_packer) {
+  if (defers_reduction) deferred_.begin(operands.call.bytes * ranks);
+  takes_packer &= !defers_reduction;
   const auto is_copied = [&](const PackedSide& side) {
     return side.is_in_pieces() &&
            (!takes_packer || side.needs_whole_copy(/*may_call_mpi=*/form == Form::blocking));
@@ -179,6 +191,7 @@ void Call::pack(bool takes_packer) {
 }
 
 void Call::unpack() {
+  if (defers_reduction) deferred_.finish(reducer_);
   const colltool_call& call = operands.call;
   const bool is_unchanged =
       call.collective == COLLTOOL_BCAST ? rank == call.root : call.collective == COLLTOOL_EXSCAN && rank == 0;
@@ -186,17 +199,19 @@ void Call::unpack() {
   if (form != Form::persistent) clear_extras();
 }
 
-void Call::hold_types() {
+void Call::hold_handles() {
   if (!has_extras_) return;
   send_.hold_types();
   recv_.hold_types();
-  if (has_user_operation()) reducer_.hold_type();
+  if (has_user_operation()) reducer_.hold();
 }
 
 void Call::clear_extras() {
   send_.clear();
   recv_.clear();
-  reducer_.release_type();
+  reducer_.release();
+  defers_reduction = false;
+  operation_without_kernel = -1;
   packing = nullptr;
   host_reason = nullptr;
   validity = team::Validity::valid;

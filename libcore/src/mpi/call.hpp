@@ -3,6 +3,7 @@
 #include "mpi/neighborhood.hpp"
 #include "mpi/operations.hpp"
 #include "mpi/packer.hpp"
+#include "reduce/deferred.hpp"
 #include "team/call.hpp"
 
 namespace colltool::mpi {
@@ -25,10 +26,13 @@ class Call final : public team::Call, private team::Packing {
   // The same for all calls on `comm`. Tells whether observers could make use of a translation.
   bool leave_unserved(MPI_Comm comm, const char* refusal);
 
-  bool has_user_operation() const { return operands.reducer == &reducer_; }
+  bool has_user_operation() const { return operands.reducer == &reducer_ || defers_reduction; }
   bool can_outlive_operation() const { return !has_user_operation() || reducer_.outlives_operation(); }
-  // For a call that goes on after its caller has returned, and may have freed the datatypes.
-  void hold_types();
+  // Leaves a user's operation to the thread that completes the call, if that costs little.
+  void try_to_defer_reduction();
+  // For a call that goes on after its caller has returned, and may have freed the datatypes and the
+  // operation.
+  void hold_handles();
   // Lets go of datatypes and large copies.
   [[gnu::always_inline]] void clear() {
     if (has_extras_) [[unlikely]]
@@ -57,6 +61,7 @@ class Call final : public team::Call, private team::Packing {
   Packer packer_{operands, send_, recv_};
   EdgeBlocks edge_blocks_;
   UserReducer reducer_;
+  reduce::DeferredReducer deferred_;
 };
 
 }  // namespace colltool::mpi

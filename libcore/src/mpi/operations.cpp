@@ -1,6 +1,7 @@
 #include "mpi/operations.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -9,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/notice.hpp"
 #include "mpi/packing.hpp"
+#include "mpi/runtime.hpp"
 
 namespace colltool::mpi {
 namespace {
@@ -18,8 +20,18 @@ struct PooledType {
   const colltool_reducer* reducer;  // null while the type is free
 };
 
+struct HeldOperation {
+  int holders = 0;
+  bool is_freed = false;  // by the program
+};
+
+// So that a program that never calls colltool_op_create takes no lock in a blocking call.
+std::atomic<bool> has_functions{false};
+
 struct OperationTables {
   std::mutex mutex;
+  std::map<MPI_Op, HeldOperation> held;
+  std::map<std::pair<MPI_Op, MPI_Datatype>, bool> defined_by_host;
   std::map<MPI_Op, MPI_User_function*> functions;
   std::map<MPI_Datatype, PooledType> pool;
   std::array<std::optional<MPI_Op>, 2> pool_operations;  // by commutativity
@@ -43,18 +55,47 @@ void apply_pooled(void* left, void* right_and_result, int* count, MPI_Datatype* 
 void remember_function(MPI_Op op, MPI_User_function* function) {
   const std::scoped_lock lock(operation_tables().mutex);
   operation_tables().functions[op] = function;
+  has_functions = true;
 }
 
 MPI_User_function* function_of(MPI_Op op) {
+  if (!has_functions) return nullptr;
   const std::scoped_lock lock(operation_tables().mutex);
   const auto found = operation_tables().functions.find(op);
   return found != operation_tables().functions.end() ? found->second : nullptr;
 }
 
+int free_operation(MPI_Op* op, decltype(Host::Op_free) free_in_host) {
+  if (op != nullptr) {
+    OperationTables& tables = operation_tables();
+    const std::scoped_lock lock(tables.mutex);
+    tables.functions.erase(*op);  // The handle may come back as another operation.
+    if (const auto held = tables.held.find(*op); held != tables.held.end()) {
+      held->second.is_freed = true;
+      *op = MPI_OP_NULL;
+      return MPI_SUCCESS;
+    }
+  }
+  return free_in_host(op);
+}
+
+bool host_reduces(MPI_Op op, const TypeInfo& type) {
+  OperationTables& tables = operation_tables();
+  const std::scoped_lock lock(tables.mutex);
+  const auto [known, is_new] = tables.defined_by_host.try_emplace({op, type.type});
+  if (is_new) {
+    std::vector<std::byte> elements(2 * type.extent);
+    const std::scoped_lock alone(runtime.quiet_self_collectives);
+    known->second = host.Allreduce(elements.data(), &elements[type.extent], 1, type.type, op,
+                                   runtime.quiet_self) == MPI_SUCCESS;
+  }
+  return known->second;
+}
+
 UserReducer::UserReducer() {
   apply = [](const colltool_reducer* base, void* to, const void* left, const void* right, size_t bytes) {
     auto& self = *static_cast<UserReducer*>(const_cast<colltool_reducer*>(base));
-    constexpr uint64_t piece_bytes = 64 << 10;
+    constexpr uint64_t piece_bytes = 8 << 10;  // so that the copies stay in the first cache
     const uint64_t size = self.type_.size;
     const uint64_t most =
         std::max<uint64_t>(1, piece_bytes / std::max<uint64_t>(size, std::abs(self.type_.extent))) * size;
@@ -77,8 +118,22 @@ void UserReducer::bind(MPI_Op op, const TypeInfo& type) {
   type_ = type;
 }
 
-void UserReducer::hold_type() {
+void UserReducer::hold() {
   if (!type_.is_predefined) type_.type = hold_.emplace(users_type_).duplicate();
+  if (outlives_operation()) return;
+  const std::scoped_lock lock(operation_tables().mutex);
+  ++operation_tables().held[op_].holders;
+  holds_operation_ = true;
+}
+
+void UserReducer::release() {
+  hold_.reset();
+  if (!std::exchange(holds_operation_, false)) return;
+  std::unique_lock lock(operation_tables().mutex);
+  const auto held = operation_tables().held.find(op_);
+  if (--held->second.holders != 0 || !operation_tables().held.extract(held).mapped().is_freed) return;
+  lock.unlock();
+  host.Op_free(&op_);
 }
 
 void UserReducer::call(const void* left, void* right_and_result, uint64_t count) const {
@@ -142,6 +197,7 @@ NativeReduction::~NativeReduction() {
 void free_native_reductions() {
   OperationTables& tables = operation_tables();
   const std::scoped_lock lock(tables.mutex);
+  tables.defined_by_host.clear();
   for (const auto& entry : std::exchange(tables.pool, {})) {
     MPI_Datatype type = entry.first;
     host.Type_free(&type);

@@ -32,9 +32,7 @@ std::vector<TypeInfo> predefined_types() {
       if (std::ranges::count(known, type, &TypeInfo::type) != 0 || !host_has_type(type)) continue;
       TypeInfo info = measure_type(type);
       info.is_predefined = true;
-      for (reduce::Element element : elements) {
-        if (reduce::element_bytes(element) == info.size) info.element = static_cast<int8_t>(element);
-      }
+      info.element = element_of_size(info.size, elements);
       if (info.size != 0) known.push_back(info);
     }
   };
@@ -52,7 +50,8 @@ std::vector<TypeInfo> predefined_types() {
   add({MPI_C_BOOL, MPI_CXX_BOOL}, {boolean});
   add({MPI_2INT, MPI_2INTEGER}, {int_int});
   add({MPI_2REAL, MPI_2DOUBLE_PRECISION}, {float_float, double_double});
-  add({MPI_CHAR, MPI_WCHAR, MPI_PACKED, MPI_CHARACTER, MPI_LOGICAL}, {});
+  add({MPI_CHAR, MPI_WCHAR, MPI_PACKED, MPI_CHARACTER}, {});
+  add({MPI_LOGICAL}, {logical32});
   add({MPI_LONG_DOUBLE}, {long_double});
   add({MPI_BYTE}, {byte});
   add({MPI_FLOAT_INT}, {float_int});

@@ -35,9 +35,11 @@ const char* why_not_in_background(const Call& call, const team::Abilities& abili
   if (must_progress && !abilities.sees_completions)
     return "the preload does not see MPI's Wait and Test calls";
   if (driver != COLLTOOL_DRIVER_MANUAL && !abilities.progress_thread) return "there is no progress thread";
-  if (!call.can_outlive_operation()) return "only the host MPI can keep a user's operation alive";
-  if (call.has_user_operation() && !call.allows_messages)
-    return "a user's operation would need MPI_THREAD_MULTIPLE to run in the background";
+  // The preload sees MPI_Op_free.
+  if (!must_progress && !call.can_outlive_operation())
+    return "only the host MPI can keep a user's operation alive";
+  if (call.has_user_operation() && !call.allows_messages && !call.defers_reduction)
+    return team::needs_threads_for_operation;
   return nullptr;
 }
 
@@ -85,15 +87,16 @@ void Request::choose_background(Communicator& on, bool must_progress) {
   const bool needs_background =
       must_progress || on.driver == COLLTOOL_DRIVER_AUTO || on.driver == COLLTOOL_DRIVER_THREAD;
   call.allows_messages = abilities.threads_may_message || !needs_background;
+  if (call.has_user_operation() && !call.allows_messages) call.try_to_defer_reduction();
   call.background = on.driver == COLLTOOL_DRIVER_MANUAL || !abilities.progress_thread ? none
                     : abilities.threads_may_message                                   ? any
-                    : call.has_user_operation()                                       ? none
+                    : call.has_user_operation() && !call.defers_reduction             ? none
                                                                                       : without_messages;
   const bool is_disabled = on.context().is_disabled(call.operands.call.collective, /*is_blocking=*/false);
   if (const char* why = why_not_in_background(call, abilities, on.driver, must_progress)) {
     if (call.host_reason == nullptr) call.leave_to_host(is_disabled ? team::disabled_note : why);
   }
-  if (call.host_reason == nullptr) call.hold_types();
+  if (call.host_reason == nullptr) call.hold_handles();
 }
 
 int Request::start(Communicator* on, HostCall hand_to_host) {

@@ -18,7 +18,8 @@ struct Runtime {
   bool is_tool = false;                  // whose buffers never are
   bool only_duplicates_inherit = false;  // attributes, as the standard says
   colltool_driver driver = COLLTOOL_DRIVER_AUTO;
-  MPI_Comm quiet_self{};  // returns errors
+  MPI_Comm quiet_self{};                  // returns errors
+  node::SpinLock quiet_self_collectives;  // one thread at a time may call them
   MPI_Status empty_status{};
   // Neither is ever freed: a program may exit with our threads running.
   team::Process* process = nullptr;

@@ -79,7 +79,7 @@ std::shared_ptr<const colltool_reducer> reducer_for(MPI_Op op, MPI_Datatype type
   }
   auto reducer = std::make_shared<UserReducer>();
   reducer->bind(op, info);
-  reducer->hold_type();
+  reducer->hold();
   return reducer;
 }
 

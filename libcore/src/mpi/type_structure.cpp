@@ -223,10 +223,27 @@ class Flattener {
   int64_t runs_left_ = 1 << 19;  // 24 MiB of them
 };
 
+// For the types that MPI_Type_create_f90_real and its like give.
+int8_t element_of_kind(int combiner, uint64_t bytes) {
+  using enum reduce::Element;
+  if (combiner == MPI_COMBINER_F90_REAL) return element_of_size(bytes, {float32, float64});
+  if (combiner == MPI_COMBINER_F90_COMPLEX) return element_of_size(bytes, {complex_float, complex_double});
+  if (combiner == MPI_COMBINER_F90_INTEGER) return element_of_size(bytes, {int8, int16, int32, int64});
+  return -1;
+}
+
 }  // namespace
+
+int8_t element_of_size(uint64_t bytes, std::initializer_list<reduce::Element> candidates) {
+  const auto* found = std::ranges::find(candidates, bytes, reduce::element_bytes);
+  return static_cast<int8_t>(found != candidates.end() ? static_cast<int>(*found) : -1);
+}
 
 TypeInfo measure_type(MPI_Datatype type) {
   TypeInfo info = bounds_of(type);
+  const TypeEnvelope envelope(type);
+  info.is_predefined = envelope.is_predefined();
+  info.element = element_of_kind(envelope.combiner, info.size);
   const auto size = static_cast<int64_t>(info.size);
   SharedMap map = Flattener().map_of(info, 0);
   // Where a library reads a constructor in a way of its own, its packing counts.

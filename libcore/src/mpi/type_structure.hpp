@@ -8,4 +8,7 @@ namespace colltool::mpi {
 // type, so the cost does not depend on its size.
 TypeInfo measure_type(MPI_Datatype type);
 
+// For TypeInfo::element.
+int8_t element_of_size(uint64_t bytes, std::initializer_list<reduce::Element> candidates);
+
 }  // namespace colltool::mpi

@@ -138,7 +138,7 @@ Signature signature_of(const team::Call& given) {
   if (is_reduction(call.collective)) {
     const auto kernel = reduce::identify(given.operands.reducer);
     signature[operation_field] = kernel ? static_cast<int>(kernel->operation)
-                                 : given.operands.reducer == nullptr
+                                 : given.operation_without_kernel >= 0
                                      ? given.operation_without_kernel
                                      : reduce::operation_count + (call.commutative != 0 ? 1 : 0);
     if (kernel) signature[element_field] = static_cast<int>(kernel->element);

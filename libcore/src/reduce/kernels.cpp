@@ -86,6 +86,21 @@ const colltool_reducer* byte_kernel(Operation operation, Operation first, Operat
   return defined ? find_vector_kernel(operation, Element::uint8, set) : nullptr;
 }
 
+template <bool WantsBoth>
+void combine_logicals(std::byte* to, const std::byte* left, const std::byte* right) {
+  const auto a = load_element<uint32_t>(left), b = load_element<uint32_t>(right);
+  store_element<uint32_t>(to, (a != 0 && b != 0) == WantsBoth ? a | b : 0);
+}
+
+const colltool_reducer* logical_kernel(Operation operation, InstructionSet set) {
+  switch (operation) {
+    case Operation::logical_and: return &for_each_element<4, combine_logicals<true>>;
+    case Operation::logical_xor: return &for_each_element<4, combine_logicals<false>>;
+    case Operation::logical_or: return find_vector_kernel(Operation::bit_or, Element::uint32, set);
+    default: return nullptr;
+  }
+}
+
 // Each pair has an entry of its own, also where the code is shared, so that an address names the pair.
 const auto& kernel_table() {
   static const auto table = [] {
@@ -113,6 +128,7 @@ size_t element_bytes(Element element) {
     case uint16: return 2;
     case int32:
     case uint32:
+    case logical32:
     case float32: return 4;
     case int64:
     case uint64:
@@ -143,6 +159,7 @@ const colltool_reducer* find_kernel(Operation operation, Element element, Instru
       return complex_kernel<long double, __complex__ long double>(operation, long_double, set);
     case boolean: return byte_kernel(operation, Operation::logical_and, Operation::logical_xor, set);
     case byte: return byte_kernel(operation, Operation::bit_and, Operation::bit_xor, set);
+    case logical32: return logical_kernel(operation, set);
     case float_int: return pair_kernel<float, int>(operation);
     case double_int: return pair_kernel<double, int>(operation);
     case long_int: return pair_kernel<long, int>(operation);

@@ -51,9 +51,10 @@ enum class Element {
   short_int,
   long_double_int,
   float_float,
-  double_double
+  double_double,
+  logical32  // Fortran's LOGICAL, whose true is 1 or -1 by compiler, and stays so
 };
-inline constexpr int element_count = 24;
+inline constexpr int element_count = 25;
 
 size_t element_bytes(Element element);
 

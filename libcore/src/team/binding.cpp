@@ -74,6 +74,8 @@ const char* Team::try_candidate(const Candidate& candidate, const colltool_call&
                                                : try_host_group(circumstances, binding);
   }
   if (const char* refusal = selection::call_refusal(*candidate.algorithm, call)) return refusal;
+  if (circumstances.defers_reduction && (candidate.algorithm->needs & COLLTOOL_REDUCES_FOR_ITSELF) == 0)
+    return needs_threads_for_operation;
   const WithoutTraps without_traps;  // A plugin's estimates are not the program's arithmetic.
   return candidate.algorithm->plan != nullptr ? try_planner(candidate, call, circumstances, binding)
                                               : try_direct(candidate, circumstances, binding);

@@ -15,6 +15,7 @@ struct Circumstances {
   bool is_blocking = true;
   bool allows_messages = true;
   bool has_no_part = false;  // the call is empty, or this rank's is invalid
+  bool defers_reduction = false;
 
   bool operator==(const Circumstances&) const = default;
 };

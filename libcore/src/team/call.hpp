@@ -62,7 +62,8 @@ struct Call : engine::Operation {
   Packing* packing = nullptr;         // null if the buffers are packed as they are
   Validity validity = Validity::valid;
   Form form = Form::blocking;
-  bool allows_messages = true;  // false if nothing would drive them
+  bool allows_messages = true;    // false if nothing would drive them
+  bool defers_reduction = false;  // until it is concluded
   int rank = 0;
   int ranks = 1;
 
@@ -71,8 +72,8 @@ struct Call : engine::Operation {
 
   // For observers.
   std::unique_ptr<Inspection> inspection;
-  int64_t entered_at = 0;            // in the clock's ticks
-  int operation_without_kernel = 0;  // a reduce::Operation, where a valid reduction has no reducer
+  int64_t entered_at = 0;             // in the clock's ticks
+  int operation_without_kernel = -1;  // a reduce::Operation, where colltool has no kernel for it
 };
 
 // A call has failed. With no text, the user has been told why.

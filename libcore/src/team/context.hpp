@@ -10,6 +10,8 @@
 namespace colltool::team {
 
 inline constexpr const char* disabled_note = "the setting disable says so";
+inline constexpr const char* needs_threads_for_operation =
+    "a user's operation would need MPI_THREAD_MULTIPLE to run in the background";
 
 using SelectionTable = std::vector<selection::SizeRange>;
 

@@ -35,8 +35,9 @@ bool bind_persistent(Call& call) {
   call.algorithm = nullptr;
   if (call.host_reason != nullptr) return false;
   const colltool_call& described = call.operands.call;
-  call.kept_binding = call.team->bind(described.collective, described,
-                                      {true, false, call.allows_messages, is_empty(described)});
+  call.kept_binding =
+      call.team->bind(described.collective, described,
+                      {true, false, call.allows_messages, is_empty(described), call.defers_reduction});
   call.algorithm = call.kept_binding->algorithm;
   return !call.kept_binding->is_for_host;
 }

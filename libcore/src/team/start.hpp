@@ -59,7 +59,8 @@ template <typename HandToHost>
       form == Form::persistent ? call.kept_binding
                                : team.bind(collective, call.operands.call,
                                            {is_blocking, is_blocking, is_blocking || call.allows_messages,
-                                            is_empty(collective, call.operands.call.bytes)});
+                                            is_empty(collective, call.operands.call.bytes),
+                                            !is_blocking && call.defers_reduction});
   call.binding = binding.get();
   call.algorithm = binding->algorithm;
   if (binding->is_for_host) return hand_to_host();

@@ -77,8 +77,8 @@ class Team {
   static constexpr uint64_t largest_ordinary_element_bytes = 1024;
   static bool is_ordinary(Collective collective, const colltool_call& call, Circumstances circumstances) {
     return !circumstances.has_no_part &&
-           (!is_reduction(collective) ||
-            (call.commutative != 0 && call.element_bytes <= largest_ordinary_element_bytes));
+           (!is_reduction(collective) || (call.commutative != 0 && !circumstances.defers_reduction &&
+                                          call.element_bytes <= largest_ordinary_element_bytes));
   }
 
   Selection& selection_for(Collective collective);

@@ -33,6 +33,10 @@ constexpr colltool_bounds short_messages{.min_ranks = 2, .max_bytes = eager_byte
 // Beyond this many ranks, all reading all slots costs more than further hops.
 constexpr uint64_t most_flat_ranks = 16;
 
+template <typename Pattern>
+constexpr uint32_t reduces_for_itself =
+    std::is_same_v<Pattern, Sliced> || std::is_same_v<Pattern, Chain> ? 0 : COLLTOOL_REDUCES_FOR_ITSELF;
+
 class Catalogue {
  public:
   Catalogue();
@@ -51,9 +55,11 @@ class Catalogue {
 
   template <typename Pattern, colltool_collective C>
   void add_eager() {
-    add(C, "eager", "one slot for each message, with tiny ones in the flag's cache line",
-        eager_kernel<Pattern, C>)
-        .limits = short_messages;
+    colltool_algorithm& algorithm =
+        add(C, "eager", "one slot for each message, with tiny ones in the flag's cache line",
+            eager_kernel<Pattern, C>);
+    algorithm.limits = short_messages;
+    algorithm.needs = reduces_for_itself<Pattern>;
   }
 
   template <typename Pattern, colltool_collective C>
@@ -62,7 +68,7 @@ class Catalogue {
     colltool_algorithm& algorithm = add(C, name, summary, pipeline_kernel<Pattern, C>);
     algorithm.parameters = pipeline_parameters;
     algorithm.max_element_bytes = bulk_bytes;
-    algorithm.needs = COLLTOOL_TAKES_PACKER;
+    algorithm.needs = COLLTOOL_TAKES_PACKER | reduces_for_itself<Pattern>;
     return algorithm;
   }
 

@@ -16,7 +16,10 @@ enum {
   /* The planner never reads colltool_shape.group_of, so those tables of all ranks need not be made. */
   COLLTOOL_IGNORES_GROUP_OF = 1 << 5,
   /* The direct algorithm can use colltool_call.packer, so a buffer with gaps need not be copied whole. */
-  COLLTOOL_TAKES_PACKER = 1 << 6
+  COLLTOOL_TAKES_PACKER = 1 << 6,
+  /* The direct algorithm uses what the reducer writes only as one later operand, or leaves it in recv. The
+   * core may then put the reductions off, and so serve a user's operation at any thread level. */
+  COLLTOOL_REDUCES_FOR_ITSELF = 1 << 7
 };
 
 /* Inclusive bounds; a maximum of 0 means none. Bytes are the message size as rules count it. */

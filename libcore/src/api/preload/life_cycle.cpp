@@ -119,10 +119,9 @@ int intercept_comm_free(MPI_Comm* comm) {
   return (next.*Next)(comm);
 }
 
-// The handle may come back as another operation.
+template <Host& Following>
 int intercept_op_free(MPI_Op* op) {
-  if (op != nullptr && function_of(*op) != nullptr) remember_function(*op, nullptr);
-  return next.Op_free(op);
+  return free_operation(op, Following.Op_free);
 }
 
 }  // namespace
@@ -142,7 +141,8 @@ void add_life_cycle(Entries& entries) {
   entries.add("Comm_split_type", next.Comm_split_type, intercept_split_type);
   entries.add("Comm_free", next.Comm_free, intercept_comm_free<&Host::Comm_free>);
   entries.add("Comm_disconnect", next.Comm_disconnect, intercept_comm_free<&Host::Comm_disconnect>);
-  entries.add("Op_free", next.Op_free, intercept_op_free);
+  entries.add("Op_free", next.Op_free, intercept_op_free<next>);
+  entries.add("PMPI_Op_free", next_pmpi.Op_free, intercept_op_free<next_pmpi>);
   entries.add("Comm_dup", next.Comm_dup, intercept_dup<&Host::Comm_dup>);
   entries.add("Comm_dup_with_info", next.Comm_dup_with_info, intercept_dup<&Host::Comm_dup_with_info>);
   entries.add("Comm_idup", next.Comm_idup, intercept_idup<&Host::Comm_idup>);
