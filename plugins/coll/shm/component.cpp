@@ -4,7 +4,7 @@
 #include <deque>
 #include <new>
 
-#include "kernels.hpp"
+#include "copying.hpp"
 
 namespace shm {
 namespace {
@@ -72,18 +72,17 @@ class Catalogue {
     return algorithm;
   }
 
-  // Pinning pages makes a single copy slower than two through slots. It is the choice only for gather and
-  // scatter on many ranks, where it relieves the root, which would otherwise copy every block itself.
   template <typename ShortPattern, typename Pattern, colltool_collective C>
   void add_copying() {
-    constexpr bool relieves_root = C == COLLTOOL_GATHER || C == COLLTOOL_SCATTER;
     add_eager<ShortPattern, C>();
-    if (!relieves_root) add_pipeline<Pattern, C>();
-    colltool_algorithm& direct =
-        add(C, "single_copy", "straight between the ranks' own buffers", single_copy_kernel<Pattern, C>);
-    direct.needs = COLLTOOL_NEEDS_SINGLE_COPY;
-    direct.suits = {.min_ranks = 8, .min_bytes = 64 << 10};
-    if (relieves_root) add_pipeline<Pattern, C>();
+    colltool_algorithm& measured =
+        add(C, "measured", "pipeline or single_copy, whichever the ranks have found faster",
+            measured_kernel<Pattern, C>);
+    measured.needs = COLLTOOL_NEEDS_SINGLE_COPY | COLLTOOL_TAKES_PACKER;
+    measured.suits = {.min_bytes = 32 << 10};  // Below that, pinning pages costs more than a second copy.
+    add_pipeline<Pattern, C>();
+    add(C, "single_copy", "straight between the ranks' own buffers", single_copy_kernel<Pattern, C>).needs =
+        COLLTOOL_NEEDS_SINGLE_COPY;
   }
 
   template <colltool_collective C>

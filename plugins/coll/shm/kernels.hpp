@@ -3,19 +3,36 @@
 
 #include <colltool/plugin.h>
 
+#include <chrono>
+#include <map>
 #include <tuple>
 #include <type_traits>
 
 #include "barrier.hpp"
 #include "chain.hpp"
+#include "copy_choice.hpp"
 #include "exchange.hpp"
 #include "halo.hpp"
+#include "meeting.hpp"
 #include "posting.hpp"
 #include "single_copy.hpp"
 #include "sliced.hpp"
 #include "tree.hpp"
 
 namespace shm {
+
+// For the calls that may use single copy.
+struct CopyState {
+  enum class Stage { opening, single_copy, slots, closing };
+
+  std::map<std::pair<colltool_collective, int>, CopyChoice> choices;  // by the bits in the size
+  // Of the call in progress.
+  CopyChoice* choice = nullptr;  // null if rules name the way
+  Stage stage = Stage::slots;
+  bool is_trial = false;
+  std::chrono::steady_clock::duration cost{};
+  std::chrono::steady_clock::time_point last_poll;
+};
 
 struct TeamState {
   explicit TeamState(const colltool_team& team) : run(team), barrier(team) {}
@@ -27,7 +44,9 @@ struct TeamState {
 
   Run run;
   Barrier barrier;
-  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, Tree, SingleCopy, Halo> patterns;
+  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, Tree, SingleCopy, Meeting, Halo>
+      patterns;
+  CopyState copy;
 };
 
 const char* prepare_barrier(void* state);
@@ -103,27 +122,6 @@ colltool_progress start_pipeline(void* state, const colltool_operands* operands,
   return start_pattern<Pattern, C>(team);
 }
 
-template <typename Fallback, colltool_collective C>
-colltool_progress start_single_copy(void* state, const colltool_operands* operands,
-                                    const int64_t* /*parameters*/) {
-  constexpr int64_t automatic[] = {0, 0};
-  return TeamState::at(state).pattern<SingleCopy>().was_refused()
-             ? start_pipeline<Fallback, C>(state, operands, automatic)
-             : start_pipeline<SingleCopy, C>(state, operands, automatic);
-}
-
-template <typename Fallback, colltool_collective C>
-colltool_progress advance_single_copy(void* state) {
-  TeamState& team = TeamState::at(state);
-  const SingleCopy& single_copy = team.pattern<SingleCopy>();
-  if (single_copy.was_refused()) return advance_pattern<Fallback, C>(state);
-  const colltool_progress progress = advance_pattern<SingleCopy, C>(state);
-  if (!single_copy.was_refused()) return progress;
-  give_notice_of_refusal(team.run, single_copy.refusal());
-  const colltool_progress again = start_pattern<Fallback, C>(team);
-  return again == COLLTOOL_WAITING ? COLLTOOL_MOVED : again;
-}
-
 template <typename Pattern, colltool_collective C>
 inline constexpr colltool_direct eager_kernel{sizeof(colltool_direct), prepare_eager, start_eager<Pattern, C>,
                                               advance_pattern<Pattern, C>, sit_out};
@@ -131,10 +129,6 @@ template <typename Pattern, colltool_collective C>
 inline constexpr colltool_direct pipeline_kernel{sizeof(colltool_direct), prepare_pipeline,
                                                  start_pipeline<Pattern, C>, advance_pattern<Pattern, C>,
                                                  sit_out};
-template <typename Fallback, colltool_collective C>
-inline constexpr colltool_direct single_copy_kernel{sizeof(colltool_direct), prepare_pipeline,
-                                                    start_single_copy<Fallback, C>,
-                                                    advance_single_copy<Fallback, C>, sit_out};
 
 inline constexpr colltool_direct barrier_kernel{
     sizeof(colltool_direct), prepare_barrier,

@@ -16,6 +16,7 @@
 #include <atomic>
 #include <compare>
 #include <cstddef>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -76,6 +77,7 @@ class Ring {
   bool map_slots();
   bool map_bulk();
 
+  uint64_t runs() const { return run_; }
   void enter_run() {
     ++run_;
     first_stamp_ += stamps_between_runs;
@@ -208,6 +210,23 @@ class Ring {
   bool has_tried_slots_ = false;
   bool has_tried_bulk_ = false;
 };
+
+// A short value for all ranks.
+template <typename Value>
+bool try_post(Ring& ring, Position position, uint64_t label, const Value& value) {
+  const Ring::Claim claim = ring.try_claim(position, sizeof value);
+  if (claim.slot == nullptr) return false;
+  std::memcpy(claim.payload, &value, sizeof value);
+  ring.publish(claim, label, every_rank);
+  return true;
+}
+
+template <typename Value>
+colltool_progress try_fetch(const Ring& ring, int writer, Position position, uint64_t label, Value& value) {
+  const Ring::Arrival arrival = ring.try_receive(writer, position, sizeof value, label);
+  if (arrival.progress == COLLTOOL_DONE) std::memcpy(&value, arrival.payload, sizeof value);
+  return arrival.progress;
+}
 
 // Maps a region, or leaves `bases` empty.
 template <typename T>

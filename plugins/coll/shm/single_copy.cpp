@@ -6,21 +6,8 @@ namespace {
 constexpr Position addresses_position = upper_positions;
 constexpr Position outcome_position = upper_positions + 1;
 
-template <typename Value>
-bool try_post(Run& run, Position position, const Value& value) {
-  const Ring::Claim claim = run.ring.try_claim(position, sizeof value);
-  if (claim.slot == nullptr) return false;
-  std::memcpy(claim.payload, &value, sizeof value);
-  run.ring.publish(claim, run.call().bytes, every_rank);
-  return true;
-}
-
-template <typename Value>
-colltool_progress try_fetch(const Run& run, int writer, Position position, Value& value) {
-  const Ring::Arrival arrival = run.ring.try_receive(writer, position, sizeof value, run.call().bytes);
-  if (arrival.progress == COLLTOOL_DONE) std::memcpy(&value, arrival.payload, sizeof value);
-  return arrival.progress;
-}
+// An outcome that is no errno value.
+constexpr int has_gaps = -1;
 
 bool needs_data_of(const Run& run, int peer) {
   const colltool_call& call = run.call();
@@ -69,10 +56,12 @@ colltool_progress SingleCopy::transfer(Run& run) {
     const uint64_t from = next.from_offset + copied_;
     const uint64_t to = next.to_offset + copied_;
     Addresses theirs{};
-    const colltool_progress fetched = try_fetch(run, peer, addresses_position, theirs);
+    const colltool_progress fetched = try_fetch(run.ring, peer, addresses_position, call.bytes, theirs);
     if (fetched == COLLTOOL_WAITING) return fetched;
     if (fetched == COLLTOOL_FAILED) continue;  // Its outcome will be missing too.
-    if (peer == run.rank) {
+    if (theirs.has_gaps) {
+      error_ = has_gaps;
+    } else if (peer == run.rank) {
       run.copier.into_result(run.recv() + to, run.send() + from, bytes);
     } else if (next.is_write) {
       const std::byte* source = call.collective == COLLTOOL_BCAST ? run.recv() : run.send();
@@ -90,16 +79,16 @@ colltool_progress SingleCopy::transfer(Run& run) {
 colltool_progress SingleCopy::collect_outcomes(Run& run) {
   for (; step_ < run.ranks; ++step_) {
     int outcome = 0;
-    const colltool_progress fetched = try_fetch(run, step_, outcome_position, outcome);
+    const colltool_progress fetched = try_fetch(run.ring, step_, outcome_position, run.call().bytes, outcome);
     if (fetched == COLLTOOL_WAITING) return fetched;
     has_stranger_ |= fetched == COLLTOOL_FAILED;
     lacks_data_ |= fetched == COLLTOOL_FAILED && needs_data_of(run, step_);
-    if (error_ == 0) error_ = outcome;
+    if (error_ == 0 || outcome > 0) error_ = outcome;
   }
   // A rank of another size would not hear of a refusal, so that waits for the next run to meet it again.
   if (has_stranger_) return lacks_data_ || error_ != 0 ? COLLTOOL_FAILED : COLLTOOL_DONE;
   run.ring.note_all_entered();
-  refusal_ = error_;
+  refusal_ = std::max(error_, 0);
   return COLLTOOL_DONE;
 }
 
@@ -107,11 +96,13 @@ colltool_progress SingleCopy::advance_stage(Run& run) {
   const colltool_call& call = run.call();
   switch (stage_) {
     case Stage::post_addresses: {
-      Addresses own{reinterpret_cast<uintptr_t>(run.send()), reinterpret_cast<uintptr_t>(run.recv())};
+      Addresses own{reinterpret_cast<uintptr_t>(run.send()), reinterpret_cast<uintptr_t>(run.recv()),
+                    call.packer != nullptr};
+      if (own.has_gaps) error_ = has_gaps;
       if (call.collective == COLLTOOL_BCAST) own.send = own.recv;
       if (call.collective == COLLTOOL_ALLGATHER && call.in_place != 0)
         own.send = own.recv + run.rank * call.bytes;
-      if (!try_post(run, addresses_position, own)) return COLLTOOL_WAITING;
+      if (!try_post(run.ring, addresses_position, call.bytes, own)) return COLLTOOL_WAITING;
       stage_ = Stage::transfer;
       return COLLTOOL_MOVED;
     }
@@ -120,7 +111,7 @@ colltool_progress SingleCopy::advance_stage(Run& run) {
       stage_ = Stage::post_outcome;
       [[fallthrough]];
     case Stage::post_outcome:
-      if (!try_post(run, outcome_position, error_)) return COLLTOOL_WAITING;
+      if (!try_post(run.ring, outcome_position, call.bytes, error_)) return COLLTOOL_WAITING;
       stage_ = Stage::collect_outcomes;
       step_ = 0;
       return COLLTOOL_MOVED;

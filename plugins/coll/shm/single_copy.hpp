@@ -9,8 +9,9 @@ namespace shm {
 
 class SingleCopy {
  public:
-  // The system may refuse a copy that it allowed at set-up. All ranks learn of it in the same run, which
-  // ends with this set, and must be done again in another way.
+  // After a run that is done, and alike on all ranks: whether it must be done again in another way. A rank's
+  // buffer may have gaps, or the system may refuse a copy that it allowed at set-up.
+  bool was_in_vain() const { return error_ != 0; }
   bool was_refused() const { return refusal_ != 0; }
   int refusal() const { return refusal_; }
 
@@ -29,6 +30,7 @@ class SingleCopy {
   struct Addresses {
     uint64_t send;
     uint64_t recv;
+    bool has_gaps;
   };
   // Between this rank and one peer, which may be itself.
   struct Transfer {
