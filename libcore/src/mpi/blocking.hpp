@@ -18,9 +18,13 @@ template <Collective C, typename HostFunction, typename... Given>
   const Arguments a = arguments_of<C>(given...);
   return guarded(
       a.comm, [&]() __attribute__((always_inline)) {
-        const auto [communicator, refusal] = Communicator::admit(a.comm, /*may_wait=*/true);
+        const Communicator::Admission admission =
+            Communicator::admit_blocking(a.comm, [=] { return arguments_of<C>(given...); });
+        Communicator* communicator = admission.communicator;
         if (communicator == nullptr) [[unlikely]]
-          return run_unserved(arguments_of<C>(given...), refusal, [=] { return host_function(given...); });
+          return run_unserved(arguments_of<C>(given...), admission.refusal,
+                              [=] { return host_function(given...); });
+        if (communicator->skips_to_host(C, /*is_blocking=*/true)) return host_function(given...);
         communicator->call.translate<C>(a);
         return team::start(
             communicator->call, C, Form::blocking,

@@ -89,7 +89,13 @@ int Communicator::keyval() {
 
 std::shared_ptr<Communicator> Communicator::make_child(bool is_counted) {
   auto child = std::make_shared<Communicator>(context_, std::nullopt, nullptr);
-  if (is_counted && id_) child->id_ = hash_combine(*id_, ++children_);
+  if (is_counted && id_) {
+    child->id_ = hash_combine(*id_, ++children_);
+    // Not where the user chooses or checks, nor where the host MPI would wait without yielding.
+    child->probation_ = probation_.of_child(
+        children_, refusal_ == nullptr && context_->has_only_default_rules() &&
+                       !context_->conditions().oversubscribed && !runtime.observers->needs_teams());
+  }
   child->driver = driver;
   return child;
 }
@@ -214,6 +220,17 @@ Communicator::Admission Communicator::admit_uncached(MPI_Comm comm, bool may_wai
   if (communicator->refusal_ != nullptr) return {.refusal = communicator->refusal_};
   communicator->team();
   return {communicator};
+}
+
+Communicator::Admission Communicator::admit_unsettled(const Arguments& arguments) {
+  Communicator* known = find(arguments.comm);
+  if (known != nullptr && known->probation_.leaves_to_host(arguments)) {
+    known->call.algorithm = nullptr;
+    return {.refusal = Probation::note};
+  }
+  const Admission admission = admit(arguments.comm, /*may_wait=*/true);
+  if (admission.communicator != nullptr) admission.communicator->is_settled_ = true;
+  return admission;
 }
 
 Communicator& Communicator::served(MPI_Comm comm) {

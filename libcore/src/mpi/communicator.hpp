@@ -7,6 +7,7 @@
 
 #include "mpi/call.hpp"
 #include "mpi/exchange.hpp"
+#include "mpi/probation.hpp"
 #include "mpi/runtime.hpp"
 #include "team/team.hpp"
 
@@ -36,7 +37,15 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
       return {known};
     return admit_uncached(comm, may_wait);
   }
-  // The same, but throws Error unless colltool serves it.
+  // The same for a blocking collective, which may also be refused on probation.
+  template <typename MakeArguments>
+  [[gnu::always_inline]] static Admission admit_blocking(MPI_Comm comm, MakeArguments make_arguments) {
+    Communicator* known = cached(comm);
+    if (known != nullptr && known->is_settled_) [[likely]]
+      return {known};
+    return admit_unsettled(make_arguments());
+  }
+  // As `admit`, but throws Error unless colltool serves it.
   static Communicator& served(MPI_Comm comm);
 
   // Gives `comm` a context that was made on it.
@@ -96,6 +105,13 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   // Collective: agrees on tags now if a nonblocking call, which cannot wait for that, may need them.
   void take_tags_early();
 
+  // If true, the call is for the host MPI, and needs no translation.
+  [[gnu::always_inline]] bool skips_to_host(Collective collective, bool is_blocking) {
+    if (!call.team->leaves_all_to_host(collective, is_blocking) || runtime.observer != nullptr) return false;
+    call.algorithm = nullptr;
+    return true;
+  }
+
   // For each blocking call in turn. Its `team` is set once there is one, and its `algorithm` also tells what
   // served the latest call of another form.
   Call call;
@@ -110,6 +126,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   static std::array<CacheEntry, 1 << cache_bits> cache_;
 
   static Admission admit_uncached(MPI_Comm comm, bool may_wait);
+  static Admission admit_unsettled(const Arguments& arguments);
   static int keyval();
   static int copy_attribute(MPI_Comm, int, void*, void* parent, void* child, int* flag);
   static Communicator& set_attribute(MPI_Comm comm, std::shared_ptr<Communicator> communicator);
@@ -121,6 +138,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   void forget();
   team::Team& make_team();
 
+  bool is_settled_ = false;  // It has a team, and no probation.
+  Probation probation_;
   std::shared_ptr<team::Context> context_;
   Exchange exchange_{MPI_COMM_NULL};
   std::shared_ptr<const team::Membership> membership_;

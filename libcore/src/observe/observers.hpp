@@ -11,7 +11,8 @@ class Observers final : public team::Observer {
   Observers(const Settings& settings, engine::Clock& clock);
 
   // Whether any call need be shown to this.
-  bool is_needed() const { return is_reporting || is_checking_ || is_verifying_; }
+  bool is_needed() const { return is_reporting || needs_teams(); }
+  bool needs_teams() const { return is_checking_ || is_verifying_; }
   bool is_reporting = false;
 
   // For the making of a persistent call, whose starts may come in any order and are not compared.

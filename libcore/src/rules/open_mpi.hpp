@@ -5,7 +5,7 @@
 
 namespace colltool::rules {
 
-// colltool's collectives, then the five neighbourhood ones, which no rules can serve.
+// Their names by id, which is colltool's too.
 const std::vector<std::string>& open_mpi_collectives();
 // Open MPI's own matching: exact case, and any suffix after some names.
 std::optional<int> find_open_mpi_collective(std::string_view word);

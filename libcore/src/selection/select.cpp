@@ -206,6 +206,12 @@ std::vector<SizeRange> select(const Policy& policy, const registry::Registry& re
   return selector.ranges();
 }
 
+bool has_only_default_rules(const Policy& policy) {
+  return std::ranges::all_of(policy.layers(), [](const Policy::Layer& layer) {
+    return layer.source == Policy::Source::defaults || layer.file.rules.empty();
+  });
+}
+
 bool plans_on_one_node(const Policy& policy, const registry::Registry& registry) {
   const auto is_planner = [](const Algorithm* algorithm) { return algorithm->plan != nullptr; };
   for (Collective collective : all_collectives) {

@@ -23,6 +23,8 @@ std::shared_ptr<const Policy> decode_policy(const std::string& gathered);
 // Whether any rule could choose a planner for a communicator on one node, which then needs tags.
 bool plans_on_one_node(const Policy& policy, const registry::Registry& registry);
 
+bool has_only_default_rules(const Policy& policy);
+
 struct TeamFacts {
   rules::Level level = rules::Level::global_communicator;
   int ranks = 1;

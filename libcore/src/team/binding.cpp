@@ -19,6 +19,12 @@ bool treats_ordinary_calls_alike(const Candidate& candidate, uint64_t largest_el
          (algorithm->max_element_bytes == 0 || algorithm->max_element_bytes >= largest_element_bytes);
 }
 
+bool has_only_the_host(const SelectionTable& table) {
+  return std::ranges::all_of(table, [](const selection::SizeRange& range) {
+    return std::ranges::find(range.chain, "", &Candidate::refusal)->algorithm == nullptr;
+  });
+}
+
 const char* note_on(const Candidate& chosen, const char* first_refusal) {
   if (first_refusal != nullptr)
     return interned(std::string("the rules' first choice cannot serve: ") + first_refusal);
@@ -39,6 +45,8 @@ const SharedBinding& Team::bind_exactly(const colltool_call& call, Circumstances
   SharedBinding& for_range = selection.ranges[index].bindings[circumstances.is_blocking ? 1 : 0];
   const bool is_disabled =
       parent_ == nullptr && context_.is_disabled(call.collective, circumstances.is_blocking);
+  if (parent_ == nullptr && (is_disabled || has_only_the_host(*selection.table)))
+    all_for_host_[circumstances.is_blocking ? 1 : 0] |= 1U << call.collective;
   if (is_disabled && for_range) return for_range;
   const auto binding = std::make_shared<engine::Binding>();
   if (is_disabled) {

@@ -72,6 +72,7 @@ std::shared_ptr<const selection::Policy> Context::policy() {
 void Context::replace_policy(std::shared_ptr<const selection::Policy> policy) {
   const std::scoped_lock lock(mutex_);
   plans_on_one_node_ = selection::plans_on_one_node(*policy, process_.registry);
+  has_only_default_rules_ = selection::has_only_default_rules(*policy);
   configuration_.policy = std::move(policy);
   tables_.clear();
 }

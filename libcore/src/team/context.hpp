@@ -57,6 +57,7 @@ class Context : public std::enable_shared_from_this<Context> {
   std::shared_ptr<const SelectionTable> table(const selection::TeamFacts& facts, Collective collective);
   // Whether the rules may choose a planner for a team on so many nodes.
   bool may_plan(int nodes) const { return nodes > 1 || plans_on_one_node_; }
+  bool has_only_default_rules() const { return has_only_default_rules_; }
 
  private:
   void read_disabled();
@@ -80,6 +81,7 @@ class Context : public std::enable_shared_from_this<Context> {
   std::mutex mutex_;  // for the policy and the tables
   std::map<std::pair<selection::TeamFacts, Collective>, std::shared_ptr<const SelectionTable>> tables_;
   std::atomic<bool> plans_on_one_node_{false};
+  std::atomic<bool> has_only_default_rules_{false};
 
   std::optional<engine::ProgressThread> thread_;
 };

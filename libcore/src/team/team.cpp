@@ -45,6 +45,7 @@ Team::Selection& Team::selection_for(Collective collective) {
 void Team::forget_selection(Collective collective) {
   COLLTOOL_INVARIANT(queue_.is_idle());
   ranges_[collective] = &unselected_;
+  for (uint32_t& collectives : all_for_host_) collectives &= ~(1U << collective);
   selections_[collective].ranges.clear();
   exact_bindings_.clear();
 }

@@ -42,6 +42,11 @@ class Team {
     return bind_exactly(call, circumstances);
   }
 
+  // Whether it is known that the host MPI gets every such call, which then needs no description.
+  bool leaves_all_to_host(Collective collective, bool is_blocking) const {
+    return (all_for_host_[is_blocking ? 1 : 0] >> collective & 1) != 0;
+  }
+
   // The lane for the next nonblocking operation that may take any.
   int next_lane() { return static_cast<int>(nonblocking_plans_++ % engine::Queue::lane_count); }
   // Keeps this rank in step with peers that run a call in which it can have no part. It never waits. False if
@@ -99,6 +104,7 @@ class Team {
   static const Range unselected_;
   std::array<const Range*, collective_count> ranges_;  // the first of each selection
   int ranks_;
+  std::array<uint32_t, 2> all_for_host_{};  // nonblocking and blocking: a bit for each collective
   Context& context_;
   std::shared_ptr<const Membership> membership_;
   uint64_t id_;

@@ -8,7 +8,11 @@ namespace {
 using namespace mpi;
 
 int start_nonblocking(const Arguments& arguments, MPI_Request* handle, HostCall hand_to_host) {
-  if (handle == nullptr) return hand_to_host();
+  Communicator* known = Communicator::cached(arguments.comm);
+  if (handle == nullptr || (known != nullptr && known->call.team != nullptr &&
+                            known->skips_to_host(arguments.collective, /*is_blocking=*/false))) {
+    return hand_to_host();
+  }
   return guarded(arguments.comm, [&] {
     Communicator* on = nullptr;
     Request::Owner request = make_request(arguments, Form::nonblocking, /*must_progress=*/true, on);
