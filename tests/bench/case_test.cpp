@@ -8,8 +8,8 @@
 namespace colltool::bench {
 
 TEST_CASE("calls are named singly or in groups, and none comes twice") {
-  CHECK(parse_calls({"all"}).size() == 51);
-  CHECK(parse_calls({"persistent", "bcast_init"}).size() == 17);
+  CHECK(parse_calls({"all"}).size() == 66);
+  CHECK(parse_calls({"persistent", "bcast_init"}).size() == 22);
   const std::vector<Call> expected = {{COLLTOOL_BCAST, Form::nonblocking}, {COLLTOOL_SCAN, Form::persistent}};
   CHECK(parse_calls({"MPI_Ibcast", " scan_init"}) == expected);
   CHECK_THROWS_AS(parse_calls({"ibcast_init"}), UsageError);

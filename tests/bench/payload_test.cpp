@@ -39,6 +39,10 @@ struct Group {
       for (int i = 0; i < count; ++i) got(to, 0)[i] = (from == 0 ? 0 : got(to, 0)[i]) + operand[i];
     } else if (name == "bcast" || name.starts_with("scatter")) {
       if (from == root) std::memmove(got(to, 0), name == "bcast" ? got(root, 0) : sent(root, to), count * 4);
+    } else if (name.starts_with("neighbor")) {
+      const int block = from == (to + 1) % ranks ? 1 : 0;
+      if (block == 1 || to == (from + 1) % ranks)
+        std::memcpy(got(to, block), sent(from, name.starts_with("neighbor_alltoall") ? block : 0), count * 4);
     } else {
       std::memcpy(got(to, from), sent(from, name.starts_with("alltoall") ? to : 0), count * 4);
     }

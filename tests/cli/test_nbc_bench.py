@@ -14,7 +14,7 @@ class NbcBench(harness.Case):
     def test_every_call_runs_in_every_form(self):
         found = self.colltool_json(*QUICK, "-c", "all", "-s", "3000", "--root", 1, "--only", "latency")
         rows = found["latency"]
-        self.assertEqual(len({row["collective"] for row in rows}), 51)
+        self.assertEqual(len({row["collective"] for row in rows}), 66)
         self.assertEqual({(row["component"], row["not_run"]) for row in rows}, {("shm", None)})
         compared = [row for row in rows if not row["host_not_run"]]
         self.assertTrue(all(row["collective"].endswith("_init") for row in rows if row not in compared))

@@ -111,7 +111,7 @@ class Matrix(Case):
             {(each["component"], each["collective"], each["algorithm"]): each["result"] for each in results},
             {key: "verified" if form == "planner" else "not covered" for key, form in offered.items()},
         )
-        self.assertEqual(len({each["collective"] for each in results if each["component"] == "p2p"}), 17)
+        self.assertEqual(len({each["collective"] for each in results if each["component"] == "p2p"}), 22)
 
     def test_quick(self):
         self.check_all("--quick")

@@ -25,7 +25,7 @@ class Plugins(harness.Case):
         found = self.components()
         self.assertEqual(set(found), {"hier", "p2p", "shm"})
         for name in ("p2p", "shm"):
-            self.assertEqual(len({entry["collective"] for entry in found[name]["algorithms"]}), 17)
+            self.assertEqual(len({entry["collective"] for entry in found[name]["algorithms"]}), 22)
 
     def test_listing(self):
         sample = self.components(env=WITH_SAMPLE)["sample"]

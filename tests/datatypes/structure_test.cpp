@@ -213,6 +213,55 @@ TEST_CASE_FIXTURE(OneProcess, "a random type is one run, or dense, exactly if MP
   CHECK(permuted > 50);
 }
 
+TEST_CASE_FIXTURE(OneProcess, "any range of a random type is copied to any other as the host packs them") {
+  int pairs = 0;
+  for (int seed = 0; seed < 3000; ++seed) {
+    INFO("seed ", seed);
+    TypeMaker maker(seed);
+    std::mt19937 random(seed);
+    std::array<const TypeInfo*, 2> infos{};
+    for (const TypeInfo*& info : infos) {
+      MPI_Datatype type =
+          maker.make(static_cast<int>(random() % TypeMaker::constructor_count), false, seed % 3);
+      MPI_Type_commit(&type);
+      info = inspect_type(type);
+    }
+    constexpr int64_t reach = 50000;
+    const auto suits = [](const TypeInfo* info) {
+      return info->map && info->size != 0 && info->true_extent + std::abs(info->extent) < 20000;
+    };
+    if (!std::ranges::all_of(infos, suits)) continue;
+    const std::vector<int64_t> to = packed_offsets(*infos[0]), from = packed_offsets(*infos[1]);
+    std::vector<uint8_t> source(2 * reach), target(2 * reach);
+    for (const int64_t offset : from) source[reach + offset] = 1 + random() % 255;
+    std::vector<uint8_t> expected = target;
+    const size_t to_start = random() % to.size(), from_start = random() % from.size();
+    const size_t bytes = 1 + random() % std::min(to.size() - to_start, from.size() - from_start);
+    for (size_t at = 0; at < bytes; ++at)
+      expected[reach + to[to_start + at]] = source[reach + from[from_start + at]];
+    strided::copy(memory_of(&target[reach], 2, *infos[0], to_start),
+                  memory_of(&source[reach], 2, *infos[1], from_start), bytes);
+    REQUIRE((target == expected));
+    ++pairs;
+  }
+  CHECK(pairs > 1500);
+}
+
+TEST_CASE_FIXTURE(OneProcess,
+                  "a regular type takes one run at any size, and an endless list is left to the host") {
+  std::vector<int> places(3 << 19);
+  for (const bool is_regular : {true, false}) {
+    for (int at = 0; at < std::ssize(places); ++at)
+      places[at] = 5 * at + (is_regular ? 0 : at / 2 % 2 * (at % 2 + 1));
+    MPI_Datatype type{};
+    MPI_Type_create_indexed_block(static_cast<int>(places.size()), 1, places.data(), MPI_SHORT, &type);
+    MPI_Type_commit(&type);
+    const strided::SharedMap map = inspect_type(type)->map;
+    CHECK((map ? map->runs().size() : 0) == (is_regular ? 1 : 0));
+    MPI_Type_free(&type);
+  }
+}
+
 TEST_CASE_FIXTURE(OneProcess, "size does not hide a type's order") {
   for (const bool is_swapped : {false, true}) {
     constexpr MPI_Aint half = MPI_Aint{1} << 32;

@@ -13,6 +13,9 @@ def page(name):
     return (MAN / f"{name}.scd").read_text().replace("\\_", "_")
 
 
+BUILD_OPTIONS = {"mpi_compilers", "find_mpis"}
+
+
 class Manual(harness.Case):
     def help_of(self, *words):
         """The options of a command and of its subcommands, and the names of those."""
@@ -49,7 +52,7 @@ class Manual(harness.Case):
         self.assertEqual([name for name in names if f"*{name}*" not in text and not per_collective.search(name)], [])
         self.assertIn("_module", text)
         variables = {name.lower() for file in MAN.glob("*.[157].scd") for name in re.findall(r"COLLTOOL_(\w+)=", page(file.stem))}
-        self.assertEqual({name for name in variables if not name.startswith("plugin_")} - {*names, "name"}, set())
+        self.assertEqual({name for name in variables if not name.startswith("plugin_")} - {*names, "name", *BUILD_OPTIONS}, set())
 
     def test_every_function(self):
         text = " ".join(page(file.stem) for file in MAN.glob("*.scd"))

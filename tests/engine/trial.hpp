@@ -8,6 +8,7 @@
 
 #include "base/collective.hpp"
 #include "base/hash.hpp"
+#include "plan/neighbors.hpp"
 
 namespace colltool::testing {
 
@@ -43,7 +44,8 @@ class Trial {
   Trial(const TrialShape& shape, int rank, int ranks) : shape_(shape), rank_(rank), ranks_(ranks) {
     const Collective c = shape.collective;
     const bool is_root = !has_root(c) || rank == shape.root;
-    const bool may_be_in_place = !has_all_pairs() && c != COLLTOOL_BCAST && c != COLLTOOL_BARRIER;
+    const bool may_be_in_place =
+        !has_all_pairs() && !is_among_neighbors(c) && c != COLLTOOL_BCAST && c != COLLTOOL_BARRIER;
     operands.call = {sizeof operands.call,
                      c,
                      has_root(c) ? shape.root : 0,
@@ -51,9 +53,12 @@ class Trial {
                      shape.commutes || !is_reduction(c),
                      is_reduction(c) ? trial_element_bytes : 1};
     operands.reducer = shape.commutes ? &trial_reducer<true> : &trial_reducer<false>;
-    if (c != COLLTOOL_ALLTOALLV && c != COLLTOOL_ALLTOALLW)
+    if (c != COLLTOOL_ALLTOALLV && c != COLLTOOL_ALLTOALLW && !is_among_neighbors(c))
       operands.call.bytes = scatters() ? bytes(shape.root, rank) : bytes(rank, rank);
-    is_reduction(c) ? prepare_reduction() : c == COLLTOOL_BCAST ? prepare_bcast() : prepare_blocks();
+    is_among_neighbors(c) ? prepare_edges()
+    : is_reduction(c)     ? prepare_reduction()
+    : c == COLLTOOL_BCAST ? prepare_bcast()
+                          : prepare_blocks();
     sent_ = send_;
     operands.send = send_.data();
     operands.recv = recv_.data();
@@ -100,6 +105,30 @@ class Trial {
     const auto* first =
         reinterpret_cast<const unsigned char*>(&noise[(key(from, to) >> 8) % (noise.size() / 2)]);
     return {first, first + bytes(from, to)};
+  }
+
+  // A sparse graph with loops and repeated edges. Its blocks are keyed like those of further ranks.
+  void prepare_edges() {
+    const auto edges = [&](int from, int to) {
+      return std::max<int>(hash_combine(hash_combine(shape_.seed, to), from) % 5, 2) - 2;
+    };
+    std::vector<int32_t> targets, sources;
+    for (int distance = 0; distance < ranks_; ++distance) {
+      const int target = (rank_ + distance) % ranks_, source = (rank_ + ranks_ - distance) % ranks_;
+      for (int edge = 0; edge < edges(rank_, target); ++edge) {
+        targets.push_back(target);
+        append(send_, send_blocks_, data(rank_ + ranks_ * (2 * target + edge), 0), 4);
+      }
+      for (int edge = 0; edge < edges(source, rank_); ++edge) {
+        sources.push_back(source);
+        append(expected_, recv_blocks_, data(source + ranks_ * (2 * rank_ + edge), 0), 4);
+      }
+    }
+    recv_.assign(expected_.size(), untouched);
+    neighbors_ = std::make_unique<plan::Neighbors>(targets, sources);
+    operands.call.send_blocks = send_blocks_.data();
+    operands.call.recv_blocks = recv_blocks_.data();
+    operands.call.neighbors = neighbors_->get();
   }
 
   void prepare_bcast() {
@@ -159,6 +188,7 @@ class Trial {
   }
 
   TrialShape shape_;
+  std::unique_ptr<plan::Neighbors> neighbors_;
   int rank_;
   int ranks_;
   Bytes send_, sent_, recv_, expected_;

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <thread>
 
+#include "host.hpp"
+
 namespace generated {
 namespace {
 
@@ -70,7 +72,9 @@ void any_step(Step& step) {
   const Choice* chosen = choices;
   for (; draw >= chosen->weight; ++chosen) draw -= chosen->weight;
   const bool is_allowed = !chosen->needs_first_thread || step.program.thread_name.empty();
-  (is_allowed ? chosen->run : any_collective)(step);
+  // Open MPI 4's windows fail under MPI_THREAD_MULTIPLE, and those of disjoint communicators share a file.
+  const bool host_fails = host::open_mpi == 4 && chosen->run == one_sided_calls;
+  (is_allowed && !host_fails ? chosen->run : any_collective)(step);
 }
 
 }  // namespace

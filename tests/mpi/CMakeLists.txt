@@ -21,4 +21,4 @@ colltool_test_module(fake_gpu fake_gpu.c)
 target_include_directories(fake_gpu PRIVATE ${PROJECT_SOURCE_DIR}/libcore/src)
 colltool_mpi_program(sessions sessions.c)
 
-colltool_script_tests(gpu requests sessions faults nodes nonblocking one_node unharmed)
+colltool_script_tests(gpu requests sessions faults neighbors nodes nonblocking one_node unharmed)

@@ -7,6 +7,9 @@ import harness
 
 COLLECTIVES = """barrier bcast gather gatherv scatter scatterv allgather allgatherv alltoall alltoallv alltoallw
 reduce allreduce scan exscan reduce_scatter_block reduce_scatter""".split()
+NEIGHBORHOOD = [f"neighbor_{name}" for name in ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")]
+# By default a rank that is alone leaves its calls to the host.
+ALONE_TOO = ["collective: all, component: shm"]
 PLAIN = harness.program("conformance")
 WITH_API = harness.program("conformance_api")
 
@@ -67,9 +70,10 @@ class MpiCase(harness.Case):
             self.assertEqual(components(result, collective), {component}, f"{collective}: {strays[:1]}")
 
     def algorithms(self, component):
-        """The component's algorithms, by collective."""
+        """The component's algorithms, by collective, without those that need a topology."""
         (offer,) = [entry for entry in self.colltool_json("plugins")["components"] if entry["name"] == component]
         found = {}
         for algorithm in offer["algorithms"]:
-            found.setdefault(algorithm["collective"], []).append(algorithm)
+            if algorithm["collective"] in COLLECTIVES:
+                found.setdefault(algorithm["collective"], []).append(algorithm)
         return found

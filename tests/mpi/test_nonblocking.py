@@ -1,7 +1,7 @@
 """Nonblocking and persistent collectives, through the preload and through the C API."""
 
 import harness
-from mpi_case import COLLECTIVES, PLAIN, WITH_API, MpiCase, components, notices, settings
+from mpi_case import ALONE_TOO, COLLECTIVES, PLAIN, WITH_API, MpiCase, components, notices, settings
 
 ALL_P2P = ["collective: all, component: p2p"]
 SWEEP = "bytes=24 rounds=3 drawn bytes=2000 drawn bytes=70000 drawn"
@@ -29,11 +29,11 @@ class Preload(MpiCase):
         for ranks in (1, 2, 3, 5):
             with self.subTest(ranks=ranks):
                 words = "form=nonblocking operations=predefined roots most=65536 sizes barrier_holds mixed_requests"
-                self.assert_served(self.served(ranks, words), "shm", name="i{}")
+                self.assert_served(self.served(ranks, words, rules=ALONE_TOO), "shm", name="i{}")
 
     def test_as_the_first_collective(self):
         words = " ".join(f"comm={kind} once" for kind in ("world", "dup", "halves", "reversed", "cart", "idup"))
-        self.assert_served(self.served(3, "form=nonblocking " + words), "shm", name="i{}")
+        self.assert_served(self.served(3, "form=nonblocking " + words, rules=ALONE_TOO), "shm", name="i{}")
 
     def test_without_a_report(self):
         words = f"form=nonblocking {HOST_HANDLES} roots most=4096 sizes mixed_requests {FREED_EARLY} blocked_in_host"
@@ -90,10 +90,21 @@ class Drivers(MpiCase):
         self.for_each_driver(3, words, "shm", api)
         self.for_each_driver(5, words, "p2p", api, rules=ALL_P2P, env=harness.fake_nodes(2, blocks=False))
 
-    @harness.needs_mpich
-    def test_the_preload_leaves_only_users_operations_to_the_host(self):
-        result = self.served(3, "form=nonblocking only=reduce,allreduce,reduce_scatter operand_order freed_early")
-        self.assert_served(result, "shm", ["ibcast", "ialltoallw"])
+    def test_users_operations(self):
+        reductions = [c for c in COLLECTIVES if "reduce" in c]
+        cases = "bytes=9600 operand_order rounds=4 drawn"
+        words = f"only={','.join(reductions)} form=nonblocking {cases} form=init {cases}"
+        for ranks, level in ((2, "form=nonblocking freed_early"), (4, ""), (3, "threads=multiple form=nonblocking freed_early")):
+            with self.subTest(ranks=ranks):
+                result = self.served(ranks, f"{level} {words}")
+                for name in ("i{}", "{}_init"):
+                    self.assert_served(result, "shm", reductions, name)
+
+    def test_a_long_users_operation_needs_the_thread_level(self):
+        words = "form=nonblocking only=allreduce types=forward bytes=2000000 operand_order"
+        left = [row for row in self.served(2, words).calls if row["component"] == "native"]
+        self.assertEqual([(row["min_bytes"], "MPI_THREAD_MULTIPLE" in row["reason"]) for row in left], [(2000000, True)])
+        self.assert_served(self.served(2, "threads=multiple " + words), "shm", ["iallreduce"])
 
     def test_levels_in_the_background(self):
         words = "threads=multiple only=barrier,bcast,reduce,allreduce operations=predefined rounds=3 drawn"

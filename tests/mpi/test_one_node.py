@@ -4,9 +4,10 @@ import os
 
 import harness
 import toolchain
-from mpi_case import COLLECTIVES, MpiCase, components, figure, settings
+from mpi_case import ALONE_TOO, COLLECTIVES, MpiCase, components, figure, settings
 
 EVERYTHING = "once roots sizes operand_order descriptions pair_types number_types same_bits barrier_holds"
+EVERYTHING += " fortran_logicals unlisted_types host_packs_in_pieces"
 
 
 class OneNode(MpiCase):
@@ -14,7 +15,14 @@ class OneNode(MpiCase):
         for ranks in (1, 2, 3, 5):
             with self.subTest(ranks=ranks):
                 words = EVERYTHING + (" barrier_serves_messages" if ranks > 1 else "")
-                self.assert_served(self.served(ranks, words), "shm")
+                self.assert_served(self.served(ranks, words, rules=ALONE_TOO), "shm")
+
+    def test_one_rank_stays_with_the_host(self):
+        self.assert_served(self.served(1, "types=forward operations=predefined once"), "native")
+
+    @toolchain.needs_plain_build
+    def test_gaps_take_no_copy(self):
+        self.assert_served(self.served(2, "gaps_take_no_copy"), "shm", ["alltoall", "ibcast"])
 
     def test_without_a_report(self):
         for ranks in (2, 3):
@@ -51,7 +59,7 @@ class OneNode(MpiCase):
 
     def test_kinds_of_communicators(self):
         kinds = "self dup idup halves reversed cart shared group".split()
-        result = self.served(3, " ".join(f"comm={kind} bytes=8 drawn bytes=40000 drawn" for kind in kinds))
+        result = self.served(3, " ".join(f"comm={kind} bytes=8 drawn bytes=40000 drawn" for kind in kinds), rules=ALONE_TOO)
         self.assert_served(result, "shm")
         self.assertEqual({row["ranks"] for row in result.calls}, {1, 2, 3})
 
@@ -62,11 +70,22 @@ class OneNode(MpiCase):
 
     @toolchain.needs_plain_build
     def test_short_lived_communicators_leak_nothing(self):
-        self.assertEqual(components(self.served(2, "rounds=5000 short_lived")), {"shm"})
+        self.assertEqual(components(self.served(2, "rounds=5000 calls=9 short_lived")), {"native", "shm"})
+
+    def test_many_new_communicators_begin_with_the_host(self):
+        def counts(**options):
+            result = self.served(2, "rounds=100 calls=10 short_lived", env=settings(oversubscribed="no"), **options)
+            return {row["component"]: row["count"] for row in result.calls}
+
+        self.assertEqual(counts(), {"native": (110 - 32) * 8, "shm": 32 * 10 + (110 - 32) * 2})
+        self.assertEqual(counts(rules=ALONE_TOO), {"shm": 1100})
+        result = self.served(2, "new_communicators", env=settings(oversubscribed="no"))
+        for collective in COLLECTIVES:
+            self.assertEqual(components(result, collective), {"native", "shm"}, collective)
 
     @harness.slow
     def test_many_short_lived_communicators(self):
-        self.assertEqual(components(self.served(2, "rounds=100000 short_lived")), {"shm"})
+        self.assertEqual(components(self.served(2, "rounds=100000 short_lived", rules=ALONE_TOO)), {"shm"})
 
     def test_as_many_communicators_as_the_host(self):
         ours, hosts = self.served(2, "most_communicators"), self.host(2, "most_communicators")

@@ -1,7 +1,7 @@
 """colltool's own requests in MPI's calls on requests, and MPI's persistent collectives."""
 
 import harness
-from mpi_case import COLLECTIVES, MpiCase, components, settings
+from mpi_case import ALONE_TOO, COLLECTIVES, MpiCase, components, settings
 
 SWEEP = "operations=predefined rounds=3 bytes=24 drawn bytes=70000 drawn"
 
@@ -22,7 +22,7 @@ class Persistent(MpiCase):
     def test_every_collective(self):
         for ranks in (1, 2, 3):
             with self.subTest(ranks=ranks):
-                self.assert_served(self.served(ranks, f"form=init {SWEEP} startall_mixed"), "shm", name="{}_init")
+                self.assert_served(self.served(ranks, f"form=init {SWEEP} startall_mixed", rules=ALONE_TOO), "shm", name="{}_init")
 
     def test_without_a_report(self):
         self.unreported(2, f"form=init {SWEEP} startall_mixed blocked_in_host")

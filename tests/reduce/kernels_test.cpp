@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cfenv>
 #include <cmath>
 #include <cstdint>
@@ -91,6 +92,21 @@ void check_against_single_elements(Operation operation, Element element, Instruc
   }
 }
 
+TEST_CASE("Fortran's logicals keep their compiler's value for true") {
+  for (const int32_t yes : {1, -1}) {
+    using Four = std::array<int32_t, 4>;
+    const auto combined = [&](Operation operation) {
+      Four left{0, 0, yes, yes}, right{0, yes, 0, yes};
+      const colltool_reducer* kernel = find_kernel(operation, logical32);
+      kernel->apply(kernel, right.data(), left.data(), right.data(), sizeof left);
+      return right;
+    };
+    CHECK(combined(logical_and) == Four{0, 0, 0, yes});
+    CHECK(combined(logical_or) == Four{0, yes, yes, yes});
+    CHECK(combined(logical_xor) == Four{0, yes, yes, 0});
+  }
+}
+
 TEST_CASE("kernels exist exactly where MPI defines the operation") {
   for (int e = 0; e < element_count; ++e) {
     const Element element{e};
@@ -99,9 +115,10 @@ TEST_CASE("kernels exist exactly where MPI defines the operation") {
       const bool defined = element <= uint64                ? operation <= bit_xor
                            : element <= long_double         ? operation <= max
                            : element <= complex_long_double ? operation <= product
-                           : element == boolean ? logical_and <= operation && operation <= logical_xor
-                           : element == byte    ? bit_and <= operation && operation <= bit_xor
-                                                : operation >= min_loc;
+                           : element == boolean || element == logical32
+                               ? logical_and <= operation && operation <= logical_xor
+                           : element == byte ? bit_and <= operation && operation <= bit_xor
+                                             : operation >= min_loc;
       CHECK((find_kernel(operation, element) != nullptr) == defined);
     }
   }
@@ -122,7 +139,7 @@ TEST_CASE("a kernel tells its own operation and element, and no other reducer ha
       ++named;
     }
   }
-  CHECK(named == 120);
+  CHECK(named == 123);
 }
 
 TEST_CASE("integers wrap, keep their sign in comparisons, and count as true unless zero") {

@@ -51,7 +51,7 @@ TEST_CASE("a faulty plugin is refused with its reason, and adds nothing") {
       {"no licence", [](Offer& o) { o.plugin.init = [](const colltool_host*) { return "no licence"; }; }},
       {"names the host MPI", [](Offer& o) { o.component.name = "native"; }},
       {"has no name", [](Offer& o) { o.algorithm.name = ""; }},
-      {"unknown collective", [](Offer& o) { o.algorithm.collective = static_cast<colltool_collective>(17); }},
+      {"unknown collective", [](Offer& o) { o.algorithm.collective = static_cast<colltool_collective>(22); }},
       {"listed twice", [](Offer& o) { o.algorithms[1] = &o.algorithm; }},
       {"one of `plan` and `direct`", [](Offer& o) { o.algorithm.plan = nullptr; }},
       {"needs `start`", [](Offer& o) { o.algorithm.plan = nullptr, o.algorithm.direct = &no_functions; }},

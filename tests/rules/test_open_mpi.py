@@ -122,6 +122,7 @@ class Differential(harness.Case):
                 rule["component"],
             )
             for rule in json.loads(result.stdout)["sources"][0]["rules"]
+            if rule["collective"] in COLLECTIVES
         ]
 
     def compare(self, target, library):

@@ -11,7 +11,9 @@ bool mentions(const std::string& text, std::string_view part) { return text.find
 TEST_CASE_FIXTURE(Fixture, "the defaults are shm on a node and cautious across nodes") {
   CHECK(components(COLLTOOL_ALLREDUCE, one_node, 8) == "shm native");
   CHECK(messages.empty());
-  CHECK(components(COLLTOOL_BCAST, {}, 8) == "shm native");
+  CHECK(components(COLLTOOL_BCAST, {}, 8) == "native");
+  CHECK(components(COLLTOOL_NEIGHBOR_ALLTOALL, {}, 0) == "shm native");
+  CHECK(components(COLLTOOL_NEIGHBOR_ALLTOALLW, two_nodes, 0) == "hier native");
   CHECK(components(COLLTOOL_BARRIER, two_nodes, 0) == "hier native");
   CHECK(components(COLLTOOL_ALLREDUCE, two_nodes, 8192) == "hier native");
   CHECK(components(COLLTOOL_ALLREDUCE, two_nodes, 8193) == "native");

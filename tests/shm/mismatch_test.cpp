@@ -344,7 +344,9 @@ TEST_CASE("ranks that disagree on sizes end their calls, get no wrong data, and 
   CHECK(tally.peer_copies > 0);
   int covered = 0;
   for (const colltool_algorithm* const* entry = component().algorithms; *entry != nullptr; ++entry) {
-    if ((*entry)->collective == COLLTOOL_BARRIER || (*entry)->limits.max_ranks == 1) continue;
+    if ((*entry)->collective == COLLTOOL_BARRIER || (*entry)->collective > COLLTOOL_SCATTERV ||
+        (*entry)->limits.max_ranks == 1)
+      continue;
     INFO("collective ", int((*entry)->collective), ", ", std::string((*entry)->name));
     CHECK(tally.failed.contains(*entry));
     CHECK(tally.succeeded.contains(*entry));

@@ -188,7 +188,7 @@ class Flattener {
   }
 
   bool append(TypeMap& map, const TypePart& part, uint64_t offset, uint64_t length) {
-    if (!part.map) return false;
+    if (!part.map) return length == 0;
     runs_left_ += std::ssize(map.runs());
     map.append(part.map, offset, length, part.extent);
     runs_left_ -= std::ssize(map.runs());

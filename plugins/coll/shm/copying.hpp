@@ -88,6 +88,14 @@ class Copying {
   static colltool_progress go_on(TeamState& team, colltool_progress progress) {
     CopyState& copy = team.copy;
     const SingleCopy& single_copy = team.pattern<SingleCopy>();
+    if (copy.stage == Stage::opening && team.pattern<Meeting>().has_stranger) {
+      // The ranks that do agree can still finish within this run, since a single copy needs no free slots.
+      copy.choice = nullptr;
+      copy.is_trial = false;
+      copy.stage = Stage::single_copy;
+      progress = leave_if_ended(team.run.ring, team.pattern<SingleCopy>().template start<C>(team.run));
+      if (progress == COLLTOOL_WAITING) return COLLTOOL_MOVED;
+    }
     while (progress == COLLTOOL_DONE) {
       if (copy.stage == Stage::opening) {
         copy.cost = {};

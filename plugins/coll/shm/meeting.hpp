@@ -1,5 +1,4 @@
-// Meeting: every rank posts a number and learns the largest. It fails on all ranks that take part unless all
-// do, with the same call.
+// Meeting: every rank posts a number and learns the largest.
 #pragma once
 
 #include "run.hpp"
@@ -9,10 +8,13 @@ namespace shm {
 class Meeting {
  public:
   int64_t number = 0;
+  // Set on all ranks that take part unless all do, with the same call. The run is then still open.
+  bool has_stranger = false;
 
   template <colltool_collective C>
   colltool_progress start(Run& run) {
     next_rank_ = -1;
+    has_stranger = false;
     return advance<C>(run);
   }
 
@@ -24,7 +26,8 @@ class Meeting {
     for (next_rank_ = std::max(next_rank_, 0); next_rank_ < run.ranks; ++next_rank_) {
       int64_t theirs = 0;
       const colltool_progress fetched = try_fetch(run.ring, next_rank_, position, label, theirs);
-      if (fetched != COLLTOOL_DONE) return posts && fetched == COLLTOOL_WAITING ? COLLTOOL_MOVED : fetched;
+      has_stranger = fetched == COLLTOOL_FAILED;
+      if (fetched != COLLTOOL_DONE) return posts || has_stranger ? COLLTOOL_MOVED : COLLTOOL_WAITING;
       number = std::max(number, theirs);
     }
     run.ring.note_all_entered();

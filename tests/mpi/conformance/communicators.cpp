@@ -52,7 +52,7 @@ const Case short_lived("short_lived", [] {
     for (int64_t round = 0; round < rounds; ++round) {
       MPI_Comm copy = MPI_COMM_NULL;
       MPI_Comm_dup(comm, &copy);
-      MPI_Barrier(copy);
+      for (int64_t call = number("calls", 1); call > 0; --call) MPI_Barrier(copy);
       MPI_Comm_free(&copy);
     }
   };
@@ -64,6 +64,30 @@ const Case short_lived("short_lived", [] {
   require(mapping_count() <= mappings + 2, "mappings grew");
   require(memory_figure("RssShmem") - shared <= 256 << 10, "shared memory grew");
   require(memory_figure("RssAnon") - own <= 256 << 10, "private memory grew");
+});
+
+// Ranks describe each call in ways of their own, and must still agree on when a new communicator is served.
+const Case new_communicators("new_communicators", [] {
+  uint32_t seed = 0;
+  for (int round = 0; round < 40; ++round) {
+    MPI_Comm copy = make_comm("dup");
+    MPI_Comm_free(&copy);
+  }
+  for (const Collective collective : chosen_collectives()) {
+    for (const int count : {3, 4095, 4096}) {
+      MPI_Comm made = make_comm(++seed % 2 == 0 ? "dup" : "reversed");
+      for (int call = 0; call < 10; ++call) {
+        run({.collective = collective,
+             .comm = made,
+             .count = count,
+             .root = has_root(collective) ? call % ranks : 0,
+             .in_place = call % 2 == 0 && has_root(collective) && !is_reduction(collective),
+             .seed = seed,
+             .as_one_element = rank % 2 == 0 && !is_reduction(collective)});
+      }
+      MPI_Comm_free(&made);
+    }
+  }
 });
 
 const Case most_communicators("most_communicators", [] {

@@ -136,6 +136,16 @@ const Case fortran_logicals("fortran_logicals", [] {
   compare_with_host<Logical>(MPI_LOGICAL, {MPI_LAND, MPI_LOR, MPI_LXOR});
 });
 
+// Fortran's kinds, and a type on which only the host MPI knows what an operation means.
+const Case unlisted_types("unlisted_types", [] {
+  MPI_Datatype real{}, integer{};
+  MPI_Type_create_f90_real(15, MPI_UNDEFINED, &real);
+  MPI_Type_create_f90_integer(9, &integer);
+  compare_with_host<double>(real, {MPI_SUM, MPI_MAX});
+  compare_with_host<int32_t>(integer, {MPI_SUM, MPI_MIN});
+  compare_with_host<char>(MPI_CHAR, {MPI_SUM, MPI_MAX});
+});
+
 // A sum whose rounding depends on the order has the same bits on all ranks, whoever arrives last.
 const Case same_bits("same_bits", [] {
   constexpr double terms[] = {1e16, 1, -1e16, 1};
