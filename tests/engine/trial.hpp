@@ -112,16 +112,24 @@ class Trial {
     const auto edges = [&](int from, int to) {
       return std::max<int>(hash_combine(hash_combine(shape_.seed, to), from) % 5, 2) - 2;
     };
+    const bool gathers = gathers_from_neighbors(shape_.collective);
+    const auto block = [&](int from, int to, int edge) {
+      return data(from + (gathers ? 0 : ranks_ * (2 * to + edge)), 0);
+    };
     std::vector<int32_t> targets, sources;
     for (int distance = 0; distance < ranks_; ++distance) {
       const int target = (rank_ + distance) % ranks_, source = (rank_ + ranks_ - distance) % ranks_;
       for (int edge = 0; edge < edges(rank_, target); ++edge) {
         targets.push_back(target);
-        append(send_, send_blocks_, data(rank_ + ranks_ * (2 * target + edge), 0), 4);
+        if (gathers && !send_blocks_.empty()) {
+          send_blocks_.push_back(send_blocks_.back());
+        } else {
+          append(send_, send_blocks_, block(rank_, target, edge), 4);
+        }
       }
       for (int edge = 0; edge < edges(source, rank_); ++edge) {
         sources.push_back(source);
-        append(expected_, recv_blocks_, data(source + ranks_ * (2 * rank_ + edge), 0), 4);
+        append(expected_, recv_blocks_, block(source, rank_, edge), 4);
       }
     }
     recv_.assign(expected_.size(), untouched);

@@ -19,7 +19,7 @@ struct Program {
     return single_copies;
   }
 
-  CopyChoice choice;
+  CopyChoice choice{64 << 10};
   uint64_t runs = 0;
 };
 
@@ -38,16 +38,17 @@ TEST_CASE("a way of copying that loses by far is tried more rarely, and a tie ch
 
 TEST_CASE("cold first calls do not decide the way of copying") {
   Program program;
-  program.make_calls(2, 900, 900);
-  program.make_calls(6, 100, 150);
+  CHECK(program.make_calls(32, 900, 150) == 0);
+  CHECK(program.make_calls(4, 100, 150) == 2);
   CHECK(program.make_calls(100, 100, 150) == 0);
 }
 
 TEST_CASE("a team whose buffers have gaps goes back to slots") {
-  CopyChoice choice(Way::single_copy);
-  choice.note_single_copy_impossible(2);
-  CHECK(choice.way() == Way::slots);
-  CHECK_FALSE(choice.is_on_trial(100));
+  Program program;
+  program.make_calls(50, 150, 100);
+  CHECK(program.choice.way() == Way::single_copy);
+  program.choice.note_single_copy_impossible(program.runs);
+  CHECK(program.make_calls(100, 150, 100) == 0);
 }
 
 }  // namespace

@@ -99,8 +99,11 @@ void Call::translate_among_neighbors(const Arguments& a) {
   const Neighborhood* neighborhood = Communicator::find(a.comm)->neighborhood();
   if (neighborhood == nullptr || a.send == MPI_IN_PLACE) return refuse(a.collective, 0);
   const auto view = [&](PackedSide& packed, bool is_send, const Neighborhood::Edges& edges) {
+    const bool is_one_block = is_send && gathers_from_neighbors(a.collective);
+    const auto count = static_cast<int>(edges.blocks.size());
     const SideView result = packed.describe(edge_blocks_.arrange(a, is_send, edges), Division::placed_blocks,
-                                            -1, static_cast<int>(edges.blocks.size()), Hazard::none);
+                                            -1, is_one_block ? std::min(count, 1) : count, Hazard::none);
+    if (is_one_block) packed.repeat_block(count);
     note_pieces(packed);
     return result;
   };

@@ -34,6 +34,9 @@ class PackedSide {
 
   // For uneven blocks.
   const colltool_block* blocks() const { return blocks_.data(); }
+  void repeat_block(int count) {
+    blocks_.resize(count, count != 0 ? colltool_block{blocks_[0]} : colltool_block{});
+  }
   bool is_in_pieces() const { return !pieces_.empty(); }
 
   // The rest is for a side in pieces.

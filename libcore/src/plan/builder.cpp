@@ -59,8 +59,13 @@ Neighbors copy_neighbors(const colltool_call& call, const Subgroup& group) {
 // The algorithm of the subgroup relies on these, as on those of a program's call.
 void check_block_sizes(const colltool_call& call, const SubgroupCall& stored, int rank,
                        uint64_t element_bytes) {
-  if (is_among_neighbors(call.collective)) return;
   const std::vector<colltool_block>&sent = stored.send_blocks, &received = stored.recv_blocks;
+  const auto is_first = [&](colltool_block block) {
+    return block.offset == sent[0].offset && block.bytes == sent[0].bytes;
+  };
+  require(!gathers_from_neighbors(call.collective) || std::ranges::all_of(sent, is_first),
+          "all targets must get the same block");
+  if (is_among_neighbors(call.collective)) return;
   if (!sent.empty() && !received.empty()) {
     require(sent[rank].bytes == received[rank].bytes, "the blocks for this rank itself differ in size");
   } else if (!sent.empty() || !received.empty()) {

@@ -88,9 +88,11 @@ class Catalogue {
   template <colltool_collective C>
   void add_reduction() {
     add_eager<ShortPosting, C>();
-    add_pipeline<Sliced, C>("sliced", "each rank reduces one slice of every chunk").suits = {
-        .min_ranks = 3, .min_bytes = 4 << 10};
-    add_pipeline<Posting, C>();
+    // Two ranks move as many bytes either way, but slices halve the work of a slow operation.
+    add_pipeline<Posting, C>().suits = {.max_ranks = 2,
+                                        .max_bytes = C == COLLTOOL_ALLREDUCE ? (32 << 10) - 1 : 0};
+    add_pipeline<Sliced, C>("sliced", "each rank reduces one slice of every chunk").suits = {.min_bytes =
+                                                                                                 4 << 10};
   }
 
   template <colltool_collective C>
@@ -133,12 +135,11 @@ Catalogue::Catalogue() {
   add_pipeline<Exchange, COLLTOOL_SCATTERV>();
   add_pipeline<Exchange, COLLTOOL_ALLTOALLV>();
   add_pipeline<Exchange, COLLTOOL_ALLTOALLW>();
-  // One kernel serves all five, on any number of ranks.
-  for (int id = COLLTOOL_NEIGHBOR_ALLGATHER; id <= COLLTOOL_NEIGHBOR_ALLTOALLW; ++id) {
-    colltool_algorithm& halo = add_pipeline<Halo, COLLTOOL_NEIGHBOR_ALLTOALLW>();
-    halo.collective = static_cast<colltool_collective>(id);
-    halo.limits = {};
-  }
+  add_pipeline<HaloPosting, COLLTOOL_NEIGHBOR_ALLGATHER>().limits = {};
+  add_pipeline<HaloPosting, COLLTOOL_NEIGHBOR_ALLGATHERV>().limits = {};
+  add_pipeline<Halo, COLLTOOL_NEIGHBOR_ALLTOALL>().limits = {};
+  add_pipeline<Halo, COLLTOOL_NEIGHBOR_ALLTOALLV>().limits = {};
+  add_pipeline<Halo, COLLTOOL_NEIGHBOR_ALLTOALLW>().limits = {};
 
   for (int id = 0; id <= COLLTOOL_SCATTERV; ++id) {
     add(static_cast<colltool_collective>(id), "self", "a local copy", self_kernel).limits = {.max_ranks = 1};

@@ -34,7 +34,8 @@ void Copier::trial(std::byte* to, const std::byte* from, size_t bytes) {
   if (is_streaming) {
     const bool streaming_wins = 100 * ordinary_cost_ > needed_advantage_percent * cost;
     streaming_votes_ = std::clamp(streaming_votes_ + (streaming_wins ? 1 : -1), 0, most_votes);
-    bytes_until_trial_ = bytes_between_trials;
+    const bool is_settled = streaming_votes_ == 0 || streaming_votes_ == most_votes;
+    bytes_until_trial_ = is_settled ? bytes_between_trials : bytes_between_trials / 8;
   }
   ordinary_cost_ = is_streaming ? 0 : std::max<int64_t>(cost, 1);
 }

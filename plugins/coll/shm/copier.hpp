@@ -59,7 +59,7 @@ class Copier {
   Stores stores_ = Stores::automatic;
   bool streams_into_result_ = false;
   int streaming_votes_ = 0;
-  int64_t bytes_until_trial_ = bytes_between_trials;
+  int64_t bytes_until_trial_ = bytes_between_trials / 2;
   int64_t ordinary_cost_ = 0;             // nanoseconds for each KiB, while the trial's second half is due
   std::atomic<bool> store_drain_{false};  // exchanged to make earlier stores complete
 };

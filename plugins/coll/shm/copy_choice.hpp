@@ -15,12 +15,11 @@ enum class Way : uint8_t { slots, single_copy };
 // For one collective, and sizes within a factor of two.
 class CopyChoice {
  public:
-  explicit CopyChoice(Way first = Way::slots) : way_(first) {}
+  explicit CopyChoice(uint64_t bytes);
 
   bool is_on_trial(uint64_t runs) const { return runs >= next_trial_run_; }
-  // The way for the next call. A trial takes each twice in a row, since the first finds the caches as the
-  // other way left them.
-  Way way() const { return samples_ / 2 % 2 == 0 ? way_ : other(); }
+  // For the next call.
+  Way way() const { return samples_ < 0 || samples_ / repeats_ % 2 == 0 ? way_ : other(); }
 
   // The slowest rank's cost of a trial's call, for each byte.
   void note_cost(int64_t cost, uint64_t runs);
@@ -28,10 +27,11 @@ class CopyChoice {
 
  private:
   Way other() const { return way_ == Way::slots ? Way::single_copy : Way::slots; }
-  void end_trial(uint64_t runs, int64_t loss_percent);
+  void end_trial(uint64_t runs, int64_t pause_percent);
 
-  Way way_;
-  int samples_ = 0;
+  Way way_ = Way::slots;
+  int repeats_;  // of one way in a trial, since the first call finds the caches as the other way left them
+  int samples_;  // in this trial; negative while the first calls warm the slots up
   std::array<int64_t, 2> least_costs_{INT64_MAX, INT64_MAX};  // of `way_`, and of the other
   uint64_t first_trial_run_ = 0;
   uint64_t next_trial_run_ = 0;

@@ -50,10 +50,8 @@ class Copying {
   }
 
   static CopyChoice& choice_for(TeamState& team, uint64_t bytes) {
-    // On many ranks a single copy relieves the root, which would otherwise copy every block itself.
-    const bool relieves_root = (C == COLLTOOL_GATHER || C == COLLTOOL_SCATTER) && team.run.ranks >= 8;
-    const Way first = relieves_root ? Way::single_copy : Way::slots;
-    return team.copy.choices.try_emplace({C, std::bit_width(bytes)}, first).first->second;
+    const int bits = std::bit_width(bytes);
+    return team.copy.choices.try_emplace({C, bits}, std::bit_floor(bytes)).first->second;
   }
 
   // Time between polls counts only up to a limit, since the program may be computing.

@@ -1,4 +1,4 @@
-// Halo: the neighborhood collectives. A rank does work only for its own edges, and waits only for its
+// Halo: the neighborhood alltoalls. A rank does work only for its own edges, and waits only for its
 // neighbors.
 #pragma once
 

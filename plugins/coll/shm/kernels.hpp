@@ -13,6 +13,7 @@
 #include "copy_choice.hpp"
 #include "exchange.hpp"
 #include "halo.hpp"
+#include "halo_posting.hpp"
 #include "meeting.hpp"
 #include "posting.hpp"
 #include "single_copy.hpp"
@@ -44,7 +45,8 @@ struct TeamState {
 
   Run run;
   Barrier barrier;
-  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, Tree, SingleCopy, Meeting, Halo>
+  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, Tree, SingleCopy, Meeting, Halo,
+             HaloPosting>
       patterns;
   CopyState copy;
 };

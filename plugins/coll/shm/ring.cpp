@@ -10,6 +10,7 @@ bool Ring::map_slots() {
     map_region(team_, "slots", sizeof(Mailbox), sizeof(Mailbox), mailboxes_);
     if (!mailboxes_.empty()) own_ = mailboxes_[team_.rank];
     marks_.resize(team_.ranks);
+    is_neighbor_.resize(team_.ranks);
     slot_uses_.resize(slot_count);
   }
   return own_ != nullptr;
@@ -34,6 +35,8 @@ bool Ring::has_finished(int reader, const Use& use) {
 
 bool Ring::ask_readers(const Use& use) {
   if (slowest_.is_past(use)) return true;
+  if (use.reader == every_neighbor)
+    return std::ranges::all_of(neighbors_, [&](int reader) { return has_finished(reader, use); });
   if (use.reader != every_rank) return has_finished(use.reader, use);
   Mark slowest{run_, 0};
   for (int reader = 0; reader < team_.ranks; ++reader) {

@@ -34,7 +34,9 @@ inline constexpr size_t line_payload_bytes = 48;
 inline constexpr size_t eager_bytes = 1024;
 inline constexpr size_t bulk_bytes = 32 << 10;
 
+// A slot's reader is one rank, or one of these.
 inline constexpr int every_rank = -1;
+inline constexpr int every_neighbor = -2;
 
 inline void prefetch_for_writing(const std::byte* address) {
 #ifdef __x86_64__
@@ -96,6 +98,13 @@ class Ring {
 
   // Having seen every rank's slot of this run, we know that all left the runs before it, and need not ask.
   void note_all_entered() { slowest_ = {run_ - 1, 0}; }
+
+  // From now on, this rank is among `every_neighbor`.
+  void note_neighbor(int rank) {
+    if (rank == team_.rank || is_neighbor_[rank]) return;
+    is_neighbor_[rank] = true;
+    neighbors_.push_back(rank);
+  }
 
   Claim try_claim(Position position, size_t bytes) {
     const uint64_t stamp = first_stamp_ + position;
@@ -205,6 +214,8 @@ class Ring {
   std::vector<Mailbox*> mailboxes_;
   std::vector<std::byte*> bulk_;
   std::vector<Mark> marks_;  // as last seen, by rank
+  std::vector<bool> is_neighbor_;
+  std::vector<int> neighbors_;
   std::vector<Use> slot_uses_;
   std::vector<Use> bulk_uses_;
   bool has_tried_slots_ = false;

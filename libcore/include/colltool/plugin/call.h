@@ -77,7 +77,8 @@ struct colltool_packer {
  *   alltoallv, alltoallw   0                        send_blocks and recv_blocks
  *   reduce_scatter         this rank's block        send_blocks, in rank order from 0 with no gaps
  *   all five neighbor_     0                        instead one of send_blocks for each target, and one
- *                                                   of recv_blocks for each source; sent ones may overlap
+ *                                                   of recv_blocks for each source. In the allgathers
+ *                                                   all of send_blocks are the same
  *
  * `in_place` is this rank's own affair. A reduction then has its input in recv; a gather of any kind
  * has this rank's block in its place in recv; the root of a scatter receives nothing. It is never set
