@@ -1,3 +1,5 @@
-# compare.py builds its own copy for each MPI; this one keeps the source compiling.
-add_executable(compare_timing timing.c)
-target_link_libraries(compare_timing PRIVATE MPI::MPI_C)
+# compare.py builds its own copies for each MPI; these keep the sources compiling.
+foreach(name timing habits)
+  add_executable(compare_${name} ${name}.c)
+  target_link_libraries(compare_${name} PRIVATE MPI::MPI_C)
+endforeach()

@@ -27,18 +27,23 @@ from statistics import geometric_mean, median
 
 sys.dont_write_bytecode = True
 from installation import Installation, output_of
+from placement import Sample, by_placement, far_threshold
 from plot import draw, size_text
 
 BLOCKING = "barrier,bcast,reduce,allreduce,gather,scatter,allgather,alltoall,reduce_scatter_block"
+HABITS = {
+    "late": "32,1K,128K",
+    "cold": "2M,64M",
+    "user_op": "8,64K",
+    "user_op_nonblocking": "8,64K",
+    "new_communicator": "8,64K",
+    "persistent": "8,64K",
+    "many_in_flight": "64,64K",
+    "transpose": "4K,256K,4M",
+    "sparse": "64,64K",
+    "halo": "64,8K,512K",
+}
 Cell = tuple[str, int]
-
-
-@dataclasses.dataclass
-class Sample:
-    name: str
-    microseconds: float
-    hop_before: float
-    hop_after: float
 
 
 def named_value(word: str) -> tuple[str, str]:
@@ -65,8 +70,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--run-args", default="", metavar="WORDS", help="for `colltool run`, as in --run-args='--rules F'")
     parser.add_argument("--ranks", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=9, help="launches of each (default: 9)")
-    parser.add_argument("--calls", default=BLOCKING + ",ibcast,iallreduce,ialltoall", metavar="LIST")
-    parser.add_argument("--sizes", type=size_list, default="8,256,4K,64K,1M,4M", metavar="LIST", help="of a block")
+    parser.add_argument("--habits", action="store_true", help="time calls as programs make them, not in a tight loop")
+    parser.add_argument("--calls", metavar="LIST")
+    parser.add_argument("--sizes", type=size_list, metavar="LIST", help="of a block")
     parser.add_argument("--seconds", type=float, default=0.03, help="for one cell in one launch (default: 0.03)")
     parser.add_argument("--json", type=Path, metavar="FILE")
     parser.add_argument("--svg", type=Path, metavar="FILE")
@@ -76,7 +82,10 @@ def parse_options() -> argparse.Namespace:
         parser.error("each --mpi needs a name of its own, and --env and --launcher-args need one of those names")
     if any("=" not in value for _, value in options.env):
         parser.error("--env is NAME=VARIABLE=VALUE")
-    if any(call.removeprefix("i") not in BLOCKING.split(",") for call in options.calls.split(",")):
+    options.calls = options.calls or (",".join(HABITS) if options.habits else BLOCKING + ",ibcast,iallreduce,ialltoall")
+    if options.habits and not HABITS.keys() >= set(options.calls.split(",")):
+        parser.error(f"with --habits, --calls takes {','.join(HABITS)}")
+    if not options.habits and any(call.removeprefix("i") not in BLOCKING.split(",") for call in options.calls.split(",")):
         parser.error(f"--calls takes {BLOCKING}, each also with an i in front")
     if options.ranks < 2 or options.rounds < 1 or not options.seconds > 0:
         parser.error("it takes at least two ranks, one round and some seconds")
@@ -97,15 +106,16 @@ def prepare(options: argparse.Namespace, folder: Path) -> list[Installation]:
     ]
     output_of([options.colltool, "--version"])
     for peer in peers:
-        peer.build(folder, peers[0].header_options())
+        peer.build(Path(__file__).resolve().with_name("habits.c" if options.habits else "timing.c"), folder, peers[0].header_options())
     wrapper = [options.colltool, "run", *shlex.split(options.run_args), "--"]
     return [dataclasses.replace(peers[0], name="colltool", wrapper=wrapper), *peers]
 
 
 def collect(options: argparse.Namespace, contenders: list[Installation]) -> tuple[dict[Cell, list[Sample]], dict[str, str]]:
-    samples: dict[Cell, list[Sample]] = {
-        (call, size): [] for call in options.calls.split(",") for size in ([0] if "barrier" in call else options.sizes)
-    }
+    def sizes_of(call: str) -> list[int]:
+        return [0] if "barrier" in call else options.sizes or size_list(HABITS.get(call, "8,256,4K,64K,1M,4M"))
+
+    samples: dict[Cell, list[Sample]] = {(call, size): [] for call in options.calls.split(",") for size in sizes_of(call)}
     versions = dict.fromkeys((contender.name for contender in contenders), "")
     launchers = {contender.name: contender.launcher(options.ranks) for contender in contenders}
     for round_number in range(options.rounds):
@@ -123,22 +133,8 @@ def collect(options: argparse.Namespace, contenders: list[Installation]) -> tupl
     return samples, versions
 
 
-def far_threshold(samples: dict[Cell, list[Sample]]) -> float:
-    """The hop that divides near from far; infinite if the hops are all alike."""
-    hops = sorted(sample.hop_before for cell in samples.values() for sample in cell)
-    # The steepest rise over a tenth of the hops, so that a few strays neither make a gap nor fill one.
-    step = max(1, len(hops) // 10)
-    inner = [hop for hop in hops[step // 2 : len(hops) - step // 2] if hop > 0]
-    short, long = max(zip(inner, inner[step:]), key=lambda pair: pair[1] / pair[0], default=(1, 1))
-    return math.sqrt(short * long) if long > 1.8 * short else math.inf
-
-
 def compare_cell(samples: list[Sample], threshold: float, peers: int) -> dict:
-    times: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for sample in samples:
-        if (sample.hop_before > threshold) == (sample.hop_after > threshold):
-            placement = "any" if threshold == math.inf else "far" if sample.hop_before > threshold else "near"
-            times[placement][sample.name].append(sample.microseconds)
+    times = by_placement(samples, threshold)
     medians = {placement: {name: median(own) for name, own in by_name.items()} for placement, by_name in times.items()}
     ratios: dict[str, list[float]] = defaultdict(list)
     for by_name in medians.values():
@@ -189,7 +185,7 @@ def main() -> None:
     options = parse_options()
     with tempfile.TemporaryDirectory() as folder:
         samples, versions = collect(options, prepare(options, Path(folder)))
-    threshold = far_threshold(samples)
+    threshold = far_threshold(sample for cell in samples.values() for sample in cell)
     cells = [
         {"call": call, "bytes": size, **compare_cell(own, threshold, len(options.mpi))}
         for (call, size), own in samples.items()

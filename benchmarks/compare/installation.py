@@ -1,4 +1,4 @@
-"""Builds and launches timing.c with one MPI installation."""
+"""Builds and launches a timed program with one MPI installation."""
 
 import os
 import re
@@ -8,8 +8,6 @@ import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
-
-SOURCE = Path(__file__).resolve().with_name("timing.c")
 
 
 def output_of(words: list[str], environment: dict[str, str] | None = None, timeout: float = 600) -> str:
@@ -51,10 +49,10 @@ class Installation:
             return [f"-I{self.place}/include"] if (self.place / "include/mpi.h").exists() else []
         return [word for word in shlex.split(output_of([str(self.place), "-show"])) if word.startswith("-I")]
 
-    def build(self, folder: Path, spare_headers: list[str]) -> None:
+    def build(self, source: Path, folder: Path, spare_headers: list[str]) -> None:
         """A runtime with no headers, as Intel's may be, borrows those of an MPI with the same ABI."""
         self.program = str(folder / f"timing-{len(list(folder.iterdir()))}")
-        common = ["-O3", str(SOURCE), "-o", self.program]
+        common = ["-O3", str(source), "-o", self.program]
         if not self.place.is_dir():
             output_of([str(self.place), *common])
             return

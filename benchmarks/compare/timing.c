@@ -1,11 +1,6 @@
-/* Times MPI collectives, with nothing but MPI, for compare.py.
- *
- *   timing SECONDS_A_CELL CALL:BYTES...
- *
- * Each call gets new data, starts on all ranks together, and has its result checked. For each cell it prints
- * the call, the bytes, the median microseconds of the slowest rank, and the nanoseconds of a cache-line hop
- * before and after. */
-#include "probe.h"
+/* Times MPI collectives in a tight loop, with nothing but MPI, for compare.py. Each call gets new data,
+ * starts on all ranks together, and has its result checked. */
+#include "cells.h"
 
 typedef enum {
   barrier,
@@ -20,12 +15,7 @@ typedef enum {
 } Kind;
 static const char* const kind_names[] = {"barrier", "bcast",     "reduce",   "allreduce",           "gather",
                                          "scatter", "allgather", "alltoall", "reduce_scatter_block"};
-enum {
-  kind_count = sizeof kind_names / sizeof *kind_names,
-  most_calls = 2000,
-  fewest_calls = 5,
-  warm_calls = 3
-};
+enum { kind_count = sizeof kind_names / sizeof *kind_names };
 
 typedef struct {
   Kind kind;
@@ -33,8 +23,6 @@ typedef struct {
   int count; /* doubles in a block */
   double *send, *recv;
 } Cell;
-
-static World world;
 
 static void call(const Cell* c) {
   const MPI_Datatype type = MPI_DOUBLE;
@@ -86,48 +74,18 @@ static int result_is_right(const Cell* c, int serial) {
   return !wrong;
 }
 
-/* The largest value of all ranks, by point-to-point messages: an MPI's own collectives must not decide how
- * evenly its ranks start. */
-static double largest_of_all(double value) {
-  for (int step = 1; step < world.ranks; step *= 2) {
-    double other = 0;
-    PMPI_Sendrecv(&value, 1, MPI_DOUBLE, (world.rank + step) % world.ranks, 0, &other, 1, MPI_DOUBLE,
-                  (world.rank - step + world.ranks) % world.ranks, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    value = other > value ? other : value;
-  }
-  return value;
+static double sample(void* cell, int serial) {
+  write_data(cell, serial);
+  start_together();
+  const double start = now();
+  call(cell);
+  const double seconds = now() - start;
+  largest_of_all(0); /* so that no rank's check competes with another's call */
+  require(result_is_right(cell, serial), "a collective gave a wrong result");
+  return seconds;
 }
 
-static void start_together(void) {
-  const double start = largest_of_all(now()) + 4e-6 + 0.2e-6 * world.ranks;
-  while (world.is_tight && now() < start) {
-  }
-}
-
-static double time_cell(const Cell* cell, double seconds) {
-  static double times[warm_calls + most_calls];
-  const double begin = now();
-  int calls = 0;
-  for (double spent = 0; calls < warm_calls + (spent < seconds ? most_calls : fewest_calls); ++calls) {
-    write_data(cell, calls);
-    start_together();
-    const double start = now();
-    call(cell);
-    const double end = now();
-    times[calls] = end - start;
-    spent = largest_of_all(end - begin);
-    require(result_is_right(cell, calls), "a collective gave a wrong result");
-  }
-  PMPI_Allreduce(MPI_IN_PLACE, times, calls, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-  return median_of(times + warm_calls, calls - warm_calls);
-}
-
-static void measure(const char* word, double seconds) {
-  char name[32];
-  long bytes = 0;
-  require(sscanf(word, "%31[a-z_]:%ld", name, &bytes) == 2 && bytes >= 0 && bytes % 8 == 0 &&
-              bytes <= (1L << 31) / world.ranks,
-          "a cell is CALL:BYTES, with a multiple of 8 bytes, and at most 2 GiB over all ranks");
+static double time_cell(const char* name, long bytes, double seconds) {
   Cell cell = {.is_nonblocking = name[0] == 'i', .count = (int)(bytes / 8)};
   while ((int)cell.kind < kind_count && strcmp(kind_names[cell.kind], name + cell.is_nonblocking) != 0)
     ++cell.kind;
@@ -136,23 +94,10 @@ static void measure(const char* word, double seconds) {
   cell.send = aligned_alloc(4096, room);
   cell.recv = aligned_alloc(4096, room);
   require(cell.send != NULL && cell.recv != NULL, "out of memory");
-  const double hop_before = hop_seconds(&world);
-  const double time = time_cell(&cell, seconds);
-  const double hop_after = hop_seconds(&world);
-  if (world.rank == 0)
-    printf("cell %s %ld %.4f %.1f %.1f\n", name, bytes, time * 1e6, hop_before * 1e9, hop_after * 1e9);
+  const double time = median_of_slowest(sample, &cell, seconds);
   free(cell.send);
   free(cell.recv);
+  return time;
 }
 
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  world = join_world();
-  require(argc > 2 && atof(argv[1]) > 0, "usage: timing SECONDS_A_CELL CALL:BYTES...");
-  char version[MPI_MAX_LIBRARY_VERSION_STRING];
-  int length = 0;
-  MPI_Get_library_version(version, &length);
-  if (world.rank == 0) printf("version %.*s\n", (int)strcspn(version, ",\n"), version);
-  for (int i = 2; i < argc; ++i) measure(argv[i], atof(argv[1]));
-  return MPI_Finalize();
-}
+int main(int argc, char** argv) { return run_cells(argc, argv, time_cell); }

@@ -1,5 +1,5 @@
 add_custom_target(overhead)
-foreach(name short_calls ping_pong startup communicators idle_thread)
+foreach(name short_calls ping_pong startup communicators idle_thread gaps_memory)
   add_executable(overhead_${name} ${name}.c)
   target_link_libraries(overhead_${name} PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
   add_dependencies(overhead overhead_${name})

@@ -13,7 +13,7 @@ sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parents[1] / "compare"))
 from installation import output_of
 
-PARTS = ["short", "native", "messages", "startup", "communicators", "idle"]
+PARTS = ["short", "native", "messages", "startup", "communicators", "memory", "idle"]
 
 
 class Runner:
@@ -55,6 +55,10 @@ class Runner:
 
     def communicators(self) -> None:
         self.show("Dup, barrier, free", "communicators")
+
+    def memory(self) -> None:
+        print(f"== A strided bcast of 1 GiB, without colltool\n{output_of(self.command('gaps_memory', None))}", flush=True)
+        self.show("The same with colltool", "gaps_memory")
 
     def idle(self) -> None:
         self.show("An idle progress thread", "idle_thread", "--mca", "progress", "thread")

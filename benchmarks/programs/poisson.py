@@ -1,14 +1,12 @@
 """One launch: solves a 2-D Poisson problem with Jacobi preconditioning, again and again, and prints JSON.
 
-    solve.py METHOD GRID SECONDS
+    poisson.py METHOD GRID SECONDS HOP_LIBRARY
 """
 
-import json
-import statistics
 import sys
 
-from mpi4py import MPI
 from petsc4py import PETSc
+from repeat import time_and_print
 
 
 def laplacian(grid: int) -> PETSc.Mat:
@@ -22,8 +20,7 @@ def laplacian(grid: int) -> PETSc.Mat:
     return matrix
 
 
-def main(method: str, grid: int, seconds: float) -> None:
-    comm = MPI.COMM_WORLD
+def main(method: str, grid: int) -> None:
     matrix = laplacian(grid)
     solution, right_side = matrix.createVecs()
     right_side.set(1.0)
@@ -32,16 +29,8 @@ def main(method: str, grid: int, seconds: float) -> None:
     solver.setType(method)
     solver.getPC().setType("jacobi")
     solver.setTolerances(rtol=1e-8, max_it=1000)  # Restarted GMRES stops at this limit on the large grid.
-    solver.solve(right_side, solution)
-    times: list[float] = []
-    while comm.bcast(sum(times) < seconds):
-        started = MPI.Wtime()
-        solver.solve(right_side, solution)
-        times.append(MPI.Wtime() - started)
-    norm = solution.norm()
-    if comm.rank == 0:
-        print(json.dumps({"seconds": statistics.median(times), "iterations": solver.getIterationNumber(), "norm": norm}))
+    time_and_print(lambda: solver.solve(right_side, solution), lambda: [solver.getIterationNumber(), solution.norm()])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]))
+    main(sys.argv[1], int(sys.argv[2]))
