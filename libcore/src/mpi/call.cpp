@@ -101,8 +101,9 @@ void Call::translate_among_neighbors(const Arguments& a) {
   const auto view = [&](PackedSide& packed, bool is_send, const Neighborhood::Edges& edges) {
     const bool is_one_block = is_send && gathers_from_neighbors(a.collective);
     const auto count = static_cast<int>(edges.blocks.size());
-    const SideView result = packed.describe(edge_blocks_.arrange(a, is_send, edges), Division::placed_blocks,
-                                            -1, is_one_block ? std::min(count, 1) : count, Hazard::none);
+    const SideView result =
+        packed.describe(rare().edge_blocks.arrange(a, is_send, edges), Division::placed_blocks, -1,
+                        is_one_block ? std::min(count, 1) : count, Hazard::none);
     if (is_one_block) packed.repeat_block(count);
     note_pieces(packed);
     return result;
@@ -156,8 +157,9 @@ void Call::translate_operation(MPI_Op op, const TypeInfo& type) {
     return leave_to_host("there is no kernel for this operation on this datatype");
   }
   has_extras_ = true;
-  reducer_.bind(op, type);
-  operands.reducer = &reducer_;
+  has_user_operation_ = true;
+  rare().reducer.bind(op, type);
+  operands.reducer = &rare_->reducer;
 }
 
 void Call::try_to_defer_reduction() {
@@ -166,12 +168,12 @@ void Call::try_to_defer_reduction() {
   const uint64_t bytes = message_size(operands.call, ranks);
   if (bytes > most_bytes || bytes * std::max(ranks - 2, 0) > most_further_bytes) return;
   defers_reduction = true;
-  operands.reducer = &deferred_;
+  operands.reducer = &rare_->deferred;
   packing = this;
 }
 
 void Call::pack(bool takes_packer) {
-  if (defers_reduction) deferred_.begin(operands.call.bytes * ranks);
+  if (defers_reduction) rare_->deferred.begin(operands.call.bytes * ranks);
   takes_packer &= !defers_reduction;
   const auto is_copied = [&](const PackedSide& side) {
     return side.is_in_pieces() &&
@@ -194,7 +196,7 @@ void Call::pack(bool takes_packer) {
 }
 
 void Call::unpack() {
-  if (defers_reduction) deferred_.finish(reducer_);
+  if (defers_reduction) rare_->deferred.finish(rare_->reducer);
   const colltool_call& call = operands.call;
   const bool is_unchanged =
       call.collective == COLLTOOL_BCAST ? rank == call.root : call.collective == COLLTOOL_EXSCAN && rank == 0;
@@ -206,13 +208,13 @@ void Call::hold_handles() {
   if (!has_extras_) return;
   send_.hold_types();
   recv_.hold_types();
-  if (has_user_operation()) reducer_.hold();
+  if (has_user_operation()) rare_->reducer.hold();
 }
 
 void Call::clear_extras() {
   send_.clear();
   recv_.clear();
-  reducer_.release();
+  if (std::exchange(has_user_operation_, false)) rare_->reducer.release();
   defers_reduction = false;
   operation_without_kernel = -1;
   packing = nullptr;

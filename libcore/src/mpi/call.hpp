@@ -26,8 +26,8 @@ class Call final : public team::Call, private team::Packing {
   // The same for all calls on `comm`. Tells whether observers could make use of a translation.
   bool leave_unserved(MPI_Comm comm, const char* refusal);
 
-  bool has_user_operation() const { return operands.reducer == &reducer_ || defers_reduction; }
-  bool can_outlive_operation() const { return !has_user_operation() || reducer_.outlives_operation(); }
+  bool has_user_operation() const { return has_user_operation_; }
+  bool can_outlive_operation() const { return !has_user_operation_ || rare_->reducer.outlives_operation(); }
   // Leaves a user's operation to the thread that completes the call, if that costs little.
   void try_to_defer_reduction();
   // For a call that goes on after its caller has returned, and may have freed the datatypes and the
@@ -40,6 +40,14 @@ class Call final : public team::Call, private team::Packing {
   }
 
  private:
+  // Made when first needed, since a communicator that is used once should cost little.
+  struct RareParts {
+    EdgeBlocks edge_blocks;
+    UserReducer reducer;
+    reduce::DeferredReducer deferred;
+  };
+
+  RareParts& rare() { return *(rare_ ? rare_ : rare_ = std::make_unique<RareParts>()); }
   template <Division D>
   SideView view_of(PackedSide& packed, const Side& side, const TypeInfo* predefined_type, Hazard hazard);
   SideView view_with_care(PackedSide& packed, const Side& side, Division division, Hazard hazard);
@@ -57,11 +65,10 @@ class Call final : public team::Call, private team::Packing {
   bool is_in_pieces(bool is_send) const override { return (is_send ? send_ : recv_).is_in_pieces(); }
 
   bool has_extras_ = false;  // anything beyond `operands` is not as in a new call
+  bool has_user_operation_ = false;
   PackedSide send_, recv_;
   Packer packer_{operands, send_, recv_};
-  EdgeBlocks edge_blocks_;
-  UserReducer reducer_;
-  reduce::DeferredReducer deferred_;
+  std::unique_ptr<RareParts> rare_;
 };
 
 }  // namespace colltool::mpi

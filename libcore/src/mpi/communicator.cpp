@@ -1,7 +1,5 @@
 #include "mpi/communicator.hpp"
 
-#include <unordered_set>
-
 #include "base/hash.hpp"
 #include "mpi/attributes.hpp"
 #include "mpi/errors.hpp"
@@ -13,10 +11,10 @@ namespace {
 
 constexpr const char* ranks_are_threads = "its ranks are threads";
 
-// Those that the program has not freed. The mutex also guards writes to the cache.
+// Those that the program has not freed. The lock also guards writes to the cache.
 struct LiveCommunicators {
-  std::mutex mutex;
-  std::unordered_set<Communicator*> all;
+  node::SpinLock lock;
+  std::vector<Communicator*> all;
 };
 
 LiveCommunicators& live() {
@@ -102,13 +100,14 @@ std::shared_ptr<Communicator> Communicator::make_child(bool is_counted) {
 
 void Communicator::keep(std::shared_ptr<Communicator> self) {
   self_ = std::move(self);
-  const std::scoped_lock lock(live().mutex);
-  live().all.insert(this);
+  const std::scoped_lock lock(live().lock);
+  live_index_ = live().all.size();
+  live().all.push_back(this);
 }
 
 void Communicator::note_handle(MPI_Comm comm) {
   const int ranks = processes_ != 0 ? Exchange(comm).ranks() : 0;
-  const std::scoped_lock lock(live().mutex);
+  const std::scoped_lock lock(live().lock);
   if (exchange_.comm != comm) {
     exchange_.comm = comm;
     // MPICH's thread communicator is made as a duplicate.
@@ -122,15 +121,16 @@ void Communicator::note_handle(MPI_Comm comm) {
 
 void Communicator::forget() {
   const std::shared_ptr<Communicator> last_reference = std::move(self_);  // goes after the lock
-  const std::scoped_lock lock(live().mutex);
-  live().all.erase(this);
+  const std::scoped_lock lock(live().lock);
+  (live().all[live_index_] = live().all.back())->live_index_ = live_index_;
+  live().all.pop_back();
   CacheEntry& entry = cache_[handle_index<cache_bits>(std::exchange(exchange_.comm, MPI_COMM_NULL))];
   if (entry.communicator.load(std::memory_order_relaxed) == this)
     entry.communicator.store(nullptr, std::memory_order_relaxed);
 }
 
 Communicator::Freeing::Freeing(MPI_Comm comm) : comm_(comm), outer_(std::exchange(innermost_freeing, this)) {
-  const std::scoped_lock lock(live().mutex);
+  const std::scoped_lock lock(live().lock);
   CacheEntry& entry = cache_[handle_index<cache_bits>(comm)];
   if (entry.comm.load(std::memory_order_relaxed) == comm)
     entry.communicator.store(nullptr, std::memory_order_relaxed);
@@ -149,11 +149,11 @@ Communicator::Duplicating::Duplicating(MPI_Comm parent) : outer_(std::exchange(b
 Communicator::Duplicating::~Duplicating() { being_duplicated = outer_; }
 
 void Communicator::forget_all() {
-  for (Communicator* communicator : std::unordered_set(live().all)) communicator->forget();
+  while (!live().all.empty()) live().all.back()->forget();
 }
 
 std::vector<Communicator*> Communicator::with_teams_in(const team::Context& context) {
-  const std::scoped_lock lock(live().mutex);
+  const std::scoped_lock lock(live().lock);
   std::vector<Communicator*> found;
   std::ranges::copy_if(live().all, std::back_inserter(found), [&](const Communicator* one) {
     return one->context_.get() == &context && one->team_;

@@ -148,6 +148,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   std::shared_ptr<Communicator> self_;  // the attribute's reference
   const char* refusal_;
   std::optional<uint64_t> id_;  // agreed at its first blocking call, unless its parent counted it
+  size_t live_index_ = 0;
   uint64_t children_ = 0;
   int processes_ = 0;  // of its parent, if it is a duplicate
   bool has_own_context_ = false;

@@ -26,8 +26,7 @@ bool is_committed(MPI_Datatype type) {
 
 }  // namespace
 
-const TypeInfo* inspect_type(MPI_Datatype type) {
-  if (const TypeInfo* known = predefined.find(type)) return known;
+const TypeInfo* inspect_unlisted_type(MPI_Datatype type) {
   if (type == MPI_DATATYPE_NULL) return nullptr;
   static std::mutex mutex;  // Two threads must not both set the attribute, which frees the first's.
   std::unique_lock lock(mutex, std::defer_lock);

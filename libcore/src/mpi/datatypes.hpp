@@ -84,7 +84,11 @@ class Predefined {
 extern Predefined predefined;
 
 // Null if the type is null or not committed. The answer lasts as long as the type.
-const TypeInfo* inspect_type(MPI_Datatype type);
+const TypeInfo* inspect_unlisted_type(MPI_Datatype type);
+inline const TypeInfo* inspect_type(MPI_Datatype type) {
+  const TypeInfo* known = predefined.find(type);
+  return known != nullptr ? known : inspect_unlisted_type(type);
+}
 
 // A count and a type for any number of bytes, with no need for MPI 4. A transfer that has started may
 // outlast it. Throws Error.

@@ -20,6 +20,17 @@ bool is_acceptable(const Side& side, int64_t offset, int64_t count, const TypeIn
   return count >= 0 && (count == 0 || type.size == 0 || !is_missing);
 }
 
+// The commonest case, in a loop that stays short on many ranks. False if a count is negative.
+bool place_dense_blocks(const Side& side, uint64_t element_bytes, std::span<colltool_block> blocks) {
+  int64_t signs = 0;
+  for (int peer = 0; peer < std::ssize(blocks); ++peer) {
+    const int64_t count = side.counts[peer];
+    signs |= count;
+    blocks[peer] = {static_cast<int64_t>(side.displacements[peer] * element_bytes), count * element_bytes};
+  }
+  return signs >= 0;
+}
+
 void* moved_by(void* buffer, int64_t bytes) {
   return reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(buffer) + bytes);
 }
@@ -74,8 +85,11 @@ SideView PackedSide::describe_blocks(const Side& side, Division division, int ra
   if (side.counts.data == nullptr || (is_placed && side.displacements.data == nullptr)) return {};
   const TypeInfo* type = inspect_type(side.types != nullptr || ranks == 0 ? MPI_BYTE : side.type);
   blocks_.resize(ranks);
+  const bool is_plain = is_placed && !is_cut_up && side.types == nullptr && type != nullptr &&
+                        type->is_dense && side.buffer != nullptr && side.buffer != MPI_IN_PLACE;
+  if (is_plain && !place_dense_blocks(side, type->size, blocks_)) return {};
   int64_t elements_before = 0;
-  for (int peer = 0; peer < ranks; ++peer) {
+  for (int peer = 0; !is_plain && peer < ranks; ++peer) {
     const int64_t count = side.counts[peer];
     // An empty block of an alltoallw often comes with a null type.
     if (side.types != nullptr && count != 0) type = inspect_type(side.types[peer]);

@@ -118,7 +118,8 @@ template <typename Pattern, colltool_collective C>
 }
 
 template <typename Pattern, colltool_collective C>
-colltool_progress start_pipeline(void* state, const colltool_operands* operands, const int64_t* parameters) {
+[[gnu::flatten]] colltool_progress start_pipeline(void* state, const colltool_operands* operands,
+                                                  const int64_t* parameters) {
   TeamState& team = TeamState::at(state);
   begin_pipeline(team.run, operands, parameters);
   return start_pattern<Pattern, C>(team);

@@ -29,8 +29,9 @@ inline constexpr Position end_of_run = UINT64_MAX;
 inline constexpr Position upper_positions = Position{1} << 46;
 inline constexpr Position positions_of_any_block = Position{1} << 32;  // 4 TiB in the smallest chunks
 
-// A payload lies in the stamp's own cache line, in the lines after it, or in a bulk slot.
-inline constexpr size_t line_payload_bytes = 48;
+// A payload lies in the stamp's own pair of cache lines, which a reader fetches together, in the lines after
+// it, or in a bulk slot.
+inline constexpr size_t line_payload_bytes = 112;
 inline constexpr size_t eager_bytes = 1024;
 inline constexpr size_t bulk_bytes = 32 << 10;
 
@@ -51,7 +52,6 @@ struct alignas(128) Slot {
   std::atomic<uint64_t> stamp;  // of a run and a position; releases the rest of the slot, and the bulk slot
   uint64_t label;               // describes the whole message, so that a reader can tell a mismatch
   std::array<std::byte, line_payload_bytes> line_payload;
-  std::array<std::byte, 64> unused_rest_of_pair;  // A reader that polls the stamp fetches this line too.
   std::array<std::byte, eager_bytes> payload;
 };
 
