@@ -21,6 +21,7 @@ template <Collective C, typename HostFunction, typename... Given>
         const Communicator::Admission admission =
             Communicator::admit_blocking(a.comm, [=] { return arguments_of<C>(given...); });
         Communicator* communicator = admission.communicator;
+        if (communicator == nullptr && runtime.observer == nullptr) return host_function(given...);
         if (communicator == nullptr) [[unlikely]]
           return run_unserved(arguments_of<C>(given...), admission.refusal,
                               [=] { return host_function(given...); });

@@ -64,16 +64,22 @@ template <Collective C>
 
   const TypeInfo* type = sends ? sent.type : received.type;
   const bool has_bytes = traits.send != Division::placed_blocks || traits.recv != Division::placed_blocks;
-  operands = {sent.address,
-              received.address,
-              is_reduction(C) ? predefined.kernel(a.op, *type) : nullptr,
-              {sizeof(colltool_call), C, a.root, roles.in_place && !has_all_pairs(C), 1,
-               is_reduction(C) ? type->size : 1,
-               !has_bytes ? 0
-               : sends    ? sent.own_bytes
-                          : received.own_bytes,
-               sends && has_uneven_blocks(traits.send) ? send_.blocks() : nullptr,
-               receives && has_uneven_blocks(traits.recv) ? recv_.blocks() : nullptr}};
+  // Field by field: a whole struct would first be zeroed, by an instruction that is slow to start.
+  operands.send = sent.address;
+  operands.recv = received.address;
+  operands.reducer = is_reduction(C) ? predefined.kernel(a.op, *type) : nullptr;
+  colltool_call& call = operands.call;
+  call.size = sizeof call;
+  call.collective = C;
+  call.root = a.root;
+  call.in_place = roles.in_place && !has_all_pairs(C);
+  call.commutative = 1;
+  call.element_bytes = is_reduction(C) ? type->size : 1;
+  call.bytes = !has_bytes ? 0 : sends ? sent.own_bytes : received.own_bytes;
+  call.send_blocks = sends && has_uneven_blocks(traits.send) ? send_.blocks() : nullptr;
+  call.recv_blocks = receives && has_uneven_blocks(traits.recv) ? recv_.blocks() : nullptr;
+  call.packer = nullptr;
+  call.neighbors = nullptr;
   if (is_reduction(C) && operands.reducer == nullptr) [[unlikely]]
     translate_operation(a.op, *type);
   if (!roles.sends || !receives) return;
