@@ -46,25 +46,33 @@ _dissemination_ (_radix_)
 	For barrier: one counter for each rank, and log _p_ rounds to the base _radix_.
 
 _eager_
-	Up to 1K, for all collectives whose size every rank knows. One hop; up to 48 bytes
-	travel in the cache line of their flag.
+	Up to 1K, for all collectives whose size every rank knows. One hop; up to 112 bytes
+	travel in their flag's pair of cache lines.
 
 _tree_ (_radix_)
 	For allreduce up to 1K: up a tree, and the result posted to all. Chosen above 16 ranks.
 
 _pipeline_ (_chunk_, _stores_)
 	For every collective but barrier: two copies, which overlap chunk by chunk. In
-	reduce and allreduce a rank reads all others' vectors; scan and exscan form a chain.
+	reduce and allreduce a rank reads all others' vectors; scan and exscan form a chain. In a
+	neighborhood collective a rank waits only for its neighbors, and writes an allgather's
+	block once for all of them.
 
 _sliced_ (_chunk_, _stores_)
 	For reduce and allreduce: each rank reduces one slice of every chunk, and so reads
-	about two vectors however many ranks there are. Chosen from 3 ranks and 4K on.
+	about two vectors however many ranks there are. Chosen from 3 ranks and 4K on, and for
+	an allreduce on two ranks from 32K.
 
 _single\_copy_
 	For bcast, gather, scatter, allgather and alltoall: straight between the ranks' own
 	buffers, by cross-memory attach. If the system refuses a copy, all ranks finish the
-	call, and make later ones, as _pipeline_. It lost to _pipeline_ at every size on two
-	ranks, so it is chosen only for gather and scatter from 8 ranks and 64K on. *colltool-tune*(1) finds where it wins on your machine.
+	call, and make later ones, as _pipeline_.
+
+_measured_
+	For the same five, and chosen from 32K on: _pipeline_ or _single\_copy_, whichever has
+	been faster for this communicator, collective and size. After the first 2M, and then
+	for about one call in 25, the ranks time both and share the times, so all choose
+	alike. A datatype with gaps on any rank means _pipeline_. No result depends on it.
 
 _self_
 	For communicators of one rank.
@@ -75,13 +83,14 @@ past it, which suits distant cores, and 0 by whichever each rank finds cheaper a
 
 # P2P
 
-Classic algorithms over point-to-point messages, for all 17 collectives. They
+Classic algorithms over point-to-point messages, for all 22 collectives. They
 ignore where the ranks are. Only those marked so need a commutative operation;
 the others keep operands in rank order.
 
 _linear_
 	For all but the reduce-scatters and scans. Direct messages, all posted at once;
-	barrier and allreduce meet at rank 0. Cost: _p_-1 messages at the busiest rank.
+	barrier and allreduce meet at rank 0. Cost: _p_-1 messages at the busiest rank, or
+	one for each edge of a neighborhood collective.
 
 _knomial_ (_radix_; for bcast, reduce and allreduce also _segment_, _window_)
 	For barrier, bcast, reduce, allreduce, gather and scatter. A k-nomial tree;
@@ -195,13 +204,17 @@ _sliced_
 	where a node has one rank, and for a non-commutative operation on interleaved
 	ranks.
 
+_split_
+	For the neighborhood collectives. The edges within a node form one step of that level,
+	which runs while a message travels on each of the other edges.
+
 The component's own choice is _simple_, except _pipeline_ for bcast and reduce above
 512K, and _sliced_ for allreduce above 64K.
 
 The shipped rules are cautious across nodes, since they have not been timed on a
 real network. Where nodes hold several ranks they choose _hier_, with _shm_ within
 and _native_ between nodes, for barrier, and for bcast, reduce and allreduce up to
-8K. Everything else across nodes stays _native_ until your rules say otherwise.
+8K, and _split_ for the neighborhood collectives. Everything else across nodes stays _native_ until your rules say otherwise.
 
 # SEE ALSO
 

@@ -45,7 +45,8 @@ alltoallw(const void*, TypedBlocks, void*, TypedBlocks, comm)
 ```
 
 Pass whole buffers: the *Output* of *allgather* has the elements of all ranks. Where MPI ignores an argument, as
-away from the root or for rank 0's result of *exscan*, pass *{}*. For intercommunicators use the C interface.
+away from the root or for rank 0's result of *exscan*, pass *{}*. For intercommunicators and the neighborhood
+collectives use the C interface.
 
 # BUFFERS
 

@@ -12,8 +12,9 @@ colltool-nbc-bench - time collectives and their overlap, beside the host MPI
 # DESCRIPTION
 
 Times the host MPI and colltool in one launch, and checks the result of every
-call. By default it measures the latency of all 17 blocking collectives and of
-iallreduce, ialltoall and ibcast, and the overlap of those three.
+call. By default it measures the latency of all 22 blocking collectives and of
+iallreduce, ialltoall and ibcast, and the overlap of those three. The neighborhood
+collectives run on a ring.
 
 # OPTIONS
 

@@ -68,7 +68,9 @@ as not covered.
 
 *--uneven*
 	For the irregular collectives: blocks have 0 to 3 times *--bytes*, and on most
-	ranks lie out of order, with gaps. Otherwise all have *--bytes*.
+	ranks lie out of order, with gaps. Otherwise all have *--bytes*. A
+	neighborhood collective runs on a ring, which this gives further edges, repeated
+	ones and loops.
 
 ## The machine
 

@@ -124,6 +124,25 @@ invalid. Peers whose calls differ may still start one of the component's algorit
 A team's runs follow one another in the same order on all ranks. Any thread may advance them, one at a time. The
 team also offers *read_peer*, *write_peer* and *copy_streaming*; the operands carry the *reducer*.
 
+An algorithm gets packed, contiguous buffers, which for a datatype with gaps are whole copies. Two flags in *needs*
+offer more:
+
+*COLLTOOL_TAKES_PACKER*
+	The address of a buffer with gaps may be NULL. The call then has a *colltool_packer*, whose *pack*, *unpack*
+	and *copy* reach any range of its packed bytes. With *is_in_place*, an alltoall must pack a range before it
+	unpacks the same one.
+
+*COLLTOOL_REDUCES_FOR_ITSELF*
+	What the reducer writes goes to no peer: it is one later operand, or stays in the receive buffer. colltool may
+	then put the reductions off until the call completes, and so serve a user's operation at any thread level.
+
+## Neighborhood collectives
+
+All five look alike to an algorithm. The call's *colltool_neighbors* lists this rank's *targets* and *sources*,
+sorted by their distance around the ranks and without MPI_PROC_NULL, and the call has a block for each. The
+_n_-th block for a rank is that rank's _n_-th block from this one. In the two allgathers, all blocks sent are
+the same. A subgroup step gives such lists with indexes within the group.
+
 # SPLIT STRATEGIES
 
 A *colltool_split_strategy* has *accepts*, which claims a hint and says whether the answer uses the machine, the

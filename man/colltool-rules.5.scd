@@ -75,9 +75,12 @@ The nonblocking and persistent forms take the same rules. _P_ is the size of the
 |  10 gatherv, 16 scatterv
 :  0
 :  not served
+|  17 to 21: neighbor_allgather, \_allgatherv, \_alltoall, \_alltoallv, \_alltoallw
+:  0
+:  not served
 
 When colltool obeys a tuned file, it takes every block to be as large as the largest, and a scan's type to have
-8 bytes. The ids 17 to 21, the neighbourhood collectives, are accepted and never consulted.
+8 bytes.
 
 # YAML
 
@@ -100,7 +103,8 @@ The file must state its *version*. Every later release reads version 1. A file w
 not know is invalid, and so is one with an unknown key.
 
 *collective*, *level*
-	A name, a list of names, or *all*. The default level is global_communicator.
+	A name, a list of names, or *all*. The default level is global_communicator. Where the choice of a rule for
+	*all* has no neighborhood collectives, those go to the next source.
 
 *ranks*, *nodes*, *ranks_per_node*
 	Ranges for the size of the communicator, the nodes that it spans, and its ranks on the fullest node. At

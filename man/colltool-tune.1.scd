@@ -97,7 +97,7 @@ Last, each measured size is timed again against the defaults. Where the choice i
 slower, be it new or from a rule that was in the file, the defaults get its sizes
 back, up to the measured sizes on either side.
 
-Rules see no size for gatherv, scatterv, alltoallv and alltoallw. Each of these
+Rules see no size for gatherv, scatterv, alltoallv, alltoallw and the neighborhood collectives. Each of these
 gets the one choice with the best geometric mean over 64, 4K and 256K bytes.
 The rules for the levels within *hier* are not tuned.
 

@@ -46,7 +46,8 @@ colltool_wait(&request);
 
 For each of barrier, bcast, reduce, allreduce, scan, exscan, reduce_scatter,
 reduce_scatter_block, gather, gatherv, scatter, scatterv, allgather, allgatherv,
-alltoall, alltoallv and alltoallw there are three functions, as in
+alltoall, alltoallv, alltoallw, and the last five with *neighbor\_* in front, there are
+three functions, as in
 *colltool_bcast*, *colltool_ibcast* and *colltool_bcast_init*. They take the arguments
 of MPI's large-count functions, with a *colltool_request* for MPI's request, and no
 info.

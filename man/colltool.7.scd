@@ -13,31 +13,44 @@ is the component *native*, and takes whatever no other can serve, on all ranks
 alike. *colltool run --report* gives the reason in each case.
 
 By default a communicator on one node uses *shm*. Across nodes the defaults are
-cautious, since they have not been timed on a real network: *hier* serves barrier,
-and bcast, reduce and allreduce up to 8 KiB, where a node holds several ranks.
+cautious, since they have not been timed on a real network: *hier* serves barrier, the
+neighborhood collectives, and bcast, reduce and allreduce up to 8 KiB, where a node
+holds several ranks.
+
+The defaults leave two cases to the host MPI, since nothing can be gained there; neither
+covers the neighborhood collectives. One is a communicator of one rank. The other is
+a program that keeps making communicators: after the first 32 of a parent, each one's
+first 8 blocking calls are native, unless one has 16 KiB or more. Rules of your own,
+*--check*, *--verify* and more ranks than processors switch that off.
+
+On a periodic dimension of size 1 or 2, the block that is sent in one direction arrives
+as the block from the other, as MPI 4.1 defines it. Some MPIs deliver them the other way.
 
 These are always native:
 
 - intercommunicators, and communicators that reach outside MPI_COMM_WORLD and have
   not been attached (see *colltool*(3));
-- neighbourhood collectives;
 - communicators whose ranks are threads (MPIX_Threadcomm_init), and under MPICH 5.0
   grids that are smaller than their parent, whose group it gets wrong;
 - calls with invalid arguments, so that MPI reports them. A call with one address for
   both buffers is served, from a copy of its input, if the MPI lets it pass;
-- predefined operations on types for which colltool has no kernel, such as Fortran's
-  LOGICAL;
+- predefined operations on derived datatypes, which MPI does not define;
 - everything, when the MPI has fault tolerance switched on, when ranks
   disagree on their settings or plugins, or when one has less than 192 KiB of stack left
   in MPI_Init. One notice says so.
 
 MPI's nonblocking and persistent calls are served only where they will finish even while
 the program blocks elsewhere. On one node that holds at any thread level; messages
-need MPI_THREAD_MULTIPLE. They stay native with a user's operation. So does a nonblocking
-call on a communicator from MPI_Comm_create_group or MPI_Intercomm_merge, until its first
-blocking collective.
-They also stay native, with one notice, if a rank cannot start its progress thread, or
+need MPI_THREAD_MULTIPLE. A nonblocking call on a communicator from
+MPI_Comm_create_group or MPI_Intercomm_merge stays native until its first blocking
+collective. They also stay native, with one notice, if a rank cannot start its progress thread, or
 is built with ThreadSanitizer.
+
+Under MPI_THREAD_MULTIPLE, the progress thread may call a user's operation. At lower
+levels it only collects the operands, and the thread that completes the call combines
+them. That serves up to 1 MiB on two ranks, and 32 KiB over all further ranks; longer
+calls stay native. The same holds for the rarer predefined types, such as MPI_REAL16 or
+MPI_CHAR, which the host's MPI_Reduce_local combines.
 
 A reduction gives the same bits on all ranks and in every run with the same ranks,
 placement and rules. It may differ from the host MPI's in rounding. It is computed in
@@ -102,9 +115,14 @@ cap for a job is *shm_limit* plus 1 MiB for each rank. Past that, or when memory
 short, further communicators fall back, with one notice. Address space is mapped as
 the memory comes into use; under *ulimit -v*, colltool keeps to 1/32 of the limit.
 
-colltool takes two of the MPI's communicators, and *hier* up to 64 more. A buffer
-with a derived datatype that has gaps is copied whole, as is that of an alltoall in
-place. A type without gaps is never copied, whatever its size.
+colltool takes two of the MPI's communicators, and *hier* up to 64 more.
+
+A derived datatype is flattened at its first use, and *shm* then packs it chunk by
+chunk, as it does an alltoall in place. A type with over 500,000 irregular blocks, over
+16 levels of them, or MPI_SHORT_INT in it is packed by the host MPI: in pieces in a
+blocking call if an element has at most 8 KiB, and otherwise whole. A buffer with gaps
+is also copied whole for *p2p*, *hier*, *single_copy* and plugins that take no packer,
+and so is the result of a reduce-scatter in place.
 
 A waiting rank keeps the host MPI moving, and with a processor to itself it never
 sleeps. When ranks outnumber their processors or their control group's quota, it
