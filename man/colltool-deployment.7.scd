@@ -69,7 +69,8 @@ program loads, however late. *colltool --version* lists them.
 
 *Open MPI*
 	Tested with 4.1 and 5. Release 6 is provided for from its source, and tested only with a stand-in for
-	its Fortran library.
+	its Fortran library. Release 5.0 can crash in a nonblocking file call while another thread is inside MPI. Under
+	MPI_THREAD_MULTIPLE ours is, when a nonblocking collective spans nodes; *--mca disable nonblocking* prevents that.
 
 *The standard ABI of MPI 5*
 	Programs that link _libmpi_abi_. Tested with MPICH 5.

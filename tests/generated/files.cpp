@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "buffer.hpp"
+#include "host.hpp"
 #include "program.hpp"
 
 namespace generated {
@@ -24,7 +25,11 @@ MPI_File open_share(Step& step, const std::string& path, int mode, int share) {
 }
 
 void transfer(Step& step, MPI_File file, int bytes, bool writes) {
-  const bool is_collective = step.common.percent(70), blocks = step.common.percent(35);
+  const bool is_collective = step.common.percent(70), wants_blocking = step.common.percent(35);
+  int thread_level = 0;
+  MPI_Query_thread(&thread_level);
+  // Open MPI's nonblocking file calls crash if any second thread is inside MPI.
+  const bool blocks = wants_blocking || (host::is_open_mpi && thread_level == MPI_THREAD_MULTIPLE);
   const Journal::Entry entry =
       step.begin(std::string(blocks ? "" : "nonblocking ") + (is_collective ? "collective " : "") + "file " +
                  (writes ? "write" : "read") + " of " + std::to_string(bytes) + " bytes");

@@ -11,6 +11,8 @@ HOST_HANDLES = "types=forward operations=predefined"
 HOST_HANDLES += " in_place=no" if harness.IS_OPEN_MPI else ""
 # It also crashes if a communicator is freed while one of its own calls is pending.
 FREED_EARLY = "" if harness.IS_OPEN_MPI else "freed_early"
+# Open MPI makes no persistent reduction on a type with a negative extent.
+FORWARD_IN_HOST = "types=forward" if harness.IS_OPEN_MPI else ""
 # Each promises progress while the program blocks in the host MPI.
 BACKGROUND = {
     "preload": (PLAIN, "form=nonblocking"),
@@ -93,7 +95,7 @@ class Drivers(MpiCase):
     def test_users_operations(self):
         reductions = [c for c in COLLECTIVES if "reduce" in c]
         cases = "bytes=9600 operand_order rounds=4 drawn"
-        words = f"only={','.join(reductions)} form=nonblocking {cases} form=init {cases}"
+        words = f"only={','.join(reductions)} form=nonblocking {cases} {FORWARD_IN_HOST} form=init {cases}"
         for ranks, level in ((2, "form=nonblocking freed_early"), (4, ""), (3, "threads=multiple form=nonblocking freed_early")):
             with self.subTest(ranks=ranks):
                 result = self.served(ranks, f"{level} {words}")
