@@ -73,6 +73,7 @@ _measured_
 	been faster for this communicator, collective and size. After the first 2M, and then
 	for about one call in 25, the ranks time both and share the times, so all choose
 	alike. A datatype with gaps on any rank means _pipeline_. No result depends on it.
+	It takes the parameters of _pipeline_.
 
 _self_
 	For communicators of one rank.

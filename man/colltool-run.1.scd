@@ -54,7 +54,8 @@ must run under colltool. *colltool*(7) says which calls are served.
 
 The last three slow every collective down, so they are for finding faults, not for
 production. Making a communicator is not looked at. Persistent requests are only checked, and only when they are made.
-Nonblocking calls with a user's operation are not verified.
+Nonblocking calls with a user's operation are not verified, nor are neighborhood collectives on a grid with a periodic
+dimension of 1 or 2 ranks, where MPIs differ.
 
 # THE REPORT
 

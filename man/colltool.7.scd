@@ -21,7 +21,8 @@ The defaults leave two cases to the host MPI, since nothing can be gained there;
 covers the neighborhood collectives. One is a communicator of one rank. The other is
 a program that keeps making communicators: after the first 32 of a parent, each one's
 first 8 blocking calls are native, unless one has 16 KiB or more. Rules of your own,
-*--check*, *--verify* and more ranks than processors switch that off.
+*--check*, *--verify* and more ranks than processors switch that off. Neither case applies
+to a program that is linked with the C API.
 
 On a periodic dimension of size 1 or 2, the block that is sent in one direction arrives
 as the block from the other, as MPI 4.1 defines it. Some MPIs deliver them the other way.
@@ -119,7 +120,7 @@ colltool takes two of the MPI's communicators, and *hier* up to 64 more.
 
 A derived datatype is flattened at its first use, and *shm* then packs it chunk by
 chunk, as it does an alltoall in place. A type with over 500,000 irregular blocks, over
-16 levels of them, or MPI_SHORT_INT in it is packed by the host MPI: in pieces in a
+4,096 that average under 48 bytes, over 16 levels of them, or MPI_SHORT_INT in it is packed by the host MPI: in pieces in a
 blocking call if an element has at most 8 KiB, and otherwise whole. A buffer with gaps
 is also copied whole for *p2p*, *hier*, *single_copy* and plugins that take no packer,
 and so is the result of a reduce-scatter in place.

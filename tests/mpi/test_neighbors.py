@@ -32,6 +32,7 @@ class Neighbors(MpiCase):
     def test_checked_and_verified(self):
         result = self.served(2, "neighbors_in_line form=nonblocking neighbors_in_line", env=settings(check=1, verify=1))
         self.assert_served(result, "shm", NEIGHBORHOOD)
+        self.served(2, "types=plain neighbors_in_ring", env=settings(verify=1))
 
     def test_a_block_that_is_too_long(self):
         self.served(4, "neighbor_mistakes")

@@ -4,7 +4,7 @@ import os
 
 import harness
 import toolchain
-from mpi_case import ALONE_TOO, COLLECTIVES, MpiCase, components, figure, settings
+from mpi_case import ALONE_TOO, COLLECTIVES, WITH_API, MpiCase, components, figure, settings
 
 EVERYTHING = "once roots sizes operand_order descriptions pair_types number_types same_bits barrier_holds"
 EVERYTHING += " fortran_logicals unlisted_types host_packs_in_pieces"
@@ -33,9 +33,9 @@ class OneNode(MpiCase):
     def test_the_host_agrees_with_the_reference(self):
         """Few cases with many ranks, since a host MPI that never yields crawls there."""
         # MPICH 4.0 crashes on a reduce in place above 2 KiB, unless the root is 0, and gets a
-        # reduce-scatter of matrices wrong. MPICH 5.0's allreduce needs the same layout on all ranks.
-        is_mpich_5 = "MPICH Version: 5." in self.mpi_version()
-        left_out = ("reduce", "allreduce") if is_mpich_5 else "reduce"
+        # reduce-scatter of matrices wrong. The allreduce of MPICH 5.0 and Intel MPI needs the same layout on all ranks.
+        needs_one_layout = self.mpi_version().startswith(("MPICH Version: 5.", "Intel"))
+        left_out = ("reduce", "allreduce") if needs_one_layout else "reduce"
         others = ",".join(c for c in COLLECTIVES if not c.startswith(left_out))
         words = f"types=forward only={others} roots most=65536 sizes operand_order descriptions"
         words += " types=plain only=allreduce roots sizes types=forward"
@@ -70,7 +70,11 @@ class OneNode(MpiCase):
 
     @toolchain.needs_plain_build
     def test_short_lived_communicators_leak_nothing(self):
-        self.assertEqual(components(self.served(2, "rounds=5000 calls=9 short_lived")), {"native", "shm"})
+        self.assertEqual(components(self.served(2, "rounds=5000 short_lived", rules=ALONE_TOO)), {"shm"})
+
+    def test_a_rank_that_is_alone(self):
+        self.assertEqual(components(self.served(1, "once")), {"native"})
+        self.assertEqual(components(self.served(1, "once", program=WITH_API)), {"shm"})
 
     def test_many_new_communicators_begin_with_the_host(self):
         def counts(**options):
@@ -79,6 +83,7 @@ class OneNode(MpiCase):
 
         self.assertEqual(counts(), {"native": (110 - 32) * 8, "shm": 32 * 10 + (110 - 32) * 2})
         self.assertEqual(counts(rules=ALONE_TOO), {"shm": 1100})
+        self.assertEqual(counts(program=WITH_API), {"shm": 1100})
         result = self.served(2, "new_communicators", env=settings(oversubscribed="no"))
         for collective in COLLECTIVES:
             self.assertEqual(components(result, collective), {"native", "shm"}, collective)
@@ -88,6 +93,8 @@ class OneNode(MpiCase):
         self.assertEqual(components(self.served(2, "rounds=100000 short_lived", rules=ALONE_TOO)), {"shm"})
 
     def test_as_many_communicators_as_the_host(self):
+        if "Intel" in self.mpi_version():
+            self.skipTest("Intel MPI alone aborts before it runs out of communicators")
         ours, hosts = self.served(2, "most_communicators"), self.host(2, "most_communicators")
         self.assertGreaterEqual(figure(ours, "communicators"), figure(hosts, "communicators") - 4)
         self.assertIn("shm", components(ours))

@@ -20,7 +20,8 @@ bool is_fault_tolerant() {
 team::Abilities own_abilities(bool is_thread_multiple) {
   return {.threads_may_message = is_thread_multiple,
           .sees_completions = is_preloaded(),
-          .no_fault_tolerance = !is_fault_tolerant()};
+          .no_fault_tolerance = !is_fault_tolerant(),
+          .uses_only_mpi = is_preloaded() && dlsym(RTLD_DEFAULT, "colltool_version") == nullptr};
 }
 
 bool create_group_copies_attributes(MPI_Comm self) {

@@ -115,6 +115,7 @@ void Call::translate_among_neighbors(const Arguments& a) {
               nullptr,
               {sizeof(colltool_call), a.collective, 0, 0, 1, 1, 0, send_.blocks(), recv_.blocks(), nullptr,
                neighborhood->neighbors.get()}};
+  may_differ_from_host = neighborhood->has_tight_ring;
 }
 
 void Call::note_own_sizes_differ(uint64_t sent, uint64_t received) {

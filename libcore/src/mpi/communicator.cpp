@@ -92,7 +92,8 @@ std::shared_ptr<Communicator> Communicator::make_child(bool is_counted) {
     // Not where the user chooses or checks, nor where the host MPI would wait without yielding.
     child->probation_ = probation_.of_child(
         children_, refusal_ == nullptr && context_->has_only_default_rules() &&
-                       !context_->conditions().oversubscribed && !runtime.observers->needs_teams());
+                       context_->abilities().uses_only_mpi && !context_->conditions().oversubscribed &&
+                       !runtime.observers->needs_teams());
   }
   child->driver = driver;
   return child;
@@ -224,9 +225,13 @@ Communicator::Admission Communicator::admit_uncached(MPI_Comm comm, bool may_wai
 
 Communicator::Admission Communicator::admit_unsettled(const Arguments& arguments) {
   Communicator* known = find(arguments.comm);
-  if (known != nullptr && known->probation_.leaves_to_host(arguments)) {
-    known->call.algorithm = nullptr;
-    return {.refusal = Probation::note};
+  if (known != nullptr && !known->probation_.is_over()) {
+    // Some ranks may not even intercept a disabled call, so it counts on none.
+    const bool is_disabled = known->context().is_disabled(arguments.collective, /*is_blocking=*/true);
+    if (is_disabled || known->probation_.leaves_to_host(arguments)) {
+      known->call.algorithm = nullptr;
+      return {.refusal = is_disabled ? team::disabled_note : Probation::note};
+    }
   }
   const Admission admission = admit(arguments.comm, /*may_wait=*/true);
   if (admission.communicator != nullptr) admission.communicator->is_settled_ = true;

@@ -49,7 +49,7 @@ bool has_world_model() {
   int is_finalized = 0;
   host.Initialized(&is_initialized);
   host.Finalized(&is_finalized);
-  return is_initialized != 0 && is_finalized == 0;
+  return is_initialized != 0 && is_finalized == 0 && !is_initialized_by_session;
 }
 
 void check(int code, std::string_view doing) {

@@ -2,6 +2,7 @@
 // program has loaded.
 #pragma once
 
+#include <atomic>
 #include <string_view>
 
 #include "base/mpi_library.hpp"
@@ -38,6 +39,8 @@ void load_host();
 
 // Between MPI_Init and MPI_Finalize, when there is an MPI_COMM_WORLD.
 bool has_world_model();
+// Intel MPI calls itself initialized once a Session has started, though no MPI_Finalize will follow.
+inline std::atomic<bool> is_initialized_by_session{false};
 
 // Throws Error with MPI's text unless `code` is MPI_SUCCESS.
 void check(int code, std::string_view doing);

@@ -68,6 +68,8 @@ std::optional<Neighborhood> Neighborhood::of(MPI_Comm comm) {
                           : kind == MPI_GRAPH ? graph_peers(comm, rank)
                                               : distributed_graph_peers(comm);
   Neighborhood result;
+  for (size_t at = 0; kind == MPI_CART && at < peers.sources.size(); at += 2)
+    result.has_tight_ring |= peers.sources[at] != MPI_PROC_NULL && peers.sources[at] == peers.sources[at + 1];
   // On a grid, what is sent backwards arrives from ahead, also where both are one rank (MPI 4.1, 8.6).
   result.neighbors = {sort_edges(
                           peers.targets, false,

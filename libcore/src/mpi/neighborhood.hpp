@@ -20,6 +20,7 @@ struct Neighborhood {
 
   plan::Neighbors neighbors;
   Edges out, in;
+  bool has_tight_ring = false;  // A periodic dimension has 1 or 2 ranks. Equal on all ranks.
 };
 
 // One buffer of any neighborhood collective, with a count and a displacement for each of the algorithms'

@@ -7,8 +7,10 @@
 #include <mutex>
 #include <utility>
 
+#include "base/buffer.hpp"
 #include "base/error.hpp"
 #include "base/notice.hpp"
+#include "base/per_thread.hpp"
 #include "mpi/packing.hpp"
 #include "mpi/runtime.hpp"
 
@@ -144,7 +146,11 @@ void UserReducer::call(const void* left, void* right_and_result, uint64_t count)
 }
 
 void UserReducer::combine(std::byte* to, const std::byte* left, const std::byte* right, uint64_t count) {
-  constexpr uint64_t alignment = 64;  // as for the widest vector that a user's function may assume
+  struct Scratch {
+    Buffer left, right;
+  };
+  Scratch& scratch = PerThread<Scratch>::get();  // Two levels of one call may reduce at once.
+  constexpr uint64_t alignment = 64;             // as for the widest vector that a user's function may assume
   // The function may copy whole structs, gaps included, so there is room for whole extents too.
   const int64_t reach = static_cast<int64_t>(count - 1) * type_.extent;
   const int64_t lowest = type_.true_lower_bound + std::min<int64_t>(reach, 0) - std::abs(type_.extent);
@@ -157,13 +163,13 @@ void UserReducer::combine(std::byte* to, const std::byte* left, const std::byte*
     return base;
   };
   // Some functions scribble on their first operand, which here may be a slot that other ranks read too.
-  const std::byte* first = laid_out(left_, left);
+  const std::byte* first = laid_out(scratch.left, left);
   const uint64_t natural_alignment = std::min(alignment, type_.size & -type_.size);
   if (type_.is_dense && reinterpret_cast<uintptr_t>(to) % natural_alignment == 0) {
     if (to != right) std::memcpy(to, right, count * type_.size);
     return call(first, to, count);
   }
-  std::byte* second = laid_out(right_, right);
+  std::byte* second = laid_out(scratch.right, right);
   call(first, second, count);
   pack(second, count, type_, to);
 }

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "base/buffer.hpp"
 #include "mpi/datatypes.hpp"
 
 namespace colltool::mpi {
@@ -44,7 +43,6 @@ class UserReducer : public colltool_reducer {
   TypeInfo type_;
   std::optional<TypeHold> hold_;
   bool holds_operation_ = false;
-  Buffer left_, right_;
 };
 
 // An operation and a datatype with which the host MPI does a reducer's work. They come from a pool.

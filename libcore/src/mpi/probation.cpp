@@ -21,7 +21,7 @@ uint64_t common_bytes(const Arguments& a) {
 bool Probation::leaves_to_host(const Arguments& arguments) {
   constexpr uint64_t long_bytes = 16 << 10;
   // Libraries differ on repeated neighbors, so one communicator must not mix theirs and ours.
-  if (is_over() || is_among_neighbors(arguments.collective) || common_bytes(arguments) >= long_bytes) {
+  if (is_among_neighbors(arguments.collective) || common_bytes(arguments) >= long_bytes) {
     calls_left_ = 0;
     return false;
   }

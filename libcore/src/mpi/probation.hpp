@@ -19,7 +19,7 @@ class Probation {
   }
 
   bool is_over() const { return calls_left_ == 0; }
-  // Counts a blocking call, and tells whether the host MPI gets it.
+  // Until it is over: counts a blocking call, and tells whether the host MPI gets it.
   bool leaves_to_host(const Arguments& arguments);
 
  private:

@@ -148,9 +148,13 @@ SharedMap darray_map(TypePart part, std::span<const int64_t> numbers) {
 // Reads the calls that built a type. Every function gives null for one that cannot be flattened.
 class Flattener {
  public:
+  // The map of a long type is no larger than the copy that it saves.
+  explicit Flattener(uint64_t bytes)
+      : runs_left_(static_cast<int64_t>(std::min<uint64_t>(1 << 19, 4096 + bytes / 48))) {}
+
   SharedMap map_of(const TypeInfo& bounds, int depth) {
     constexpr int deepest = 64;  // The stack may be small.
-    if (depth > deepest || --runs_left_ < 0) return nullptr;
+    if (depth > deepest || --types_left_ < 0) return nullptr;
     const TypeEnvelope envelope(bounds.type);
     if (bounds.size == 0 || envelope.is_predefined()) {
       if (bounds.size != 0 && static_cast<int64_t>(bounds.size) != bounds.true_extent) return nullptr;
@@ -220,7 +224,8 @@ class Flattener {
     return map;
   }
 
-  int64_t runs_left_ = 1 << 19;  // 24 MiB of them
+  int64_t runs_left_;
+  int64_t types_left_ = 1 << 19;
 };
 
 // For the types that MPI_Type_create_f90_real and its like give.
@@ -245,7 +250,7 @@ TypeInfo measure_type(MPI_Datatype type) {
   info.is_predefined = envelope.is_predefined();
   info.element = element_of_kind(envelope.combiner, info.size);
   const auto size = static_cast<int64_t>(info.size);
-  SharedMap map = Flattener().map_of(info, 0);
+  SharedMap map = Flattener(info.size).map_of(info, 0);
   // Where a library reads a constructor in a way of its own, its packing counts.
   if (map && map->depth() <= TypeMap::deepest && map->bytes() == info.size &&
       (size == 0 ||

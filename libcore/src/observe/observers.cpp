@@ -87,6 +87,7 @@ void Observers::entered(team::Call& call) {
 void Observers::starting(team::Call& call) {
   const colltool_operands& operands = call.operands;
   if (!is_verifying_ || is_empty(operands.call) || call.form == Form::persistent) return;
+  if (is_among_neighbors(operands.call.collective) && call.may_differ_from_host) return;
   // A user's operation cannot run in two threads at once.
   const bool is_users = is_reduction(operands.call.collective) && !reduce::identify(operands.reducer);
   if (call.form == Form::nonblocking && is_users) return;

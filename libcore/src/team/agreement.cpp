@@ -120,7 +120,8 @@ Configuration agree_on_configuration(Process& process, Exchange& exchange) {
 Conditions agree_on_conditions(const Abilities& own, const std::string& why_no_thread,
                                const std::string& sign_of_gpu, const Node& node, Exchange& exchange) {
   constexpr std::array all_abilities = {&Abilities::threads_may_message, &Abilities::sees_completions,
-                                        &Abilities::no_fault_tolerance, &Abilities::progress_thread};
+                                        &Abilities::no_fault_tolerance, &Abilities::progress_thread,
+                                        &Abilities::uses_only_mpi};
   const int rank = exchange.rank();
   Poll poll;
   for (const auto ability : all_abilities) poll.least(own.*ability ? 1 : 0);

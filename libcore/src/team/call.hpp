@@ -66,6 +66,8 @@ struct Call : engine::Operation {
   bool defers_reduction = false;  // until it is concluded
   int rank = 0;
   int ranks = 1;
+  bool may_differ_from_host =
+      false;  // of a neighborhood collective, where libraries order its blocks differently
 
   std::shared_ptr<const engine::Binding> kept_binding;  // while it is pending, or as long as it is persistent
   const registry::Algorithm* algorithm = nullptr;       // that served its latest start; null: the host MPI

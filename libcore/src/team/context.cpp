@@ -82,8 +82,14 @@ std::shared_ptr<const SelectionTable> Context::table(const selection::TeamFacts&
   const std::scoped_lock lock(mutex_);
   auto& table = tables_[{facts, collective}];
   if (!table) {
+    // The default for a rank that is alone is the host MPI, which may lack large counts and the C API's
+    // drivers.
+    selection::TeamFacts asked = facts;
+    if (facts.ranks == 1 && facts.level == rules::Level::global_communicator && has_only_default_rules_ &&
+        !abilities().uses_only_mpi && !facts.gpu_buffers)
+      asked.level = rules::Level::intra_node;
     table = std::make_shared<const SelectionTable>(
-        select(*configuration_.policy, process_.registry, facts, collective));
+        select(*configuration_.policy, process_.registry, asked, collective));
   }
   return table;
 }

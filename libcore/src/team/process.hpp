@@ -16,6 +16,7 @@ struct Abilities {
   bool sees_completions = false;     // MPI's Wait and Test calls come through the preload
   bool no_fault_tolerance = true;    // no call must return because a peer has failed or revoked it
   bool progress_thread = true;
+  bool uses_only_mpi = false;  // so the host MPI can take any call, which is not true of the C API's
 };
 
 // What one rank brings to each of its contexts. In tests a rank is a thread.

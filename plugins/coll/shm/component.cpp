@@ -78,6 +78,7 @@ class Catalogue {
     colltool_algorithm& measured =
         add(C, "measured", "pipeline or single_copy, whichever the ranks have found faster",
             measured_kernel<Pattern, C>);
+    measured.parameters = pipeline_parameters;
     measured.needs = COLLTOOL_NEEDS_SINGLE_COPY | COLLTOOL_TAKES_PACKER;
     measured.suits = {.min_bytes = 32 << 10};  // Below that, pinning pages costs more than a second copy.
     add_pipeline<Pattern, C>();

@@ -13,12 +13,14 @@ template <typename Pipeline, colltool_collective C>
 class Copying {
  public:
   static colltool_progress start_single_copy(void* state, const colltool_operands* operands, const int64_t*) {
-    TeamState& team = begin(state, operands);
+    constexpr int64_t automatic[] = {0, 0};
+    TeamState& team = begin(state, operands, automatic);
     return go_on(team, start_copy(team, Way::single_copy));
   }
 
-  static colltool_progress start_measured(void* state, const colltool_operands* operands, const int64_t*) {
-    TeamState& team = begin(state, operands);
+  static colltool_progress start_measured(void* state, const colltool_operands* operands,
+                                          const int64_t* parameters) {
+    TeamState& team = begin(state, operands, parameters);
     CopyChoice& choice = *(team.copy.choice = &choice_for(team, operands->call.bytes));
     team.copy.is_trial =
         choice.is_on_trial(team.run.ring.runs()) && !team.pattern<SingleCopy>().was_refused();
@@ -40,10 +42,9 @@ class Copying {
   using Stage = CopyState::Stage;
   using Clock = std::chrono::steady_clock;
 
-  static TeamState& begin(void* state, const colltool_operands* operands) {
-    constexpr int64_t automatic[] = {0, 0};
+  static TeamState& begin(void* state, const colltool_operands* operands, const int64_t* parameters) {
     TeamState& team = TeamState::at(state);
-    begin_pipeline(team.run, operands, automatic);
+    begin_pipeline(team.run, operands, parameters);
     team.copy.choice = nullptr;
     team.copy.is_trial = false;
     return team;

@@ -231,6 +231,8 @@ const Case neighbors("neighbors", [] {
 // No neighbor is repeated here, so every MPI can be compared.
 const Case neighbors_in_line("neighbors_in_line", [] { exchange_on({grid({ranks}, {0})}); });
 
+const Case neighbors_in_ring("neighbors_in_ring", [] { exchange_on({grid({ranks}, {1})}); });
+
 const Case neighbor_mistakes("neighbor_mistakes", [] {
   Topology ring = grid({ranks}, {1});
   MPI_Comm_set_errhandler(ring.handle, MPI_ERRORS_RETURN);

@@ -48,8 +48,10 @@ void reduce_locally(const T* left, T* right, int count, MPI_Datatype type, MPI_O
 
 // Only the root of the reduce works in place; the others give one address twice.
 template <typename T>
-void compare_with_host(MPI_Datatype type, const std::vector<MPI_Op>& operations) {
+void compare_with_host(MPI_Datatype type, const std::vector<MPI_Op>& operations,
+                       MPI_Datatype equivalent = MPI_DATATYPE_NULL) {
   if (type == MPI_DATATYPE_NULL) return;
+  if (equivalent == MPI_DATATYPE_NULL) equivalent = type;
   constexpr int most = 131;
   for (size_t turn = 0; turn < operations.size(); ++turn) {
     for (int count : {1, 3, std::min<int>(most, number("most", most))}) {
@@ -61,7 +63,7 @@ void compare_with_host(MPI_Datatype type, const std::vector<MPI_Op>& operations)
       fill(expected, ranks - 1);
       for (int from = ranks - 2; from >= 0; --from) {
         fill(other, from);
-        reduce_locally(other, expected, count, type, operations[turn]);
+        reduce_locally(other, expected, count, equivalent, operations[turn]);
       }
       MPI_Allreduce(own, result, count, type, operations[turn], comm);
       const int root = count % ranks;
@@ -141,8 +143,8 @@ const Case unlisted_types("unlisted_types", [] {
   MPI_Datatype real{}, integer{};
   MPI_Type_create_f90_real(15, MPI_UNDEFINED, &real);
   MPI_Type_create_f90_integer(9, &integer);
-  compare_with_host<double>(real, {MPI_SUM, MPI_MAX});
-  compare_with_host<int32_t>(integer, {MPI_SUM, MPI_MIN});
+  compare_with_host<double>(real, {MPI_SUM, MPI_MAX}, MPI_DOUBLE);
+  compare_with_host<int32_t>(integer, {MPI_SUM, MPI_MIN}, MPI_INT32_T);
   compare_with_host<char>(MPI_CHAR, {MPI_SUM, MPI_MAX});
 });
 

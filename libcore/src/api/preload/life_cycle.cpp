@@ -35,6 +35,7 @@ int intercept_init(Given... given) {
   int is_initialized = 0;  // Not so after a serial stub that was linked ahead of the MPI.
   if (code == MPI_SUCCESS) host.Initialized(&is_initialized);
   if (is_initialized == 0) return code;
+  is_initialized_by_session = false;
   return guarded(MPI_COMM_WORLD, [] {
     if (have_all_stack_for_set_up()) attach(MPI_COMM_WORLD);
     return MPI_SUCCESS;
@@ -52,8 +53,10 @@ int intercept_finalize() {
 
 template <Host& Following>
 int intercept_session_init(MPI_Info info, MPI_Errhandler handler, SessionHandle* session) {
+  const bool had_world = has_world_model();
   const int code =
       topology::record_binding_across([&] { return Following.Session_init(info, handler, session); });
+  if (!had_world && has_world_model()) is_initialized_by_session = true;
   if (code == MPI_SUCCESS) note_session_start(*session);
   return code;
 }
