@@ -42,6 +42,16 @@ Shared memory within a node, for any number of ranks. Each rank writes to a ring
 slots of its own. Reductions keep rank order where the operation needs it, and their
 order never depends on timing. A datatype's element may have up to 32K in a reduction.
 
+On more than two ranks it chooses the algorithm with the least estimate, from the message's size and
+the number of ranks, last-level caches and packages. Two ranks take _dissemination_, _eager_ and
+_pipeline_; from 32K on, _measured_, or _sliced_ for an allreduce.
+
+The *levels* of a node are its last-level caches, NUMA nodes and packages, as hwloc and the ranks'
+bindings tell them, or those of the setting *levels*. The topology is loaded once on a node, and not for 8
+ranks or fewer, unbound ranks, or more ranks than processors; such teams are grouped by rank. A reduction
+that does not commute, and a scan, group only ranks that follow one another. A rank's slots lie on its own
+NUMA node, except where pages must be reserved beforehand, as in _/dev/shm_.
+
 _dissemination_ (_radix_)
 	For barrier: one counter for each rank, and log _p_ rounds to the base _radix_.
 
@@ -50,7 +60,14 @@ _eager_
 	travel in their flag's pair of cache lines.
 
 _tree_ (_radix_)
-	For allreduce up to 1K: up a tree, and the result posted to all. Chosen above 16 ranks.
+	For barrier, and for bcast, reduce, allreduce and the scans up to 1K: up and down the
+	levels, in groups of at most _radix_ members. 0 means 8, or 128 on more ranks than processors.
+
+_levels_ (_chunk_, _stores_, _radix_)
+	The same for any size, and also for gather, scatter, the allgathers and the
+	reduce-scatters. Chunks follow one another through the levels, so data crosses each
+	boundary once, and the members of a group take turns in reducing. An alltoall takes two
+	steps: each rank bundles its innermost group's blocks for a share of the ranks.
 
 _pipeline_ (_chunk_, _stores_)
 	For every collective but barrier: two copies, which overlap chunk by chunk. In
@@ -60,8 +77,7 @@ _pipeline_ (_chunk_, _stores_)
 
 _sliced_ (_chunk_, _stores_)
 	For reduce and allreduce: each rank reduces one slice of every chunk, and so reads
-	about two vectors however many ranks there are. Chosen from 3 ranks and 4K on, and for
-	an allreduce on two ranks from 32K.
+	about two vectors however many ranks there are.
 
 _single\_copy_
 	For bcast, gather, scatter, allgather and alltoall: straight between the ranks' own
@@ -69,7 +85,7 @@ _single\_copy_
 	call, and make later ones, as _pipeline_.
 
 _measured_
-	For the same five, and chosen from 32K on: _pipeline_ or _single\_copy_, whichever has
+	For the same five: _pipeline_ or _single\_copy_, whichever has
 	been faster for this communicator, collective and size. After the first 2M, and then
 	for about one call in 25, the ranks time both and share the times, so all choose
 	alike. A datatype with gaps on any rank means _pipeline_. No result depends on it.

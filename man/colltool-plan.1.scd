@@ -22,9 +22,8 @@ A step names its buffer and a byte offset, as in _recv+256_, and the earlier
 steps that it waits for. A pipelined plan is shown once, with the sizes of the
 whole message, and runs once for each segment.
 
-*--verify-all* checks every planner that the plugins offer, third parties'
-included. Direct algorithms, such as those of _shm_, have no plan and are listed
-as not covered.
+*--verify-all* checks every algorithm that the plugins offer, third parties'
+included. Direct algorithms, such as those of _shm_, have no plan, so they are run.
 
 # OPTIONS
 
@@ -110,9 +109,19 @@ as not covered.
 *--verify-all*
 	Verifies each planner on 1 to 33 ranks: for up to four roots, in place and not,
 	commutative and not, with several sizes, values of each parameter, and
-	placements. One case each follows on 127, 256 and 1,000 ranks, and one of 25G. *--coll*,
-	*--component* and *--algorithm* narrow the choice. A failure comes with the
+	placements. One case each follows on 127, 256 and 1,000 ranks, and one of 25G.
+
+	One thread steps each direct algorithm on 1 to 33, 64, 127 and 256 ranks, through
+	sessions of calls with drawn roots, sizes, parameters and levels, among the component's
+	other algorithms. Ranks move in turn, at random, with one starved, or with one as far ahead
+	as it can get, and counters start shortly before they would wrap. Results, bits, stray
+	writes and progress are checked. One thread cannot show a missing memory barrier.
+
+	*--coll*, *--component*, *--algorithm* and *--ranks* (up to 1,024) narrow the choice. A failure comes with the
 	command that repeats it. A progress bar appears on a terminal.
+
+*--seed* _N_
+	Only this session of each direct algorithm.
 
 *--quick*
 	Only a few cases, on up to 13 ranks.
@@ -163,7 +172,7 @@ _association_
 	bits may differ.
 
 _stray-write_
-	A gap between blocks is written.
+	A gap between blocks is written, or memory beyond a buffer or a rank's part of a region.
 
 _early-exit_
 	A rank can leave a barrier before another has entered it.
@@ -171,7 +180,7 @@ _early-exit_
 _unverified_
 	In the matrix: the case could not be checked, for the reason given.
 
-Results are followed symbolically, as 64-bit hashes of the contributions and of
+A plan's results are followed symbolically, as 64-bit hashes of the contributions and of
 their order, so the message size costs nothing.
 
 # JSON

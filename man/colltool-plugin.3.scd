@@ -40,7 +40,7 @@ colltool gave you, compare its *size*. So a plugin loads in every later release.
 A *colltool_component* is a named list of *colltool_algorithm*, each for one collective, which rules can choose.
 An algorithm declares its *parameters* (whole numbers, with a default and bounds) and its preconditions: *needs*,
 *limits* and *max_element_bytes*. It is never called outside them. *suits* says where it is the component's own
-choice.
+choice. On one node an optional *estimate* of its time goes before that: the least wins.
 
 It sees a *colltool_call*: packed bytes, the root, the element size, and whether the operation commutes.
 _colltool/plugin/call.h_ says what the sizes mean for each collective. One algorithm serves the blocking,
@@ -117,6 +117,10 @@ its state for a *colltool_team*, and *detach* frees it. The optional *prepare* m
 
 *COLLTOOL_FAILED*
 	The ranks' sizes do not match.
+
+The team's *levels* and *group_of* say which ranks share a cache, a NUMA node and a package. Start counters at
+its *first_count*, so that *colltool plan --verify-all* can make them wrap. Check the team's *size* before you read these
+three under an older colltool.
 
 The optional *sit_out* takes the place of a run in which this rank has no part, since its call is empty or
 invalid. Peers whose calls differ may still start one of the component's algorithms for that collective.

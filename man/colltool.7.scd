@@ -157,7 +157,7 @@ _collective_*\_dynamic\_*_level_*\_module*
 	The component for one collective and level; see *colltool-rules*(5).
 
 *levels*, *network_file*, *node_name*
-	Levels within a node for *hier*, and the network; see *colltool-split*(7).
+	Levels within a node for *hier* and *shm*, and the network; see *colltool-split*(7).
 
 *plugin_path*
 	Local. Absolute folders, with colons, to search before the installed one.

@@ -23,6 +23,7 @@ struct PlanOptions {
   std::vector<std::string> parameters, node_sizes, inner_sizes, shown;
   int ranks = 0, root = 0;
   bool in_place = false, non_commutative = false, uneven = false;
+  int seed = -1;
   bool no_verify = false, verify_all = false, quick = false, dot = false, json = false;
 
   bool operator==(const PlanOptions&) const = default;
@@ -196,7 +197,7 @@ void plan_shown_ranks(const verify::Verifier& verifier, const std::vector<int>& 
 }
 
 int plan_one(const PlanOptions& options, const registry::Registry& registry) {
-  if (options.quick) throw UsageError("--quick needs --verify-all");
+  if (options.quick || options.seed >= 0) throw UsageError("--quick and --seed need --verify-all");
   const verify::Problem problem = problem_from(options);
   const std::vector<int> shown = ranks_to_show(options);
   const rules::Choice choice = choice_from(options, *algorithms_named(options, registry).front());
@@ -226,21 +227,28 @@ int plan_matrix(const PlanOptions& options, const registry::Registry& registry) 
   const PlanOptions allowed{.collective = options.collective,
                             .component = options.component,
                             .algorithm = options.algorithm,
+                            .ranks = options.ranks,
+                            .seed = options.seed,
                             .verify_all = true,
                             .quick = options.quick,
                             .json = options.json};
   if (options != allowed) {
     throw UsageError(
         "--verify-all makes up its own cases, and takes only --coll, --component, --algorithm, "
-        "--quick and --json");
+        "--ranks, --seed, --quick and --json");
   }
+  constexpr int most_ranks = 1024;
+  if (options.ranks > most_ranks)
+    throw UsageError(fmt::format("--verify-all takes at most --ranks {}", most_ranks));
   ProgressBar bar;
   const auto progress = [&](double done, const registry::Algorithm& algorithm) {
     bar.show(done, printable(fmt::format("{} {} {}", algorithm.component->name, name_of(algorithm.collective),
                                          algorithm.name)));
   };
-  const std::vector<verify::Outcome> outcomes =
-      verify::verify_all(registry, algorithms_named(options, registry), {options.quick, progress});
+  const std::vector<verify::Outcome> outcomes = verify::verify_all(
+      registry, algorithms_named(options, registry),
+      {options.quick, options.ranks, options.seed >= 0 ? std::optional<uint64_t>(options.seed) : std::nullopt,
+       progress});
   bar.erase();
   (options.json ? print_matrix_json : print_matrix_text)(outcomes);
   if (std::any_of(outcomes.begin(), outcomes.end(),
@@ -262,6 +270,9 @@ void declare_plan(Command& command) {
       .value_name("NAME");
   Option json = command.flag("--json", o->json, "Print JSON");
   command.option("--ranks", o->ranks, "The number of ranks").value_name("N").between(1, most_planned_ranks);
+  command.option("--seed", o->seed, "With --verify-all: only this session of a direct algorithm")
+      .value_name("N")
+      .between(0, INT32_MAX);
   command.option("--bytes", o->bytes, "The message, or one rank's block").value_name("SIZE");
   command.option("--param", o->parameters, "Set a parameter of the algorithm")
       .value_name("NAME=VALUE")

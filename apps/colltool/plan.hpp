@@ -25,7 +25,7 @@ void print_matrix_text(const std::vector<verify::Outcome>& outcomes);
 void print_matrix_json(const std::vector<verify::Outcome>& outcomes);
 
 // The command that verifies this case alone.
-std::string plan_command_line(const verify::Case& input);
+std::string plan_command_line(const verify::Outcome::Failure& failure);
 
 // "verified", "failed" or "not covered".
 const char* plan_verdict(const verify::Outcome& outcome);

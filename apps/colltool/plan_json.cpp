@@ -77,9 +77,7 @@ void print_matrix_json(const std::vector<verify::Outcome>& outcomes) {
   for (const verify::Outcome& outcome : outcomes) {
     PlanJson fault;
     if (const auto& failure = outcome.failure) {
-      fault = {{"code", failure->code},
-               {"message", failure->text},
-               {"command", plan_command_line(failure->input)}};
+      fault = {{"code", failure->code}, {"message", failure->text}, {"command", plan_command_line(*failure)}};
     }
     list.push_back({{"component", outcome.algorithm->component->name},
                     {"collective", name_of(outcome.algorithm->collective)},

@@ -141,7 +141,8 @@ void print_plan_dot(const PlanReport& report) {
   fmt::print("}}\n");
 }
 
-std::string plan_command_line(const verify::Case& input) {
+std::string plan_command_line(const verify::Outcome::Failure& failure) {
+  const verify::Case& input = failure.input;
   const auto word = [](const std::string& text) {
     if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.=") ==
         std::string::npos)
@@ -150,6 +151,12 @@ std::string plan_command_line(const verify::Case& input) {
     for (char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
     return quoted + "'";
   };
+  if (const auto& session = failure.session) {
+    return fmt::format(
+        "colltool plan --verify-all --component {} --coll {} --algorithm {} --ranks {} --seed {}",
+        word(session->algorithm->component->name), name_of(session->algorithm->collective),
+        word(session->algorithm->name), session->ranks, session->seed);
+  }
   const verify::Problem& p = input.problem;
   std::string line =
       fmt::format("colltool plan --coll {} --component {} --algorithm {} --ranks {}", name_of(p.collective),
@@ -185,10 +192,10 @@ void print_matrix_text(const std::vector<verify::Outcome>& outcomes) {
     ++verdicts[verdict];
     cases += outcome.cases;
     if (outcome.failure) {
-      failures += fmt::format("\n{}\n  {} [{}]\n", printable(plan_command_line(outcome.failure->input)),
+      failures += fmt::format("\n{}\n  {} [{}]\n", printable(plan_command_line(*outcome.failure)),
                               printable(outcome.failure->text), outcome.failure->code);
     } else if (outcome.cases == 0) {
-      verdict += algorithm.plan == nullptr ? " (direct)" : " (beyond its limits)";
+      verdict += " (beyond its limits)";
     }
     table.add({algorithm.component->name, std::string(name_of(algorithm.collective)), algorithm.name,
                std::to_string(outcome.cases), verdict});

@@ -83,7 +83,8 @@ class OnePlan(Case):
             ("--coll bcast --ranks 2 --bytes 0", 2, "from 1 to 256G"),
             ("--coll alltoall --ranks 1000000 --bytes 1K", 1, "at most 2048 ranks"),
             ("--coll allreduce --ranks 2 --bytes 8 --algorithm ring --non-commutative", 1, "not commutative"),
-            ("--verify-all --ranks 2", 2, "its own cases"),
+            ("--verify-all --bytes 2", 2, "its own cases"),
+            ("--verify-all --ranks 2000", 2, "at most --ranks 1024"),
         ]:
             with self.subTest(words):
                 result = self.colltool("plan", *words.split(), status=status)
@@ -109,7 +110,7 @@ class Matrix(Case):
         }
         self.assertEqual(
             {(each["component"], each["collective"], each["algorithm"]): each["result"] for each in results},
-            {key: "verified" if form == "planner" else "not covered" for key, form in offered.items()},
+            dict.fromkeys(offered, "verified"),
         )
         self.assertEqual(len({each["collective"] for each in results if each["component"] == "p2p"}), 22)
 
@@ -123,8 +124,8 @@ class Matrix(Case):
     def test_a_third_party_is_checked_and_its_fault_can_be_repeated(self):
         words = ["plan", "--verify-all", "--quick", "--component", "third"]
         text = self.colltool(*words, env=THIRD_PARTY, status=1).stdout
-        self.assertIn("1 verified, 1 failed, 1 not covered", text)
-        self.assertIn("not covered (direct)", text)
+        self.assertIn("1 verified, 2 failed, 0 not covered", text)
+        self.assertIn("attach gives no state", text)
         fault = self.colltool_json(*words, env=THIRD_PARTY, status=1)["algorithms"][0]["fault"]
         self.assertEqual(fault["code"], "wrong-result")
         again = shlex.split(fault["command"])[1:]
@@ -144,5 +145,15 @@ class Matrix(Case):
             again = self.colltool(*shlex.split(each["fault"]["command"])[1:], env=THIRD_PARTY, status=1)
             self.assertIn(each["fault"]["message"], again.stderr)
 
+    def test_faults_in_a_direct_algorithm_are_found_and_can_be_repeated(self):
+        words = ["plan", "--verify-all", "--quick", "--algorithm", "board"]
+        results = self.colltool_json(*words, env=THIRD_PARTY, status=1)["algorithms"]
+        faults = {each["component"]: each["fault"] for each in results if each["result"] != "verified"}
+        self.assertEqual((len(results), set(faults)), (5, {"early", "reuse", "wrap", "overrun"}))
+        self.assertEqual(faults["overrun"]["code"], "stray-write")
+        for fault in faults.values():
+            again = self.colltool(*shlex.split(fault["command"])[1:], env=THIRD_PARTY, status=1)
+            self.assertIn(fault["message"], again.stdout)
+
     def test_a_run_that_verifies_nothing_fails(self):
-        self.colltool("plan", "--verify-all", "--algorithm", "kernel", env=THIRD_PARTY, status=1)
+        self.colltool("plan", "--verify-all", "--algorithm", "small", "--ranks", 7, env=THIRD_PARTY, status=1)

@@ -111,6 +111,8 @@ class OneNode(MpiCase):
         self.assertLess(figure(result, "switches"), 20 * 10000)
 
     def test_a_short_soak(self):
+        if "Intel" in self.mpi_version():
+            self.skipTest("Intel MPI's own MPI_Iexscan, which gets a user's operation, corrupts the heap")
         soak = [harness.SOURCE / "scripts" / "soak", "--build", harness.BUILD, "-n", 3, "--seconds", 3, "--threads"]
         soak += ["--launcher", harness.MPIEXEC]
         self.assertIn("no wrong result", self.expect(soak).stdout)

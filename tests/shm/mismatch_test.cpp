@@ -1,4 +1,5 @@
 // Random sequences of calls, on many of which the ranks disagree, stepped in random orders.
+#include <colltool/plugin.h>
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -8,7 +9,9 @@
 #include <set>
 #include <string_view>
 
-#include "shm/stepped_node.hpp"
+#include "verify/stepped_node.hpp"
+
+using colltool::verify::SteppedNode;
 
 namespace {
 
@@ -36,7 +39,7 @@ struct Part {
   std::vector<colltool_block> sends, receives;
   bool sits_out = false;
   const colltool_algorithm* algorithm = nullptr;
-  std::array<int64_t, 2> parameters{};
+  std::array<int64_t, 3> parameters{};
   size_t data_at = 0;  // where its input lies in the noise
 };
 
@@ -120,7 +123,7 @@ class CallMaker {
 
  private:
   using View = std::vector<uint64_t>;
-  using Choice = std::pair<const colltool_algorithm*, std::array<int64_t, 2>>;
+  using Choice = std::pair<const colltool_algorithm*, std::array<int64_t, 3>>;
 
   int below(size_t end) { return static_cast<int>(random_() % end); }
 
@@ -160,8 +163,8 @@ class CallMaker {
         able.push_back(*entry);
     }
     const colltool_algorithm* algorithm = able[below(able.size())];
-    if (algorithm->name == std::string_view("tree")) return {algorithm, {2 + below(3), 0}};
-    return {algorithm, {std::array{0, 1024, 1024, 2048}[below(4)], below(3)}};
+    if (algorithm->name == std::string_view("tree")) return {algorithm, {2 + below(3)}};
+    return {algorithm, {std::array{0, 1024, 1024, 2048}[below(4)], below(3), 2 * below(3)}};
   }
 
   Part make_part(const Call& call, const View& view, int rank) {
@@ -278,8 +281,10 @@ class Player {
     if (call().is_agreed) return true;
     const Part& root = call().parts[call().root];
     const bool may_be_refused = rank_.node->copies_until_refusal < 0;
-    return call().collective == COLLTOOL_BCAST && !root.sits_out && root.bytes == part().bytes &&
-           !may_be_refused;
+    const std::string_view name = part().algorithm->name;
+    const bool may_be_relayed = name == "tree" || name == "levels";
+    return call().collective == COLLTOOL_BCAST && !may_be_relayed && !root.sits_out &&
+           root.bytes == part().bytes && !may_be_refused;
   }
 
   void judge(bool has_succeeded) {

@@ -2,7 +2,9 @@
 
 #include <doctest/doctest.h>
 
-#include "shm/stepped_node.hpp"
+#include "verify/stepped_node.hpp"
+
+using colltool::verify::SteppedNode;
 
 namespace {
 

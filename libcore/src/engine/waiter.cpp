@@ -27,7 +27,8 @@ void Waiter::back_off() {
   const Clock::Time stalled = now - stalled_since_;
   if (!is_foreground) {
     stalled < 200us ? clock.yield() : sleep(stalled, peers_.sends_messages ? 500us : 10ms);
-  } else if (peers_.oversubscribed && stalled < 100us) {  // Most such waits end with the first yields.
+  } else if (peers_.oversubscribed && stalled < (idle_polls_ <= 16 ? 2ms : 100us)) {
+    // Most such waits end with the first yields, each of which may give many ranks a turn.
     if (idle_polls_ % 8 == 0) transport_->progress();
     clock.yield();
   } else {

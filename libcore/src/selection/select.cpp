@@ -92,6 +92,32 @@ class Selector {
  private:
   static Candidate last_resort() { return {.origin = "the default rules", .is_default = true}; }
 
+  static constexpr uint64_t largest_estimated_bytes = 1 << 30;
+
+  uint64_t estimate(const Algorithm& algorithm, uint64_t bytes) const {
+    const colltool_node_shape shape{sizeof shape, team_.ranks, team_.caches, team_.packages,
+                                    team_.oversubscribed};
+    if (algorithm.estimate == nullptr || team_.nodes > 1) return 0;
+    return algorithm.estimate(&shape, std::clamp<uint64_t>(bytes, 1, largest_estimated_bytes));
+  }
+
+  bool suits(const Algorithm& algorithm, uint64_t bytes) const {
+    return bytes_of(algorithm.suits).contains(bytes) && ranks_of(algorithm.suits).contains(team_.ranks);
+  }
+
+  // The listed order, but first the one with the least estimate, then those that suit.
+  std::vector<const Algorithm*> by_preference(std::vector<const Algorithm*> algorithms,
+                                              uint64_t bytes) const {
+    std::ranges::stable_partition(algorithms, [&](const Algorithm* each) { return suits(*each, bytes); });
+    const auto cost = [&](const Algorithm* each) {
+      const uint64_t nanoseconds = estimate(*each, bytes);
+      return nanoseconds != 0 && unmet_need(*each, team_, bytes).empty() ? nanoseconds : UINT64_MAX;
+    };
+    const auto best = std::ranges::min_element(algorithms, {}, cost);
+    std::rotate(algorithms.begin(), best, best + 1);
+    return algorithms;
+  }
+
   void split_at(const rules::Range& range) {
     if (range.empty()) return;
     starts_.push_back(range.min);
@@ -109,6 +135,11 @@ class Selector {
       split_at(bytes & bytes_of(algorithm->limits));
       if (result.algorithms.size() > 1) split_at(bytes & bytes_of(algorithm->suits));
     }
+    // Estimates are compared at 2, 3, 4, 6, 8, 12 and so on, and hold up to the next of these sizes.
+    const auto has_opinion = [&](const Algorithm* algorithm) { return estimate(*algorithm, 1) != 0; };
+    if (std::ranges::count_if(result.algorithms, has_opinion) < 2) return result;
+    for (uint64_t size = 2; size <= largest_estimated_bytes; size += std::bit_floor(size) / 2)
+      split_at(bytes & rules::Range{size, rules::unbounded});
     return result;
   }
 
@@ -139,26 +170,22 @@ class Selector {
     return result;
   }
 
-  // The algorithms that suit, then the others that can run; or else one refusal.
+  // The algorithms that can run, or else one refusal.
   void append(std::vector<Candidate>& chain, const SizedChoice& sized, uint64_t bytes) const {
     if (sized.algorithms.empty()) {
       chain.emplace_back(sized.model).refusal = absence(sized.choice);
       return;
     }
     bool can_run = false;
-    for (bool suitable : {true, false}) {
-      for (const Algorithm* algorithm : sized.algorithms) {
-        const colltool_bounds& suits = algorithm->suits;
-        if (suitable != (bytes_of(suits).contains(bytes) && ranks_of(suits).contains(team_.ranks))) continue;
-        Candidate next = candidate(sized, *algorithm, bytes);
-        if (!next.refusal.empty()) continue;
-        can_run = true;
-        const auto is_same = [&](const Candidate& earlier) {
-          return earlier.algorithm == algorithm && earlier.parameters == next.parameters &&
-                 earlier.refusal.empty();
-        };
-        if (std::none_of(chain.begin(), chain.end(), is_same)) chain.push_back(std::move(next));
-      }
+    for (const Algorithm* algorithm : by_preference(sized.algorithms, bytes)) {
+      Candidate next = candidate(sized, *algorithm, bytes);
+      if (!next.refusal.empty()) continue;
+      can_run = true;
+      const auto is_same = [&](const Candidate& earlier) {
+        return earlier.algorithm == algorithm && earlier.parameters == next.parameters &&
+               earlier.refusal.empty();
+      };
+      if (std::none_of(chain.begin(), chain.end(), is_same)) chain.push_back(std::move(next));
     }
     if (!can_run) chain.push_back(candidate(sized, *sized.algorithms.front(), bytes));
   }

@@ -33,7 +33,8 @@ struct TeamFacts {
   bool shared_memory = true;
   bool single_copy = true;
   bool oversubscribed = false;
-  bool gpu_buffers = false;  // A level never has them, since it works on copies.
+  bool gpu_buffers = false;      // A level never has them, since it works on copies.
+  int caches = 1, packages = 1;  // over which a team on one node is spread, as far as that is known
 
   auto operator<=>(const TeamFacts&) const = default;
 };

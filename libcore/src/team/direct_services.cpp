@@ -27,6 +27,8 @@ DirectServices::DirectServices(Context& context, const Membership& membership, u
     return node::write_process(from(team).process_of(peer), address, source, bytes);
   };
   copy_streaming = reduce::copy_streaming;
+  levels = static_cast<int32_t>(membership.levels.group_of.size());
+  group_of = membership.levels.group_of.data();
 }
 
 DirectServices::~DirectServices() {

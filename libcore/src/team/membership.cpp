@@ -22,6 +22,7 @@ Membership::Membership(Context& context, const plan::Sequence& context_ranks, ru
 
   const Conditions& conditions = context.conditions();
   const bool is_on_one_node = std::ssize(node_ranks) == members.size();
+  if (is_on_one_node) levels = topology::TeamLevels(node.level_keys, node_ranks);
   facts = {level,
            members.size(),
            is_on_one_node ? 1 : layout().nodes(),
@@ -29,7 +30,9 @@ Membership::Membership(Context& context, const plan::Sequence& context_ranks, ru
            conditions.shared_memory,
            conditions.single_copy,
            conditions.oversubscribed,
-           conditions.gpu_buffers && level == rules::Level::global_communicator};
+           conditions.gpu_buffers && level == rules::Level::global_communicator,
+           levels.caches,
+           levels.packages};
 }
 
 const plan::Layout& Membership::layout() const {

@@ -16,6 +16,7 @@ class Membership {
   plan::Sequence members;  // context ranks
   int rank = -1;
   std::vector<int> node_ranks;  // of the members on this node
+  topology::TeamLevels levels;  // if it is on one node
   selection::TeamFacts facts;
   engine::NodePeers node_peers;
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include "base/error.hpp"
+#include "base/notice.hpp"
 #include "node/peer_copy.hpp"
 #include "node/processors.hpp"
 
@@ -82,6 +84,33 @@ bool is_oversubscribed(const std::string& setting, const Cards& cards) {
   return node::must_share_processors(cards.cpus) || std::ranges::any_of(cards.fixed, is_rationed);
 }
 
+// Those of the setting `levels`. A group's key is its lowest rank.
+topology::LevelKeys chosen_levels(const Cards& cards) {
+  topology::LevelKeys levels(cards.level_keys[0].size());
+  for (size_t level = 0; level < levels.size(); ++level) {
+    std::map<uint64_t, int32_t> lowest;
+    for (const std::vector<uint64_t>& keys : cards.level_keys)
+      levels[level].push_back(lowest.try_emplace(keys[level], levels[level].size()).first->second);
+  }
+  return levels;
+}
+
+// Collective. Only the node's first rank loads the topology, and only if the bindings can tell ranks apart.
+topology::LevelKeys hardware_levels(const Cards& cards, Exchange& within) {
+  const int ranks = within.ranks();
+  if (ranks <= topology::most_ranks_without_levels || std::ranges::count(cards.cpus, cards.cpus[0]) == ranks)
+    return {};
+  topology::LevelKeys keys(topology::hardware_level_count, std::vector<int32_t>(ranks));
+  try {
+    if (within.rank() == 0)
+      keys = topology::hardware_keys(topology::Machine::local(/*with_devices=*/false), cards.cpus);
+  } catch (const Error& error) {
+    notice(std::string("shared memory cannot follow the machine's levels: ") + error.what());
+  }
+  for (std::vector<int32_t>& level : keys) within.broadcast(std::as_writable_bytes(std::span(level)));
+  return keys;
+}
+
 }  // namespace
 
 Node explore_node(const Process& process, Exchange& exchange, size_t longest_cpu_list) {
@@ -104,12 +133,10 @@ Node explore_node(const Process& process, Exchange& exchange, size_t longest_cpu
     node.processes.push_back(cards.fixed[rank].process);
     node.cpus = topology::united(node.cpus, cards.cpus[rank]);
   }
-  for (size_t level = 0; level < process.level_keys.size(); ++level) {
-    const auto is_in_own_group = [&](const auto& keys) { return keys[level] == process.level_keys[level]; };
-    node.level_groups.push_back(std::ranges::find_if(cards.level_keys, is_in_own_group) -
-                                cards.level_keys.begin());
-  }
   node.oversubscribed = is_oversubscribed(settings.text("oversubscribed"), cards);
+  node.level_keys = chosen_levels(cards);
+  for (const std::vector<int32_t>& level : node.level_keys) node.level_groups.push_back(level[node.rank]);
+  if (node.level_keys.empty() && !node.oversubscribed) node.level_keys = hardware_levels(cards, *within);
 
   // The agreement that follows also keeps every probe alive until all have read it.
   node.single_copy = settings.flag("single_copy") && (ranks == 1 || can_copy_with_all(node, cards.fixed));

@@ -2,6 +2,7 @@
 
 #include "team/exchange.hpp"
 #include "team/process.hpp"
+#include "topology/node_levels.hpp"
 
 namespace colltool::team {
 
@@ -11,6 +12,7 @@ struct Node {
   std::vector<int> members;  // ranks of the context, ascending
   std::vector<int> processes;
   std::vector<int32_t> level_groups;  // this rank's, innermost first
+  topology::LevelKeys level_keys;     // of all, for direct algorithms
   std::shared_ptr<node::Arena> arena;
   std::string why_no_arena;        // on a rank that saw the cause
   std::string why_no_single_copy;  // on a rank that saw the cause

@@ -103,11 +103,13 @@ void set_parameter(Case& input, const colltool_parameter& parameter, int64_t val
   input.choice.parameters.emplace_back(parameter.name, value);
 }
 
-std::vector<int> rank_counts(bool quick) {
-  if (quick) return {1, 2, 3, 6, 8, 13};
+std::vector<int> rank_counts(const MatrixOptions& options, bool is_direct) {
+  if (options.ranks != 0) return {options.ranks};
+  if (options.quick) return {1, 2, 3, 6, 8, 13};
   std::vector<int> counts(most_ranks_in_full);
   std::iota(counts.begin(), counts.end(), 1);
-  counts.insert(counts.end(), {127, 256, 1000});
+  counts.insert(counts.end(), {127, 256});
+  counts.insert(is_direct ? counts.end() - 2 : counts.end(), is_direct ? 64 : 1000);
   return counts;
 }
 
@@ -130,6 +132,34 @@ Outcome run_cases(const registry::Registry& registry, const registry::Algorithm&
     }
     ++outcome.cases;
     if (outcome.failure) break;
+  }
+  return outcome;
+}
+
+std::vector<uint64_t> seeds_for(const registry::Algorithm& algorithm, int ranks,
+                                const MatrixOptions& options) {
+  if (options.seed) return {*options.seed};
+  std::vector<uint64_t> seeds(order_count);
+  std::iota(seeds.begin(), seeds.end(), 0);
+  if (static_cast<uint64_t>(ranks) != std::max<uint64_t>(algorithm.limits.min_ranks, 2)) return seeds;
+  seeds.push_back(options.quick ? byte_wrap_seed : word_wrap_seed);
+  return seeds;
+}
+
+Outcome run_sessions(const registry::Algorithm& algorithm, int ranks, const MatrixOptions& options) {
+  Outcome outcome{&algorithm};
+  for (const uint64_t seed : seeds_for(algorithm, ranks, options)) {
+    const DirectSession session{&algorithm, ranks, seed};
+    try {
+      outcome.cases += run_session(session);
+    } catch (const Fault& fault) {
+      outcome.failure = {{}, fault.code, fault.what(), session};
+    } catch (const std::exception& error) {
+      outcome.failure = {{}, "unverified", error.what(), session};
+    }
+    if (!outcome.failure) continue;
+    ++outcome.cases;
+    break;
   }
   return outcome;
 }
@@ -217,16 +247,17 @@ std::vector<Case> cases_for(const registry::Algorithm& algorithm, int ranks, boo
 std::vector<Outcome> verify_all(const registry::Registry& registry,
                                 const std::vector<const registry::Algorithm*>& algorithms,
                                 const MatrixOptions& options) {
-  const std::vector<int> counts = rank_counts(options.quick);
+  const std::vector<int> counts = rank_counts(options, false), direct_counts = rank_counts(options, true);
   std::vector<Outcome> parts(algorithms.size() * counts.size());
   std::atomic<size_t> next = 0;
   const auto work = [&](bool reports) {
     for (size_t task = next++; task < parts.size(); task = next++) {
       const registry::Algorithm& algorithm = *algorithms[task / counts.size()];
-      if (algorithm.plan == nullptr) continue;
       if (reports && options.progress)
         options.progress(static_cast<double>(task) / static_cast<double>(parts.size()), algorithm);
-      parts[task] = run_cases(registry, algorithm, counts[task % counts.size()], options.quick);
+      parts[task] = algorithm.plan == nullptr
+                        ? run_sessions(algorithm, direct_counts[task % counts.size()], options)
+                        : run_cases(registry, algorithm, counts[task % counts.size()], options.quick);
     }
   };
   {

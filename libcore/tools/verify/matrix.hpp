@@ -1,9 +1,10 @@
-// The cases on which every planner in the registry is verified.
+// The cases on which every algorithm in the registry is verified.
 #pragma once
 
 #include <functional>
 #include <optional>
 
+#include "verify/direct_session.hpp"
 #include "verify/verifier.hpp"
 
 namespace colltool::verify {
@@ -22,14 +23,17 @@ struct Outcome {
   struct Failure {
     Case input;
     std::string code, text;
+    std::optional<DirectSession> session{};  // for a direct algorithm, instead of `input`
   };
   const registry::Algorithm* algorithm;
-  uint64_t cases = 0;                // 0 for a direct algorithm, and for one whose limits exclude all cases
+  uint64_t cases = 0;                // 0 if its limits exclude all
   std::optional<Failure> failure{};  // with the fewest ranks
 };
 
 struct MatrixOptions {
   bool quick = false;
+  int ranks = 0;                   // if not 0, only so many
+  std::optional<uint64_t> seed{};  // for direct algorithms: only this session
   // Called on the calling thread.
   std::function<void(double fraction_done, const registry::Algorithm&)> progress;
 };

@@ -10,7 +10,7 @@ namespace shm {
 
 class Barrier {
  public:
-  explicit Barrier(const colltool_team& team) : team_(team) {}
+  explicit Barrier(const colltool_team& team) : team_(team), rounds_(team.first_count) {}
 
   bool map() {
     if (!std::exchange(has_tried_, true))
@@ -50,7 +50,7 @@ class Barrier {
 
   const colltool_team& team_;
   std::vector<Counter*> counters_;
-  uint64_t rounds_ = 0;
+  uint64_t rounds_;
   int64_t radix_ = 2;
   int64_t stride_ = 1;
   int64_t distance_ = 1;

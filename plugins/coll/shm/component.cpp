@@ -1,10 +1,12 @@
-// shm's algorithms, in the order of preference, with the calls that each suits.
+// shm's algorithms. Two ranks take the first that suits; more take the least estimate, and of equals the
+// first.
 #include <colltool/plugin.h>
 
 #include <deque>
 #include <new>
 
 #include "copying.hpp"
+#include "estimates.hpp"
 
 namespace shm {
 namespace {
@@ -25,13 +27,16 @@ constexpr colltool_parameter stores_parameter{sizeof(colltool_parameter),
                                               0,
                                               2,
                                               0};
+constexpr colltool_parameter fan_parameter{
+    sizeof(colltool_parameter), "radix", "most members of a group; 0: by the team", 0, 0, 1024, 0};
+constexpr const colltool_parameter* tree_parameters[] = {&fan_parameter, nullptr};
+constexpr const colltool_parameter* level_parameters[] = {&chunk_parameter, &stores_parameter, &fan_parameter,
+                                                          nullptr};
 constexpr const colltool_parameter* radix_parameters[] = {&radix_parameter, nullptr};
 constexpr const colltool_parameter* pipeline_parameters[] = {&chunk_parameter, &stores_parameter, nullptr};
 
 constexpr colltool_bounds several_ranks{.min_ranks = 2};
 constexpr colltool_bounds short_messages{.min_ranks = 2, .max_bytes = eager_bytes};
-// Beyond this many ranks, all reading all slots costs more than further hops.
-constexpr uint64_t most_flat_ranks = 16;
 
 template <typename Pattern>
 constexpr uint32_t reduces_for_itself =
@@ -60,6 +65,7 @@ class Catalogue {
             eager_kernel<Pattern, C>);
     algorithm.limits = short_messages;
     algorithm.needs = reduces_for_itself<Pattern>;
+    algorithm.estimate = estimate<C, Method::flat>;
   }
 
   template <typename Pattern, colltool_collective C>
@@ -69,7 +75,30 @@ class Catalogue {
     algorithm.parameters = pipeline_parameters;
     algorithm.max_element_bytes = bulk_bytes;
     algorithm.needs = COLLTOOL_TAKES_PACKER | reduces_for_itself<Pattern>;
+    algorithm.estimate = estimate < C, std::is_same_v<Pattern, Sliced>  ? Method::sliced
+                                       : std::is_same_v<Pattern, Chain> ? Method::chain
+                                                                        : Method::flat > ;
     return algorithm;
+  }
+
+  template <typename Pattern, colltool_collective C>
+  void add_tree() {
+    colltool_algorithm& tree =
+        add(C, "tree", "one slot for each rank, along the machine's levels", tree_kernel<Pattern, C>);
+    tree.parameters = tree_parameters;
+    tree.limits = short_messages;
+    tree.estimate = estimate<C, Method::tree>;
+  }
+
+  template <typename Pattern, colltool_collective C>
+  colltool_algorithm& add_levels() {
+    colltool_algorithm& levels =
+        add(C, "levels", "chunks along the machine's levels", levels_kernel<Pattern, C>);
+    levels.parameters = level_parameters;
+    levels.max_element_bytes = bulk_bytes;
+    levels.needs = COLLTOOL_TAKES_PACKER;
+    levels.estimate = estimate<C, Method::levels>;
+    return levels;
   }
 
   template <typename ShortPattern, typename Pattern, colltool_collective C>
@@ -80,7 +109,8 @@ class Catalogue {
             measured_kernel<Pattern, C>);
     measured.parameters = pipeline_parameters;
     measured.needs = COLLTOOL_NEEDS_SINGLE_COPY | COLLTOOL_TAKES_PACKER;
-    measured.suits = {.min_bytes = 32 << 10};  // Below that, pinning pages costs more than a second copy.
+    measured.suits = {.min_bytes = least_measured_bytes};
+    measured.estimate = estimate<C, Method::measured>;
     add_pipeline<Pattern, C>();
     add(C, "single_copy", "straight between the ranks' own buffers", single_copy_kernel<Pattern, C>).needs =
         COLLTOOL_NEEDS_SINGLE_COPY;
@@ -90,16 +120,18 @@ class Catalogue {
   void add_reduction() {
     add_eager<ShortPosting, C>();
     // Two ranks move as many bytes either way, but slices halve the work of a slow operation.
-    add_pipeline<Posting, C>().suits = {.max_ranks = 2,
-                                        .max_bytes = C == COLLTOOL_ALLREDUCE ? (32 << 10) - 1 : 0};
-    add_pipeline<Sliced, C>("sliced", "each rank reduces one slice of every chunk").suits = {.min_bytes =
-                                                                                                 4 << 10};
+    add_pipeline<Posting, C>().suits = {.max_bytes = C == COLLTOOL_ALLREDUCE ? (32 << 10) - 1 : 0};
+    add_pipeline<Sliced, C>("sliced", "each rank reduces one slice of every chunk");
+    add_tree<Levels, C>();
+    add_levels<Levels, C>();
   }
 
   template <colltool_collective C>
   void add_scan() {
     add_eager<ShortPosting, C>();
     add_pipeline<Chain, C>("pipeline", "each rank extends the prefix of the one before it, chunk by chunk");
+    add_tree<LevelScan, C>();
+    add_levels<LevelScan, C>();
   }
 
   std::deque<colltool_algorithm> algorithms_;
@@ -107,14 +139,15 @@ class Catalogue {
 };
 
 Catalogue::Catalogue() {
-  add(COLLTOOL_BARRIER, "dissemination", "one counter for each rank", barrier_kernel).parameters =
-      radix_parameters;
+  colltool_algorithm& flat =
+      add(COLLTOOL_BARRIER, "dissemination", "one counter for each rank", barrier_kernel);
+  flat.parameters = radix_parameters;
+  flat.estimate = estimate<COLLTOOL_BARRIER, Method::flat>;
+  colltool_algorithm& tree =
+      add(COLLTOOL_BARRIER, "tree", "counters along the machine's levels", level_barrier_kernel);
+  tree.parameters = tree_parameters;
+  tree.estimate = estimate<COLLTOOL_BARRIER, Method::tree>;
 
-  colltool_algorithm& tree = add(COLLTOOL_ALLREDUCE, "tree", "up a tree, and the result posted to all",
-                                 eager_kernel<Tree, COLLTOOL_ALLREDUCE>);
-  tree.parameters = radix_parameters;
-  tree.limits = short_messages;
-  tree.suits = {.min_ranks = most_flat_ranks + 1};
   add_reduction<COLLTOOL_ALLREDUCE>();
   add_reduction<COLLTOOL_REDUCE>();
   add_scan<COLLTOOL_SCAN>();
@@ -132,6 +165,17 @@ Catalogue::Catalogue() {
   add_pipeline<Exchange, COLLTOOL_REDUCE_SCATTER_BLOCK>();
   add_eager<Exchange, COLLTOOL_REDUCE_SCATTER>();
   add_pipeline<Exchange, COLLTOOL_REDUCE_SCATTER>();
+
+  add_tree<Levels, COLLTOOL_BCAST>();
+  add_levels<Levels, COLLTOOL_BCAST>();
+  add_levels<Levels, COLLTOOL_GATHER>();
+  add_levels<Levels, COLLTOOL_SCATTER>();
+  add_levels<Levels, COLLTOOL_ALLGATHER>();
+  add_levels<Levels, COLLTOOL_ALLGATHERV>();
+  add_levels<Levels, COLLTOOL_REDUCE_SCATTER_BLOCK>();
+  add_levels<Levels, COLLTOOL_REDUCE_SCATTER>();
+  add_levels<LevelAlltoall, COLLTOOL_ALLTOALL>().limits.max_ranks = LevelAlltoall::most_ranks;
+
   add_pipeline<Exchange, COLLTOOL_GATHERV>();
   add_pipeline<Exchange, COLLTOOL_SCATTERV>();
   add_pipeline<Exchange, COLLTOOL_ALLTOALLV>();

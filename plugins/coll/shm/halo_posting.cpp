@@ -10,7 +10,6 @@ void HaloPosting::begin(Run& run) {
   own_ = targets.empty() ? colltool_block{} : run.call().send_blocks[0];
   own_chunks_ =
       targets.empty() || targets.back() == run.rank ? 0 : std::max<uint64_t>(run.chunks_in(own_.bytes), 1);
-  for (const int target : targets) run.ring.note_neighbor(target);
   totals_.resize(neighbors.source_count);
   written_ = read_ = 0;
   chunks_ = 1;
@@ -23,7 +22,8 @@ bool HaloPosting::try_write(Run& run) {
   if (claim.slot == nullptr) return false;
   if (claim.bytes != 0)
     piece.into_slot(claim.payload, /*from_recv=*/false, own_.offset + piece.offset(), claim.bytes);
-  run.ring.publish(claim, piece.label(own_.bytes), every_neighbor);
+  const colltool_neighbors& neighbors = *run.call().neighbors;
+  run.ring.publish(claim, piece.label(own_.bytes), std::span(neighbors.targets, neighbors.target_count));
   ++written_;
   return true;
 }

@@ -2,7 +2,6 @@
 
 #include <colltool/plugin.h>
 
-#include <bit>
 #include <string>
 
 namespace shm {
@@ -24,6 +23,10 @@ uint64_t automatic_chunk_bytes(const colltool_call& call, int ranks) {
 void set_host(const colltool_host* host) { host_services = host; }
 
 const char* prepare_barrier(void* state) { return TeamState::at(state).barrier.map() ? nullptr : no_memory; }
+
+const char* prepare_level_barrier(void* state) {
+  return TeamState::at(state).levels().barrier.map() ? nullptr : no_memory;
+}
 
 const char* prepare_eager(void* state) {
   Run& run = TeamState::at(state).run;
@@ -48,11 +51,8 @@ void begin_pipeline(Run& run, const colltool_operands* operands, const int64_t* 
   const colltool_call& call = operands->call;
   run.operands = operands;
   run.staged_input = -1;
-  const uint64_t wanted = parameters[0] == 0 ? automatic_chunk_bytes(call, run.ranks)
-                                             : std::max<uint64_t>(parameters[0], eager_bytes);
-  const uint64_t element = call.element_bytes;
-  run.chunk_bytes =
-      std::max(element, std::has_single_bit(element) ? wanted & -element : wanted - wanted % element);
+  run.cut_into(parameters[0] == 0 ? automatic_chunk_bytes(call, run.ranks)
+                                  : std::max<uint64_t>(parameters[0], eager_bytes));
   const bool collects = call.collective == COLLTOOL_GATHER || call.collective == COLLTOOL_ALLGATHER ||
                         call.collective == COLLTOOL_ALLTOALL;
   run.copier.begin_run(static_cast<Stores>(parameters[1]), collects ? call.bytes * run.ranks : call.bytes);

@@ -14,11 +14,14 @@
 #include "exchange.hpp"
 #include "halo.hpp"
 #include "halo_posting.hpp"
+#include "level_alltoall.hpp"
+#include "level_barrier.hpp"
+#include "level_scan.hpp"
+#include "levels.hpp"
 #include "meeting.hpp"
 #include "posting.hpp"
 #include "single_copy.hpp"
 #include "sliced.hpp"
-#include "tree.hpp"
 
 namespace shm {
 
@@ -35,23 +38,44 @@ struct CopyState {
   std::chrono::steady_clock::time_point last_poll;
 };
 
+struct LevelState {
+  explicit LevelState(const colltool_team& team) : trees(team), barrier(team) {}
+
+  GroupTrees trees;
+  LevelBarrier barrier;
+  std::tuple<Levels, LevelScan, LevelAlltoall> patterns;
+};
+
+template <typename Pattern>
+constexpr bool goes_by_levels = requires { &Pattern::configure; };
+
 struct TeamState {
   explicit TeamState(const colltool_team& team) : run(team), barrier(team) {}
   static TeamState& at(void* state) { return *static_cast<TeamState*>(state); }
   template <typename Pattern>
   Pattern& pattern() {
-    return std::get<Pattern>(patterns);
+    if constexpr (goes_by_levels<Pattern>) {
+      return std::get<Pattern>(levels_->patterns);
+    } else {
+      return std::get<Pattern>(patterns);
+    }
   }
+  // Made when first needed, which on few ranks is never.
+  LevelState& levels() { return *(levels_ ? levels_ : levels_ = std::make_unique<LevelState>(run.team)); }
 
   Run run;
   Barrier barrier;
-  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, Tree, SingleCopy, Meeting, Halo,
+  std::tuple<ShortPosting, Posting, ShortExchange, Exchange, Sliced, Chain, SingleCopy, Meeting, Halo,
              HaloPosting>
       patterns;
   CopyState copy;
+
+ private:
+  std::unique_ptr<LevelState> levels_;
 };
 
 const char* prepare_barrier(void* state);
+const char* prepare_level_barrier(void* state);
 const char* prepare_eager(void* state);
 const char* prepare_pipeline(void* state);
 void sit_out(void* state);
@@ -79,7 +103,9 @@ inline colltool_progress leave_if_ended(Ring& ring, colltool_progress progress) 
 template <typename Pattern, colltool_collective C>
 [[gnu::noinline, gnu::cold]] colltool_progress inquire(TeamState& team) {
   Run& run = team.run;
-  if constexpr (has_common_size(C)) {
+  if constexpr (std::is_same_v<Pattern, Levels>) {
+    run.ring.report_stall(team.pattern<Levels>().label(), 0);
+  } else if constexpr (has_common_size(C)) {
     run.ring.report_stall(run.call().bytes, 0);
   } else {
     run.ring.report_stall(0, team.pattern<Pattern>().writes_from());
@@ -105,12 +131,10 @@ template <typename Pattern, colltool_collective C>
 
 template <typename Pattern, colltool_collective C>
 [[gnu::flatten]] colltool_progress start_eager(void* state, const colltool_operands* operands,
-                                               const int64_t* parameters) {
+                                               const int64_t* /*parameters*/) {
   TeamState& team = TeamState::at(state);
   team.run.operands = operands;
-  if constexpr (std::is_same_v<Pattern, Tree>) {
-    team.pattern<Tree>().set_radix(parameters[0]);
-  } else if constexpr (!std::is_same_v<Pattern, ShortPosting>) {
+  if constexpr (!std::is_same_v<Pattern, ShortPosting>) {
     team.run.chunk_bytes = eager_bytes;
     team.run.copier.begin_short_run();
   }
@@ -125,6 +149,32 @@ template <typename Pattern, colltool_collective C>
   return start_pattern<Pattern, C>(team);
 }
 
+// For the parameter `radix`, and in a long run `chunk` and `stores` before it.
+template <typename Pattern, colltool_collective C, bool IsShort>
+colltool_progress start_levels(void* state, const colltool_operands* operands, const int64_t* parameters) {
+  TeamState& team = TeamState::at(state);
+  if constexpr (IsShort) {
+    team.run.operands = operands;
+    team.run.copier.begin_short_run();
+  } else {
+    begin_pipeline(team.run, operands, parameters);
+  }
+  const bool keeps_order = std::is_same_v<Pattern, LevelScan> || operands->call.commutative == 0;
+  const Groups& groups = team.levels().trees.get(parameters[IsShort ? 0 : 2], keeps_order);
+  team.pattern<Pattern>().configure(groups, IsShort              ? eager_bytes
+                                            : parameters[0] != 0 ? team.run.chunk_bytes
+                                                                 : 0);
+  return start_pattern<Pattern, C>(team);
+}
+
+template <typename Pattern, colltool_collective C>
+inline constexpr colltool_direct tree_kernel{sizeof(colltool_direct), prepare_eager,
+                                             start_levels<Pattern, C, true>, advance_pattern<Pattern, C>,
+                                             sit_out};
+template <typename Pattern, colltool_collective C>
+inline constexpr colltool_direct levels_kernel{sizeof(colltool_direct), prepare_pipeline,
+                                               start_levels<Pattern, C, false>, advance_pattern<Pattern, C>,
+                                               sit_out};
 template <typename Pattern, colltool_collective C>
 inline constexpr colltool_direct eager_kernel{sizeof(colltool_direct), prepare_eager, start_eager<Pattern, C>,
                                               advance_pattern<Pattern, C>, sit_out};
@@ -139,6 +189,14 @@ inline constexpr colltool_direct barrier_kernel{
       return TeamState::at(state).barrier.start(parameters[0]);
     },
     [](void* state) { return TeamState::at(state).barrier.advance(); }};
+
+inline constexpr colltool_direct level_barrier_kernel{
+    sizeof(colltool_direct), prepare_level_barrier,
+    [](void* state, const colltool_operands*, const int64_t* parameters) {
+      LevelState& levels = TeamState::at(state).levels();
+      return levels.barrier.start(levels.trees.get(parameters[0], /*keeps_order=*/false));
+    },
+    [](void* state) { return TeamState::at(state).levels().barrier.advance(); }};
 
 inline constexpr colltool_direct self_kernel{sizeof(colltool_direct), nullptr, copy_within_one_rank,
                                              [](void*) { return COLLTOOL_DONE; }};

@@ -8,9 +8,10 @@ namespace shm {
 bool Ring::map_slots() {
   if (!std::exchange(has_tried_slots_, true)) {
     map_region(team_, "slots", sizeof(Mailbox), sizeof(Mailbox), mailboxes_);
-    if (!mailboxes_.empty()) own_ = mailboxes_[team_.rank];
+    if (mailboxes_.empty()) return false;
+    own_ = mailboxes_[team_.rank];
+    own_->last_left.store(run_, std::memory_order_release);
     marks_.resize(team_.ranks);
-    is_neighbor_.resize(team_.ranks);
     slot_uses_.resize(slot_count);
   }
   return own_ != nullptr;
@@ -24,6 +25,18 @@ bool Ring::map_bulk() {
   return !bulk_.empty();
 }
 
+void Ring::publish(const Claim& claim, uint64_t label, std::span<const int> readers) {
+  publish(claim, label, every_rank);
+  reader_lists_.resize(slot_count + bulk_count);
+  const auto list_readers = [&](Use& use, size_t list) {
+    reader_lists_[list].assign(readers.begin(), readers.end());
+    use.reader = every_rank - 1 - static_cast<int>(list);
+  };
+  list_readers(slot_uses_[claim.stamp % slot_count], claim.stamp % slot_count);
+  if (claim.bytes > eager_bytes)
+    list_readers(bulk_uses_[claim.stamp % bulk_count], slot_count + claim.stamp % bulk_count);
+}
+
 bool Ring::has_finished(int reader, const Use& use) {
   Mark& known = marks_[reader];
   if (known.is_past(use)) return true;
@@ -35,8 +48,10 @@ bool Ring::has_finished(int reader, const Use& use) {
 
 bool Ring::ask_readers(const Use& use) {
   if (slowest_.is_past(use)) return true;
-  if (use.reader == every_neighbor)
-    return std::ranges::all_of(neighbors_, [&](int reader) { return has_finished(reader, use); });
+  if (use.reader < every_rank) {
+    return std::ranges::all_of(reader_lists_[every_rank - 1 - use.reader],
+                               [&](int reader) { return reader == team_.rank || has_finished(reader, use); });
+  }
   if (use.reader != every_rank) return has_finished(use.reader, use);
   Mark slowest{run_, 0};
   for (int reader = 0; reader < team_.ranks; ++reader) {

@@ -17,6 +17,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -25,8 +26,9 @@ namespace shm {
 using Position = uint64_t;
 inline constexpr Position end_of_run = UINT64_MAX;
 // Different sizes may give ranks different patterns for one call. A rank must then not find a slot that is
-// not kept for it, so of two patterns that serve one collective and have other readers, one starts here.
+// not kept for it, so patterns that serve one collective and have other readers start apart.
 inline constexpr Position upper_positions = Position{1} << 46;
+inline constexpr Position level_positions = upper_positions + (Position{1} << 45);
 inline constexpr Position positions_of_any_block = Position{1} << 32;  // 4 TiB in the smallest chunks
 
 // A payload lies in the stamp's own pair of cache lines, which a reader fetches together, in the lines after
@@ -35,9 +37,7 @@ inline constexpr size_t line_payload_bytes = 112;
 inline constexpr size_t eager_bytes = 1024;
 inline constexpr size_t bulk_bytes = 32 << 10;
 
-// A slot's reader is one rank, or one of these.
 inline constexpr int every_rank = -1;
-inline constexpr int every_neighbor = -2;
 
 inline void prefetch_for_writing(const std::byte* address) {
 #ifdef __x86_64__
@@ -73,7 +73,8 @@ class Ring {
     const std::byte* payload = nullptr;  // if done
   };
 
-  explicit Ring(const colltool_team& team) : team_(team) {}
+  explicit Ring(const colltool_team& team)
+      : team_(team), run_(team.first_count), first_stamp_(run_ * stamps_between_runs) {}
 
   // Both are idempotent, and fail on all ranks alike.
   bool map_slots();
@@ -99,13 +100,6 @@ class Ring {
   // Having seen every rank's slot of this run, we know that all left the runs before it, and need not ask.
   void note_all_entered() { slowest_ = {run_ - 1, 0}; }
 
-  // From now on, this rank is among `every_neighbor`.
-  void note_neighbor(int rank) {
-    if (rank == team_.rank || is_neighbor_[rank]) return;
-    is_neighbor_[rank] = true;
-    neighbors_.push_back(rank);
-  }
-
   Claim try_claim(Position position, size_t bytes) {
     const uint64_t stamp = first_stamp_ + position;
     if (!is_finished(slot_uses_[stamp % slot_count])) return {};
@@ -123,6 +117,9 @@ class Ring {
     slot_uses_[claim.stamp % slot_count] = use;
     if (claim.bytes > eager_bytes) bulk_uses_[claim.stamp % bulk_count] = use;
   }
+
+  // For some ranks, among which this one may be.
+  void publish(const Claim& claim, uint64_t label, std::span<const int> readers);
 
   // The writer's slot once it is written, or null.
   const Slot* arrived(int writer, Position position) const {
@@ -165,7 +162,7 @@ class Ring {
   struct Use {
     uint64_t run = 0;
     Position position = 0;
-    int reader = every_rank;
+    int reader = every_rank;  // a rank, or below every_rank: one of reader_lists_
   };
   // How far a rank has read.
   struct Mark {
@@ -204,8 +201,8 @@ class Ring {
   [[gnu::noinline, gnu::cold]] bool never_comes(int writer, Position position) const;
 
   const colltool_team& team_;
-  uint64_t run_ = 0;
-  uint64_t first_stamp_ = 0;
+  uint64_t run_;
+  uint64_t first_stamp_;
   int patience_ = polls_between_inquiries;
   size_t last_bytes_ = 0;  // of the latest slot written in this run
   Position last_position_ = 0;
@@ -213,9 +210,8 @@ class Ring {
   Mailbox* own_ = nullptr;
   std::vector<Mailbox*> mailboxes_;
   std::vector<std::byte*> bulk_;
-  std::vector<Mark> marks_;  // as last seen, by rank
-  std::vector<bool> is_neighbor_;
-  std::vector<int> neighbors_;
+  std::vector<Mark> marks_;                     // as last seen, by rank
+  std::vector<std::vector<int>> reader_lists_;  // for each slot, then each bulk slot
   std::vector<Use> slot_uses_;
   std::vector<Use> bulk_uses_;
   bool has_tried_slots_ = false;

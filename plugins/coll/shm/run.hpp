@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <vector>
 
@@ -38,6 +39,12 @@ struct Run {
     operands->reducer->apply(operands->reducer, to, left, right, bytes);
   }
 
+  // Into chunks of whole elements, of at most about so many bytes.
+  void cut_into(uint64_t wanted) {
+    const uint64_t element = call().element_bytes;
+    chunk_bytes =
+        std::max(element, std::has_single_bit(element) ? wanted & -element : wanted - wanted % element);
+  }
   // Without dividing for the commonest case.
   uint64_t chunks_in(uint64_t bytes) const {
     return bytes <= chunk_bytes ? (bytes != 0 ? 1 : 0) : (bytes - 1) / chunk_bytes + 1;

@@ -36,6 +36,14 @@ typedef struct colltool_parameter {
   int32_t is_bytes; /* written and shown with units, as in 64K */
 } colltool_parameter;
 
+/* The ranks of a communicator that lies on one node. */
+typedef struct colltool_node_shape {
+  size_t size;
+  int32_t ranks;
+  int32_t caches, packages; /* over which they are spread; 1 if that is not known */
+  int32_t oversubscribed;
+} colltool_node_shape;
+
 /* One algorithm for one collective, in its blocking, nonblocking and persistent forms. */
 typedef struct colltool_algorithm {
   size_t size;
@@ -51,6 +59,9 @@ typedef struct colltool_algorithm {
   colltool_bounds suits;
   colltool_planner plan; /* exactly one of these two */
   const colltool_direct* direct;
+  /* Optional, and pure: about how many nanoseconds a call takes on one node, or 0 for no opinion. The
+   * algorithm with the least goes first, whatever `suits` says. */
+  uint64_t (*estimate)(const colltool_node_shape* shape, uint64_t bytes);
 } colltool_algorithm;
 
 typedef struct colltool_component {

@@ -31,6 +31,7 @@ struct Algorithm {
   colltool_bounds limits{};
   uint64_t max_element_bytes = 0;
   const colltool_direct* direct = nullptr;
+  uint64_t (*estimate)(const colltool_node_shape*, uint64_t bytes) = nullptr;
 };
 
 // The algorithms for one collective, in order of preference.
@@ -77,7 +78,8 @@ class Component {
                        given.max_element_bytes,
                        given.suits,
                        given.plan,
-                       given.direct};
+                       given.direct,
+                       given.estimate};
     list_.push_back(&entry.algorithm);
   }
 

@@ -37,6 +37,14 @@ struct colltool_team {
   int (*write_peer)(const colltool_team*, int32_t peer, uint64_t address, const void* from, size_t bytes);
   /* A copy whose stores bypass the cache, and are visible before any later store. */
   void (*copy_streaming)(void* to, const void* from, size_t bytes);
+  /* Where the ranks are: by last-level cache, NUMA node and package, as far as those differ and are known, or
+   * by the setting `levels`. group_of[level][rank] numbers the groups from 0 in the order of their lowest
+   * ranks. Each level's groups lie within those of the next. */
+  int32_t levels;
+  const int32_t* const* group_of;
+  /* Where to start counters that grow with every run, the same on all ranks. It is 0 in a job; the verifier
+   * gives values shortly before a narrow counter would wrap. */
+  uint64_t first_count;
 };
 
 typedef enum colltool_progress {
