@@ -14,7 +14,7 @@ algorithm's steps.
 
 Every algorithm serves the blocking, nonblocking and persistent forms, on any
 number of ranks. An allreduce gives all ranks the same bits, and repeats them from
-run to run.
+run to run while the ranks are placed and bound alike.
 
 Costs are for _p_ ranks, _n_ bytes and _s_ segments, with _a_ for each message, _b_ for
 each byte moved and _g_ for each byte reduced. _L_ is log2 _p_, rounded up, and _f_ is
@@ -60,14 +60,13 @@ _eager_
 	travel in their flag's pair of cache lines.
 
 _tree_ (_radix_)
-	For barrier, and for bcast, reduce, allreduce and the scans up to 1K: up and down the
-	levels, in groups of at most _radix_ members. 0 means 8, or 128 on more ranks than processors.
+	Up to 1K, for all collectives whose size every rank knows: up and down the levels, in groups of
+	at most _radix_ members. 0 means 8, or 128 on more ranks than processors. An alltoall, on up to 512 ranks,
+	takes two steps: each rank bundles its innermost group's blocks for a share of the ranks.
 
 _levels_ (_chunk_, _stores_, _radix_)
-	The same for any size, and also for gather, scatter, the allgathers and the
-	reduce-scatters. Chunks follow one another through the levels, so data crosses each
-	boundary once, and the members of a group take turns in reducing. An alltoall takes two
-	steps: each rank bundles its innermost group's blocks for a share of the ranks.
+	The same for any size, but not for barrier. Chunks follow one another through the levels, so data crosses each
+	boundary once, and the members of a group take turns in reducing.
 
 _pipeline_ (_chunk_, _stores_)
 	For every collective but barrier: two copies, which overlap chunk by chunk. In

@@ -60,6 +60,10 @@ rules that a job with the same settings would obey, by precedence. Diagnostics g
 	default all ranks are on one node. The levels *intra_node* and *inter_node* need neither: there *--ranks*
 	says it all.
 
+*--caches* _N_, *--packages* _N_
+	The last-level caches and the packages that a communicator on one node spans; by default 1. The choice of
+	*shm* depends on them.
+
 *--oversubscribed*
 	There are more ranks than cores.
 

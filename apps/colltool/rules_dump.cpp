@@ -39,6 +39,9 @@ class RulesDump : RulesOptions {
     command.option("--bytes", bytes_, "The message size, such as 8 or 64K").value_name("B");
     command.option("--nodes", nodes_, "The nodes that it spans; by default 1").between(1, INT_MAX);
     command.option("--ranks-per-node", per_node_, "Its ranks on the fullest node").between(1, INT_MAX);
+    command.option("--caches", caches_, "The last-level caches that it spans on one node")
+        .between(1, INT_MAX);
+    command.option("--packages", packages_, "The packages that it spans on one node").between(1, INT_MAX);
     command.flag("--oversubscribed", oversubscribed_, "There are more ranks than cores");
     command.examples({"colltool rules-dump han.rules",
                       "colltool rules-dump han.rules --explain --coll bcast --ranks 64 --nodes 4 --bytes 8K",
@@ -83,7 +86,8 @@ class RulesDump : RulesOptions {
   void check_usage() const {
     const bool converts = to_ != "table";
     const bool describes_call = !collective_.empty() || !bytes_.empty() || !level_.empty() || ranks_ != 0 ||
-                                nodes_ != 0 || per_node_ != 0 || oversubscribed_;
+                                nodes_ != 0 || per_node_ != 0 || caches_ != 1 || packages_ != 1 ||
+                                oversubscribed_;
     if (converts && (explain_ || as_json)) throw UsageError("--to goes with neither --explain nor --json");
     if (!converts && !output_.empty()) throw UsageError("--output needs --to han, tuned, tuned-json or yaml");
     if (describes_call && !explain_) throw UsageError("the options that describe a call need --explain");
@@ -120,6 +124,8 @@ class RulesDump : RulesOptions {
     }
     team.most_ranks_on_a_node = per_node_ != 0 ? std::min(per_node_, ranks_) : share(team.nodes);
     team.oversubscribed = oversubscribed_;
+    team.packages = std::min(packages_, ranks_);
+    team.caches = std::clamp(caches_, team.packages, ranks_);
     if (team.most_ranks_on_a_node < share(team.nodes) ||
         team.most_ranks_on_a_node > ranks_ - team.nodes + 1) {
       throw UsageError(fmt::format("{} ranks do not fit {} nodes with {} on the fullest", ranks_, team.nodes,
@@ -210,7 +216,7 @@ class RulesDump : RulesOptions {
 
   std::string path_, to_ = "table", output_, collective_, level_, bytes_;
   std::vector<std::pair<std::string, std::string>> settings_;
-  int ranks_ = 0, nodes_ = 0, per_node_ = 0;
+  int ranks_ = 0, nodes_ = 0, per_node_ = 0, caches_ = 1, packages_ = 1;
   bool explain_ = false, oversubscribed_ = false;
 };
 

@@ -23,13 +23,15 @@ def method_of(collective: str, algorithm: str) -> str | None:
 
 
 def charge(cell: dict[str, Any], algorithm: str) -> float:
-    """In nanoseconds. Others need the link between packages too, so flooding it costs up to a fifth more."""
+    """In nanoseconds, with up to a tenth more for what a call takes from others: the link between packages, or memory."""
     time = cell["seconds"][algorithm] * 1e9
-    return time + min(time / 5, cell["crossing"][algorithm] / 2)
+    takes_long_slots = cell["bytes"] <= SHORT_BYTES and algorithm not in ("eager", "dissemination", "tree")
+    return time + (time / 10 if takes_long_slots else min(time / 10, cell["crossing"][algorithm] / 2))
 
 
 def fit(collective: str, cells: list[dict[str, Any]]) -> dict[str, np.ndarray]:
-    rows = [{method_of(collective, name): charge(cell, name) for name in cell["seconds"]} for cell in cells]
+    # In this order `eager` stands for the flat method where it can run.
+    rows = [{method_of(collective, name): charge(cell, name) for name in sorted(cell["seconds"], reverse=True)} for cell in cells]
     methods = sorted({method for row in rows for method in row if method})
     times = np.array([[row.get(method, np.nan) for method in methods] for row in rows])
     terms = np.array([cell["terms"] for cell in cells], dtype=float)

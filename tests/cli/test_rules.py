@@ -139,6 +139,11 @@ class Dump(harness.Case):
         self.assertEqual(self.explain(*call, "4K", "--target", "ompi-5.0"), ("tuned", "", 7))
         self.assertEqual(self.explain(*call, 0, "--level", "inter_node"), ("native", "", None))
 
+    def test_explain_follows_the_node(self):
+        call = ["--coll", "bcast", "--ranks", 128, "--bytes", "1M"]
+        self.assertEqual(self.explain(*call)[:2], ("shm", "measured"))
+        self.assertEqual(self.explain(*call, "--caches", 16, "--packages", 2)[:2], ("shm", "levels"))
+
     def test_explain_tells_what_sizes_mean_and_what_follows(self):
         path = self.write("tuned.rules", "1 15 1 1 2\n0 2 0 0\n8192 1 0 0\n")
         text = self.colltool("rules-dump", path, "--explain", "--coll", "scatter", "--ranks", 4, "--nodes", 2, "--bytes", "2K").stdout

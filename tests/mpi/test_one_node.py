@@ -19,6 +19,7 @@ class OneNode(MpiCase):
 
     def test_one_rank_stays_with_the_host(self):
         self.assert_served(self.served(1, "types=forward operations=predefined once"), "native")
+        self.assert_served(self.served(1, "once", program=WITH_API), "shm")
 
     @toolchain.needs_plain_build
     def test_gaps_take_no_copy(self):
@@ -72,10 +73,6 @@ class OneNode(MpiCase):
     def test_short_lived_communicators_leak_nothing(self):
         self.assertEqual(components(self.served(2, "rounds=5000 short_lived", rules=ALONE_TOO)), {"shm"})
 
-    def test_a_rank_that_is_alone(self):
-        self.assertEqual(components(self.served(1, "once")), {"native"})
-        self.assertEqual(components(self.served(1, "once", program=WITH_API)), {"shm"})
-
     def test_many_new_communicators_begin_with_the_host(self):
         def counts(**options):
             result = self.served(2, "rounds=100 calls=10 short_lived", env=settings(oversubscribed="no"), **options)
@@ -93,7 +90,7 @@ class OneNode(MpiCase):
         self.assertEqual(components(self.served(2, "rounds=100000 short_lived", rules=ALONE_TOO)), {"shm"})
 
     def test_as_many_communicators_as_the_host(self):
-        if "Intel" in self.mpi_version():
+        if harness.IS_INTEL_MPI:
             self.skipTest("Intel MPI alone aborts before it runs out of communicators")
         ours, hosts = self.served(2, "most_communicators"), self.host(2, "most_communicators")
         self.assertGreaterEqual(figure(ours, "communicators"), figure(hosts, "communicators") - 4)
@@ -111,7 +108,7 @@ class OneNode(MpiCase):
         self.assertLess(figure(result, "switches"), 20 * 10000)
 
     def test_a_short_soak(self):
-        if "Intel" in self.mpi_version():
+        if harness.IS_INTEL_MPI:
             self.skipTest("Intel MPI's own MPI_Iexscan, which gets a user's operation, corrupts the heap")
         soak = [harness.SOURCE / "scripts" / "soak", "--build", harness.BUILD, "-n", 3, "--seconds", 3, "--threads"]
         soak += ["--launcher", harness.MPIEXEC]

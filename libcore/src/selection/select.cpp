@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/floating_point.hpp"
 #include "base/text.hpp"
 #include "selection/names.hpp"
 #include "selection/policy.hpp"
@@ -226,6 +227,7 @@ bool matches_team(const rules::Condition& when, const TeamFacts& team) {
 
 std::vector<SizeRange> select(const Policy& policy, const registry::Registry& registry, const TeamFacts& team,
                               Collective collective, const rules::Choice* forced) {
+  const WithoutTraps without_traps;  // for the estimates of plugins
   Selector selector(registry, team, collective);
   if (forced != nullptr && !forced->component.empty())
     selector.add_layer(*forced, {.origin = "a forced choice"});

@@ -102,8 +102,10 @@ topology::LevelKeys hardware_levels(const Cards& cards, Exchange& within) {
     return {};
   topology::LevelKeys keys(topology::hardware_level_count, std::vector<int32_t>(ranks));
   try {
-    if (within.rank() == 0)
-      keys = topology::hardware_keys(topology::Machine::local(/*with_devices=*/false), cards.cpus);
+    if (within.rank() == 0) {
+      static const auto& machine = *new topology::Machine(topology::Machine::local(/*with_devices=*/false));
+      keys = topology::hardware_keys(machine, cards.cpus);
+    }
   } catch (const Error& error) {
     notice(std::string("shared memory cannot follow the machine's levels: ") + error.what());
   }

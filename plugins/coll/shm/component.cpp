@@ -82,23 +82,21 @@ class Catalogue {
   }
 
   template <typename Pattern, colltool_collective C>
-  void add_tree() {
+  void add_levels(uint64_t most_ranks_in_tree = 0, uint64_t most_ranks = 0) {
     colltool_algorithm& tree =
-        add(C, "tree", "one slot for each rank, along the machine's levels", tree_kernel<Pattern, C>);
+        add(C, "tree", "short slots along the machine's levels", tree_kernel<Pattern, C>);
     tree.parameters = tree_parameters;
     tree.limits = short_messages;
+    tree.limits.max_ranks = most_ranks_in_tree;
     tree.estimate = estimate<C, Method::tree>;
-  }
 
-  template <typename Pattern, colltool_collective C>
-  colltool_algorithm& add_levels() {
     colltool_algorithm& levels =
         add(C, "levels", "chunks along the machine's levels", levels_kernel<Pattern, C>);
     levels.parameters = level_parameters;
     levels.max_element_bytes = bulk_bytes;
     levels.needs = COLLTOOL_TAKES_PACKER;
     levels.estimate = estimate<C, Method::levels>;
-    return levels;
+    levels.limits.max_ranks = most_ranks;
   }
 
   template <typename ShortPattern, typename Pattern, colltool_collective C>
@@ -122,7 +120,6 @@ class Catalogue {
     // Two ranks move as many bytes either way, but slices halve the work of a slow operation.
     add_pipeline<Posting, C>().suits = {.max_bytes = C == COLLTOOL_ALLREDUCE ? (32 << 10) - 1 : 0};
     add_pipeline<Sliced, C>("sliced", "each rank reduces one slice of every chunk");
-    add_tree<Levels, C>();
     add_levels<Levels, C>();
   }
 
@@ -130,7 +127,6 @@ class Catalogue {
   void add_scan() {
     add_eager<ShortPosting, C>();
     add_pipeline<Chain, C>("pipeline", "each rank extends the prefix of the one before it, chunk by chunk");
-    add_tree<LevelScan, C>();
     add_levels<LevelScan, C>();
   }
 
@@ -166,7 +162,6 @@ Catalogue::Catalogue() {
   add_eager<Exchange, COLLTOOL_REDUCE_SCATTER>();
   add_pipeline<Exchange, COLLTOOL_REDUCE_SCATTER>();
 
-  add_tree<Levels, COLLTOOL_BCAST>();
   add_levels<Levels, COLLTOOL_BCAST>();
   add_levels<Levels, COLLTOOL_GATHER>();
   add_levels<Levels, COLLTOOL_SCATTER>();
@@ -174,7 +169,8 @@ Catalogue::Catalogue() {
   add_levels<Levels, COLLTOOL_ALLGATHERV>();
   add_levels<Levels, COLLTOOL_REDUCE_SCATTER_BLOCK>();
   add_levels<Levels, COLLTOOL_REDUCE_SCATTER>();
-  add_levels<LevelAlltoall, COLLTOOL_ALLTOALL>().limits.max_ranks = LevelAlltoall::most_ranks;
+  add_levels<LevelAlltoall, COLLTOOL_ALLTOALL>(LevelAlltoall::most_ranks_for(eager_bytes),
+                                               LevelAlltoall::most_ranks_for(bulk_bytes));
 
   add_pipeline<Exchange, COLLTOOL_GATHERV>();
   add_pipeline<Exchange, COLLTOOL_SCATTERV>();

@@ -43,14 +43,22 @@ uint64_t weigh(colltool_collective collective, Method method, const Terms& terms
 // These switch points are timed.
 Method for_shared_processors(colltool_collective collective, uint64_t ranks, uint64_t bytes) {
   const bool are_many = ranks > usual_radix;
+  const Method copying = bytes >= least_measured_bytes ? Method::measured : Method::flat;
   switch (model_for(collective)) {
     case COLLTOOL_BARRIER: return are_many ? Method::tree : Method::flat;
+    case COLLTOOL_REDUCE:
     case COLLTOOL_ALLREDUCE:
       return ranks * bytes <= 8 << 10 ? Method::flat : bytes <= eager_bytes ? Method::tree : Method::levels;
-    case COLLTOOL_ALLTOALL: return are_many && bytes <= 256 ? Method::levels : Method::flat;
-    case COLLTOOL_REDUCE_SCATTER_BLOCK: return are_many && bytes <= 4 << 10 ? Method::levels : Method::flat;
+    case COLLTOOL_ALLTOALL:
+      return !are_many || bytes > 256       ? copying
+             : ranks * bytes <= eager_bytes ? Method::tree
+                                            : Method::levels;
+    case COLLTOOL_REDUCE_SCATTER_BLOCK:
+      return !are_many || bytes > 4 << 10   ? Method::flat
+             : ranks * bytes <= eager_bytes ? Method::tree
+                                            : Method::levels;
     case COLLTOOL_SCAN: return bytes <= eager_bytes ? Method::flat : Method::chain;
-    default: return Method::flat;
+    default: return copying;
   }
 }
 
@@ -92,7 +100,9 @@ uint64_t estimate_of(colltool_collective collective, Method method, const collto
                      uint64_t bytes) {
   if (shape.ranks <= 2) return 0;
   if (shape.oversubscribed != 0)
-    return method == for_shared_processors(collective, shape.ranks, bytes) ? 1 : 2;
+    return method == for_shared_processors(collective, shape.ranks, bytes) ? 1
+           : method == Method::flat                                        ? 2
+                                                                           : 3;
   const Terms terms = terms_of(shape, bytes);
   const uint64_t own = weigh(collective, method, terms);
   // Its weights are those of a single copy. Where that may well win, a measurement is better than any count.

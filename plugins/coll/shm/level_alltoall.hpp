@@ -25,7 +25,7 @@ class LevelAlltoall {
   }
 
   // Beyond this many, a slot could not hold one byte of each block.
-  static constexpr int most_ranks = 8192;
+  static constexpr uint64_t most_ranks_for(uint64_t slot_bytes) { return slot_bytes / 2; }
 
  private:
   enum class Stage { post, bundle, collect };
