@@ -22,6 +22,10 @@ void Caches::add_area(const void* first, size_t stride, bool is_private) {
                     std::vector<Stretches>(cores_.size())});
 }
 
+bool Caches::is_in_area(const void* address) const {
+  return std::ranges::any_of(areas_, [&](const Area& area) { return area.holds(address); });
+}
+
 void Caches::clear_totals() { totals_ = {.foreign_lines = std::vector<uint64_t>(cores_.size())}; }
 
 void Caches::begin_call() {
@@ -72,8 +76,7 @@ void Caches::rest() {
 template <typename Visit>
 void Caches::for_stretches(const void* address, size_t bytes, Visit visit) {
   const auto begin = reinterpret_cast<uintptr_t>(address);
-  const auto area =
-      std::ranges::find_if(areas_, [&](const Area& each) { return begin - each.first < each.bytes; });
+  const auto area = std::ranges::find_if(areas_, [&](const Area& each) { return each.holds(address); });
   if (area == areas_.end() || bytes == 0) return;
   const auto owner = static_cast<int>((begin - area->first) / area->stride);
   if (area->is_private && owner == rank_) return;

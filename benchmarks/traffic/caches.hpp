@@ -46,6 +46,7 @@ class Caches {
 
   // Memory in which each rank has a part. A rank's use of its own private part costs only the copying.
   void add_area(const void* first, size_t stride, bool is_private);
+  bool is_in_area(const void* address) const;
 
   // All clocks start at 0, and each rank has just rewritten its private memory.
   void begin_call();
@@ -87,6 +88,8 @@ class Caches {
     uintptr_t first, stride, bytes;
     bool is_private;
     std::vector<Stretches> parts;
+
+    bool holds(const void* address) const { return reinterpret_cast<uintptr_t>(address) - first < bytes; }
   };
   struct Core {
     Seat seat;

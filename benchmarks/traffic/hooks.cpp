@@ -23,12 +23,14 @@ void* __real_memcpy(void* to, const void* from, size_t bytes);
 // No long payload steers an algorithm, so it is counted and not copied.
 void* __wrap_memcpy(void* to, const void* from, size_t bytes) {
   constexpr size_t most_copied_bytes = 128;
+  bool is_skipped = false;
   tell([&](Caches& caches) {
+    is_skipped = bytes > most_copied_bytes && caches.is_in_area(to);
     caches.read(from, bytes);
     caches.spend_on_copy(bytes);
     caches.write(to, bytes);
   });
-  return traffic::listener != nullptr && bytes > most_copied_bytes ? to : __real_memcpy(to, from, bytes);
+  return is_skipped ? to : __real_memcpy(to, from, bytes);
 }
 
 #define HOOKS_FOR(BYTES)                                                                          \

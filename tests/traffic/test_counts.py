@@ -25,6 +25,9 @@ class Counts(harness.Case):
     def test_a_chain_has_a_hop_for_each_rank(self):
         self.assertEqual(round(self.count("scan", 8, "--algorithm", "pipeline", "--ranks", 20)["chain"]), 19)
 
+    def test_a_scan_in_levels_is_no_chain(self):
+        self.assertLess(self.count("scan", 8)["chain"], 4)
+
     def test_long_messages_cross_between_packages_once_each_way(self):
         self.assertLessEqual(self.count("bcast", "1M")["between_packages_lines"], 1.2 * MIB_LINES)
         self.assertLessEqual(self.count("allreduce", "1M")["between_packages_lines"], 2.5 * MIB_LINES)

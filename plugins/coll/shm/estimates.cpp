@@ -43,14 +43,13 @@ uint64_t weigh(colltool_collective collective, Method method, const Terms& terms
 // These switch points are timed.
 Method for_shared_processors(colltool_collective collective, uint64_t ranks, uint64_t bytes) {
   const bool are_many = ranks > usual_radix;
-  const Method copying = bytes >= least_measured_bytes ? Method::measured : Method::flat;
   switch (model_for(collective)) {
     case COLLTOOL_BARRIER: return are_many ? Method::tree : Method::flat;
-    case COLLTOOL_REDUCE:
+    case COLLTOOL_REDUCE: return bytes < 128 << 10 ? Method::flat : Method::levels;
     case COLLTOOL_ALLREDUCE:
       return ranks * bytes <= 8 << 10 ? Method::flat : bytes <= eager_bytes ? Method::tree : Method::levels;
     case COLLTOOL_ALLTOALL:
-      return !are_many || bytes > 256       ? copying
+      return !are_many || bytes > 256       ? Method::flat
              : ranks * bytes <= eager_bytes ? Method::tree
                                             : Method::levels;
     case COLLTOOL_REDUCE_SCATTER_BLOCK:
@@ -58,7 +57,7 @@ Method for_shared_processors(colltool_collective collective, uint64_t ranks, uin
              : ranks * bytes <= eager_bytes ? Method::tree
                                             : Method::levels;
     case COLLTOOL_SCAN: return bytes <= eager_bytes ? Method::flat : Method::chain;
-    default: return copying;
+    default: return Method::flat;
   }
 }
 
