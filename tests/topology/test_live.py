@@ -72,6 +72,7 @@ class Tool(Launched):
         self.assertRegex(result.stderr, r"HWLOC_XMLFILE: cannot read '.*gone.xml'")
         self.assertEqual(result.stdout, "")
 
+    @unittest.skipIf(harness.IS_INTEL_MPI, "the tests run it with its pinning off")
     def test_it_starts_its_own_ranks(self):
         result = self.colltool_json("topo-split", "--hint", "hwthread", "-n", 2, "--bind-to", "hwthread")
         self.assertEqual((result["preview"], result["groups"]), (False, [[0], [1]]))
@@ -83,6 +84,8 @@ class Preloaded(Launched):
         if harness.ABI != "mpich":
             missing = "network" if toolchain.mpi_has("MPI_Session_init") else "network|guided"
             expected = [row for row in expected if not re.search(missing, row[0])]
+        if harness.IS_INTEL_MPI:  # These go to the host, which answers in its own way.
+            expected = [row for row in expected if row[0] not in ("guided=bogus", "guided=core|guided")]
         words = [harness.COLLTOOL, "run", "--", harness.program("split_probe"), *(asked for asked, _ in expected)]
         printed = self.launch(cpus, words, **how).stdout.splitlines()
         splits = [row for row in expected if row[0] != "pin"]
