@@ -40,7 +40,7 @@ uint64_t weigh(colltool_collective collective, Method method, const Terms& terms
 }
 
 // Where ranks take turns on their processors, the work of all adds up, and each stage costs a round of turns.
-// These switch points are timed.
+// The choices follow timings of 32 ranks on two cores, up to 64K. The scans and exact bounds are guesses.
 Method for_shared_processors(colltool_collective collective, uint64_t ranks, uint64_t bytes) {
   const bool are_many = ranks > usual_radix;
   switch (model_for(collective)) {
