@@ -189,7 +189,7 @@ class RulesDump : RulesOptions {
   }
 
   static Json source_as_json(const Layer& layer, const registry::Registry* registry) {
-    constexpr std::array kinds = {"file", "setting", "site", "defaults"};
+    constexpr std::array kinds = {"file", "setting", "site", "defaults", "learned"};
     auto list = Json::array();
     for (const rules::Rule& rule : layer.file.rules) {
       const rules::Condition& when = rule.when;

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "convert/writers.hpp"
-#include "convert/yaml_writer.hpp"
+#include "edit/yaml_writer.hpp"
 #include "reading.hpp"
 #include "rules/open_mpi.hpp"
 
@@ -61,7 +61,7 @@ std::string written(const RuleFile& file, Format format, Target target) {
     case Format::han: return convert::write_han(file.rules, target, "title");
     case Format::tuned: return convert::write_tuned(file.rules, target, "title");
     case Format::tuned_json: return convert::write_tuned_json(file.rules);
-    default: return convert::write_yaml(file);
+    default: return edit::write_yaml(file);
   }
 }
 

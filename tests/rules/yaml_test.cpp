@@ -1,6 +1,6 @@
 #include "rules/yaml.hpp"
 
-#include "convert/yaml_writer.hpp"
+#include "edit/yaml_writer.hpp"
 #include "reading.hpp"
 
 namespace colltool::rules::testing {
@@ -100,7 +100,7 @@ TEST_CASE("any text survives as the origin") {
   RuleFile file;
   file.origin = {"colltool tune", "2026-01-02", "Xeon(R) \"Gold\" #1: \\ @ 2.1GHz", "null",
                  "two\nlines, caf\xc3\xa9"};
-  const Reading reading = read(convert::write_yaml(file, "a title\nof two lines"));
+  const Reading reading = read(edit::write_yaml(file, "a title\nof two lines"));
   CHECK(summary(reading.findings).empty());
   CHECK(reading.file.origin == file.origin);
 }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <filesystem>
 #include <vector>
@@ -123,7 +124,10 @@ void write_file(const std::string& path, std::string_view content) {
   }
   check_writable(path);
   const std::string target = final_target(path);
-  const std::string draft = fmt::format("{}.{}.part", target, getpid());
+  // Process ids alone repeat between nodes and containers, and a killed writer leaves its draft.
+  const std::string draft =
+      fmt::format("{}.{}-{:x}.part", target, getpid(),
+                  std::chrono::system_clock::now().time_since_epoch().count() & 0xffffffff);
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) fail_on_file("write", path);
   if (exists) fchmod(file.get(), old.st_mode & 0777);

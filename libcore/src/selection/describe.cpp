@@ -86,8 +86,8 @@ std::string describe_rules(const rules::RuleFile& file, const registry::Registry
 }
 
 std::string describe_layers(const std::vector<Policy::Layer>& layers, const registry::Registry& registry) {
-  constexpr std::array<std::string_view, 4> titles = {"The file", "The setting", "The site's file",
-                                                      "The defaults in"};
+  constexpr std::array<std::string_view, 5> titles = {"The file", "The setting", "The site's file",
+                                                      "The defaults in", "The learned file"};
   std::string text = "The rules in effect, by precedence:\n";
   for (const auto& [source, file] : layers) {
     text += fmt::format("\n{} {}\n{}", titles[static_cast<size_t>(source)], printable(file.path),

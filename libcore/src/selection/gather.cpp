@@ -2,7 +2,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "base/installation.hpp"
+#include "base/mpi_library.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "rules/open_mpi.hpp"
@@ -38,6 +41,7 @@ class LayerLoader {
   LoadedLayers load(const Settings& settings) {
     add_user_file(settings);
     for (const auto& [name, value] : settings.given()) add_setting(name, value);
+    add_learned_file(settings.text("learn_file"));
     add_site_file(settings.text("site_rules"));
     add_defaults();
     return std::move(loaded_);
@@ -56,6 +60,19 @@ class LayerLoader {
       complain_(fmt::format("warning: the rules in '{}' are not in force; set use_dynamic_file_rules to 1",
                             printable(path)));
     }
+  }
+
+  // It need not exist yet, and is empty while a job is about to write it for the first time.
+  void add_learned_file(const std::string& path) {
+    std::error_code is_missing;
+    if (std::filesystem::file_size(path, is_missing) == 0 || is_missing ||
+        !add_file(path, Policy::Source::learned))
+      return;
+    const std::string why = why_foreign(loaded_.layers.back().file.origin, has_mpi() ? mpi_version() : "");
+    if (why.empty()) return;
+    loaded_.layers.pop_back();
+    complain_(fmt::format("warning: '{}' is neither used nor added to, since {}; give --learn another file",
+                          printable(path), why));
   }
 
   void add_site_file(const std::string& setting) {
@@ -101,7 +118,7 @@ class LayerLoader {
     }
     if (!valid) return false;
     const std::string& processor = reading.file.origin.processor;
-    if (!processor.empty() && processor != rules::processor_model()) {
+    if (source != Policy::Source::learned && !processor.empty() && processor != rules::processor_model()) {
       complain_(
           fmt::format("note: '{}' was made for '{}', and this is '{}'; it stays in force, but "
                       "'colltool tune' may find better rules",
@@ -141,6 +158,16 @@ class LayerLoader {
 };
 
 }  // namespace
+
+std::string why_foreign(const rules::Origin& origin, const std::string& mpi) {
+  if (!origin.processor.empty() && origin.processor != printable(rules::processor_model()))
+    return "its rules are for another processor, " + printable(origin.processor);
+  if (!origin.mpi.empty() && !mpi.empty() && origin.mpi != mpi_title(mpi))
+    return "its rules are for another MPI, " + printable(origin.mpi);
+  return "";
+}
+
+std::string mpi_title(const std::string& version) { return printable(join(split(version, ':'), " ")); }
 
 rules::Reading read_checked(const std::string& path, const registry::Registry& registry,
                             const rules::ReadOptions& options) {

@@ -171,6 +171,17 @@ rules::Choice with_all_parameters(const registry::Algorithm& algorithm, const st
   return choice;
 }
 
+rules::Choice choice_of(const Candidate& candidate) {
+  if (candidate.algorithm == nullptr) return {"native"};
+  rules::Choice choice = {candidate.algorithm->component->name, candidate.algorithm->name};
+  for (size_t i = 0; i < candidate.parameters.size(); ++i) {
+    const colltool_parameter& declared = candidate.algorithm->parameter_list[i];
+    if (candidate.parameters[i] != declared.default_value)
+      choice.parameters.emplace_back(declared.name, candidate.parameters[i]);
+  }
+  return choice;
+}
+
 std::string missing_plugin(std::string_view component, const registry::Registry& registry) {
   return fmt::format("the plugin {}.so was not loaded, so its rules fall back (searched: {})", component,
                      printable(join(registry.folders(), ", ")));

@@ -9,7 +9,7 @@ namespace colltool::selection {
 
 class Policy {
  public:
-  enum class Source { user_file, setting, site_file, defaults };
+  enum class Source { user_file, setting, site_file, defaults, learned };
   struct Layer {
     Source source;
     rules::RuleFile file;  // For a setting, the path is its name.
@@ -55,6 +55,12 @@ std::string encode_policy(const std::vector<Policy::Layer>& layers);
 // The layers as gather_policy shares them, after printing them if dump_dynamic_rules says so.
 std::string publish_layers(const std::vector<Policy::Layer>& layers, const Settings& settings,
                            const registry::Registry& registry);
+
+// Why rules that were measured at `origin` do not hold here, or "". An empty `mpi`, which is as mpi_version()
+// gives it, is not compared.
+std::string why_foreign(const rules::Origin& origin, const std::string& mpi);
+// That text as an origin has it.
+std::string mpi_title(const std::string& version);
 
 // Reads a file and makes all checks, those that need the plugins included.
 rules::Reading read_checked(const std::string& path, const registry::Registry& registry,

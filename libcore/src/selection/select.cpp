@@ -4,6 +4,7 @@
 
 #include "base/floating_point.hpp"
 #include "base/text.hpp"
+#include "selection/fitness.hpp"
 #include "selection/names.hpp"
 #include "selection/policy.hpp"
 
@@ -11,36 +12,6 @@ namespace colltool::selection {
 namespace {
 
 using registry::Algorithm;
-
-// The messages for which staging a GPU's buffers costs less than we gain. Where only some ranks know the
-// sizes, nothing is certain to be that short.
-rules::Range stageable_bytes(Collective collective, int ranks) {
-  constexpr uint64_t most_buffer_bytes = 16 << 10;
-  const CollectiveTraits& traits = traits_of(collective);
-  if (collective != COLLTOOL_BARRIER && !has_message_size(collective)) return {1, 0};
-  return {0, most_buffer_bytes / (has_blocks(traits.send) || has_blocks(traits.recv) ? ranks : 1)};
-}
-
-// What the algorithm needs and the team or the message lacks, or "".
-std::string unmet_need(const Algorithm& algorithm, const TeamFacts& team, uint64_t bytes) {
-  const auto needs = [&](uint32_t bit) { return (algorithm.needs & bit) != 0; };
-  if (needs(COLLTOOL_USES_SUBGROUPS) && team.level != rules::Level::global_communicator) {
-    return "a whole communicator, not a level";
-  }
-  if (needs(COLLTOOL_NEEDS_ONE_NODE) && team.nodes > 1) return "all ranks on one node";
-  if (algorithm.direct != nullptr && !team.shared_memory) return "shared memory, which is not available";
-  if (needs(COLLTOOL_NEEDS_SINGLE_COPY) && !team.single_copy) return "single copy, which is not available";
-  if (needs(COLLTOOL_NEEDS_POWER_OF_TWO) && !std::has_single_bit(static_cast<unsigned>(team.ranks))) {
-    return "a power of two ranks";
-  }
-  if (const rules::Range ranks = ranks_of(algorithm.limits); !ranks.contains(team.ranks)) {
-    return format_range(ranks, false) + " ranks";
-  }
-  if (team.gpu_buffers && !stageable_bytes(algorithm.collective, team.ranks).contains(bytes))
-    return "the promise host_buffers=1, since a long buffer may be on a GPU";
-  const rules::Range sizes = bytes_of(algorithm.limits);
-  return sizes.contains(bytes) ? "" : "messages of " + format_range(sizes, true) + " bytes";
-}
 
 // A choice with its algorithms looked up, for the message sizes at which its rule decides.
 struct SizedChoice {
@@ -72,6 +43,8 @@ class Selector {
       if (rule->choice.component.empty()) continue;
       Candidate model{.origin = origin_of(*part.layer, *rule),
                       .is_default = part.layer->source == Policy::Source::defaults,
+                      .is_users = part.layer->source != Policy::Source::defaults &&
+                                  part.layer->source != Policy::Source::site_file,
                       .line = static_cast<int>(rule->place.line)};
       layer.push_back(resolve(bytes, rule->choice, std::move(model)));
     }
@@ -93,32 +66,6 @@ class Selector {
  private:
   static Candidate last_resort() { return {.origin = "the default rules", .is_default = true}; }
 
-  static constexpr uint64_t largest_estimated_bytes = 1 << 30;
-
-  uint64_t estimate(const Algorithm& algorithm, uint64_t bytes) const {
-    const colltool_node_shape shape{sizeof shape, team_.ranks, team_.caches, team_.packages,
-                                    team_.oversubscribed};
-    if (algorithm.estimate == nullptr || team_.nodes > 1) return 0;
-    return algorithm.estimate(&shape, std::clamp<uint64_t>(bytes, 1, largest_estimated_bytes));
-  }
-
-  bool suits(const Algorithm& algorithm, uint64_t bytes) const {
-    return bytes_of(algorithm.suits).contains(bytes) && ranks_of(algorithm.suits).contains(team_.ranks);
-  }
-
-  // The listed order, but first the one with the least estimate, then those that suit.
-  std::vector<const Algorithm*> by_preference(std::vector<const Algorithm*> algorithms,
-                                              uint64_t bytes) const {
-    std::ranges::stable_partition(algorithms, [&](const Algorithm* each) { return suits(*each, bytes); });
-    const auto cost = [&](const Algorithm* each) {
-      const uint64_t nanoseconds = estimate(*each, bytes);
-      return nanoseconds != 0 && unmet_need(*each, team_, bytes).empty() ? nanoseconds : UINT64_MAX;
-    };
-    const auto best = std::ranges::min_element(algorithms, {}, cost);
-    std::rotate(algorithms.begin(), best, best + 1);
-    return algorithms;
-  }
-
   void split_at(const rules::Range& range) {
     if (range.empty()) return;
     starts_.push_back(range.min);
@@ -137,7 +84,7 @@ class Selector {
       if (result.algorithms.size() > 1) split_at(bytes & bytes_of(algorithm->suits));
     }
     // Estimates are compared at 2, 3, 4, 6, 8, 12 and so on, and hold up to the next of these sizes.
-    const auto has_opinion = [&](const Algorithm* algorithm) { return estimate(*algorithm, 1) != 0; };
+    const auto has_opinion = [&](const Algorithm* algorithm) { return estimate(*algorithm, team_, 1) != 0; };
     if (std::ranges::count_if(result.algorithms, has_opinion) < 2) return result;
     for (uint64_t size = 2; size <= largest_estimated_bytes; size += std::bit_floor(size) / 2)
       split_at(bytes & rules::Range{size, rules::unbounded});
@@ -178,7 +125,7 @@ class Selector {
       return;
     }
     bool can_run = false;
-    for (const Algorithm* algorithm : by_preference(sized.algorithms, bytes)) {
+    for (const Algorithm* algorithm : by_preference(sized.algorithms, team_, bytes)) {
       Candidate next = candidate(sized, *algorithm, bytes);
       if (!next.refusal.empty()) continue;
       can_run = true;
@@ -230,14 +177,15 @@ std::vector<SizeRange> select(const Policy& policy, const registry::Registry& re
   const WithoutTraps without_traps;  // for the estimates of plugins
   Selector selector(registry, team, collective);
   if (forced != nullptr && !forced->component.empty())
-    selector.add_layer(*forced, {.origin = "a forced choice"});
+    selector.add_layer(*forced, {.origin = "a forced choice", .is_users = true});
   for (const Policy::Part& part : policy.parts(collective, team.level)) selector.add_layer(part);
   return selector.ranges();
 }
 
 bool has_only_default_rules(const Policy& policy) {
   return std::ranges::all_of(policy.layers(), [](const Policy::Layer& layer) {
-    return layer.source == Policy::Source::defaults || layer.file.rules.empty();
+    return layer.source == Policy::Source::defaults || layer.source == Policy::Source::learned ||
+           layer.file.rules.empty();
   });
 }
 

@@ -12,7 +12,8 @@
 
 namespace colltool::selection {
 
-// All rules in effect, by precedence: the user's file, parameters, the site's file, the shipped defaults.
+// All rules in effect, by precedence: the user's file, parameters, the file of --learn, the site's file, the
+// shipped defaults.
 class Policy;
 
 // Reads the files that the settings name and gives notice of what is wrong with them. One rank calls
@@ -23,6 +24,7 @@ std::shared_ptr<const Policy> decode_policy(const std::string& gathered);
 // Whether any rule could choose a planner for a communicator on one node, which then needs tags.
 bool plans_on_one_node(const Policy& policy, const registry::Registry& registry);
 
+// Learned ones count as such.
 bool has_only_default_rules(const Policy& policy);
 
 struct TeamFacts {
@@ -45,11 +47,15 @@ struct Candidate {
   std::string refusal;                             // why it cannot serve this team and range, or ""
   std::string origin;                              // such as "tuned.yaml:12", or "the default rules"
   bool is_default = false;                         // from the shipped rules
-  std::string component = "native";                // its name, also where there is no algorithm
-  int line = 0;                                    // of the rule in its file, or 0
+  bool is_users = false;  // from rules that learning must keep: all but the shipped ones and the site's
+  std::string component = "native";  // its name, also where there is no algorithm
+  int line = 0;                      // of the rule in its file, or 0
 
   bool operator==(const Candidate&) const = default;
 };
+
+// The candidate as a choice, with only the parameters that differ from their defaults.
+rules::Choice choice_of(const Candidate& candidate);
 
 // The candidates for message sizes from min_bytes up to the next range, best first. The last is native.
 // Within a level, native may also come earlier, with p2p after it for a group that has no communicator.
@@ -61,6 +67,12 @@ struct SizeRange {
 // Ascending, and starting at 0. A `forced` choice goes before all rules.
 std::vector<SizeRange> select(const Policy& policy, const registry::Registry& registry, const TeamFacts& team,
                               Collective collective, const rules::Choice* forced = nullptr);
+
+// What may be as fast for all sizes from `min_bytes` to `max_bytes` as the choice of `range`, which has those
+// sizes: native first, and then the likeliest.
+std::vector<Candidate> rivals_of(const SizeRange& range, uint64_t min_bytes, uint64_t max_bytes,
+                                 const registry::Registry& registry, const TeamFacts& team,
+                                 Collective collective);
 
 // The preconditions that depend on a call's operation: why the algorithm cannot serve it, or null.
 inline const char* call_refusal(const colltool_algorithm& algorithm, const colltool_call& call) {

@@ -65,17 +65,6 @@ bool has_user_file(const selection::Policy& policy) {
                      [](const auto& layer) { return layer.source == selection::Policy::Source::user_file; });
 }
 
-rules::Choice choice_of(const selection::Candidate& candidate) {
-  if (candidate.algorithm == nullptr) return native_choice;
-  rules::Choice choice = {candidate.algorithm->component->name, candidate.algorithm->name};
-  for (size_t i = 0; i < candidate.parameters.size(); ++i) {
-    const colltool_parameter& declared = candidate.algorithm->parameter_list[i];
-    if (candidate.parameters[i] != declared.default_value)
-      choice.parameters.emplace_back(declared.name, candidate.parameters[i]);
-  }
-  return choice;
-}
-
 const selection::Candidate& serving(const selection::SizeRange& range) {
   return *std::find_if(range.chain.begin(), range.chain.end() - 1,
                        [](const selection::Candidate& candidate) { return candidate.refusal.empty(); });

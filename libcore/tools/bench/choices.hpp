@@ -12,9 +12,6 @@ inline const rules::Choice native_choice = {"native"};
 
 bool has_user_file(const selection::Policy& policy);
 
-// The candidate as a choice, with only the parameters that differ from their defaults.
-rules::Choice choice_of(const selection::Candidate& candidate);
-
 // The first candidate that is not refused.
 const selection::Candidate& serving(const selection::SizeRange& range);
 const selection::SizeRange& range_at(const std::vector<selection::SizeRange>& table, uint64_t bytes);

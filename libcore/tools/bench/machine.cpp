@@ -4,23 +4,15 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <ctime>
-
+#include "base/date.hpp"
 #include "base/mpi_library.hpp"
 #include "base/text.hpp"
 #include "rules/model.hpp"
+#include "selection/policy.hpp"
 #include "topology/binding.hpp"
 
 namespace colltool::bench {
 namespace {
-
-std::string utc_date() {
-  const std::time_t seconds = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&seconds, &parts));
-  return text.data();
-}
 
 int64_t launcher_number(const char* name) {
   const char* value = std::getenv(name);
@@ -36,7 +28,7 @@ Machine describe_machine(Stage& stage) {
   Machine machine = {system.nodename,
                      fmt::format("{}, {} CPUs", rules::processor_model(), sysconf(_SC_NPROCESSORS_ONLN)),
                      fmt::format("{} {}", system.sysname, system.release),
-                     join(split(mpi_version(), ':'), " "),
+                     selection::mpi_title(mpi_version()),
                      utc_date(),
                      stage.ranks(),
                      stage.facts().nodes,

@@ -1,1 +1,1 @@
-colltool_layer(convert colltool_selection nlohmann_json::nlohmann_json)
+colltool_layer(convert colltool_edit nlohmann_json::nlohmann_json)

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "convert/writers.hpp"
-#include "convert/yaml_writer.hpp"
+#include "edit/yaml_writer.hpp"
 #include "rules/logic.hpp"
 #include "rules/open_mpi.hpp"
 #include "selection/describe.hpp"
@@ -307,7 +307,7 @@ Conversion to_format(const rules::RuleFile& file, rules::Format to, rules::Targe
     case rules::Format::han: result.text = write_han(restated.rules, target, title); break;
     case rules::Format::tuned: result.text = write_tuned(restated.rules, target, title); break;
     case rules::Format::tuned_json: result.text = write_tuned_json(restated.rules); break;
-    case rules::Format::yaml: result.text = write_yaml(restated, title); break;
+    case rules::Format::yaml: result.text = edit::write_yaml(restated, title); break;
   }
   return result;
 }

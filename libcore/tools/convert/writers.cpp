@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json_text.hpp"
-#include "convert/yaml_writer.hpp"
+#include "edit/yaml_writer.hpp"
 #include "rules/counted.hpp"
 #include "rules/open_mpi.hpp"
 
@@ -129,7 +129,7 @@ Json json_entries(const std::vector<const Rule*>& rules) {
 
 std::string write_han(const std::vector<Rule>& rules, Target target, std::string_view title) {
   const auto groups = by_collective(rules);
-  std::string text = as_comment(title) + field_line(0, groups.size(), "collectives");
+  std::string text = edit::as_comment(title) + field_line(0, groups.size(), "collectives");
   for (const auto& [collective, levels] : groups) {
     text += collective_line(Format::han, collective) + field_line(0, levels.size(), "levels");
     for (const auto& [level, members] : levels) {
@@ -149,7 +149,7 @@ std::string write_tuned(const std::vector<Rule>& rules, Target target, std::stri
   });
   const auto groups = by_collective(rules);
   std::string text = five_columns ? fmt::format("{}2\n", rules::tuned_header) : "";
-  text += as_comment(title) + "# A rule is: message size, algorithm, fan-out, segment size";
+  text += edit::as_comment(title) + "# A rule is: message size, algorithm, fan-out, segment size";
   text += five_columns ? ", request limit.\n" : ".\n";
   if (target == Target::ompi_6)
     text += "# Open MPI 6 takes a block's communicator size for the end of its range.\n";

@@ -8,14 +8,15 @@
 #include <map>
 #include <numeric>
 
+#include "base/file_lock.hpp"
 #include "base/files.hpp"
 #include "base/mpi_library.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "bench/machine.hpp"
+#include "edit/rules_editor.hpp"
 #include "selection/policy.hpp"
 #include "tune/losers.hpp"
-#include "tune/output.hpp"
 #include "tune/search.hpp"
 #include "tune/stopwatch.hpp"
 #include "tune/target.hpp"
@@ -102,9 +103,9 @@ class Session {
   Outcome run();
 
  private:
-  std::string rules_under(const Output* output) const;
+  std::string rules_under(const edit::RulesEditor* output) const;
   SharedPolicy starting_policy();
-  Output solved_output() const;
+  edit::RulesEditor solved_output() const;
   void write_output();
   Spans spans_under(const SharedPolicy& policy, const Task& task) const;
   void plan(const SharedPolicy& current);
@@ -126,7 +127,7 @@ class Session {
 };
 
 // The encoded policy of a job whose user's file is `output`, or that has none. For rank 0 alone.
-std::string Session::rules_under(const Output* output) const {
+std::string Session::rules_under(const edit::RulesEditor* output) const {
   using selection::Policy;
   std::vector<Policy::Layer> layers;
   if (output != nullptr) layers.push_back({Policy::Source::user_file, output->file()});
@@ -142,7 +143,7 @@ std::string Session::rules_under(const Output* output) const {
 
 SharedPolicy Session::starting_policy() {
   const std::string of_output = world_.from_first_rank([&] {
-    const Output output(order_.output, registry_);
+    const edit::RulesEditor output(order_.output, registry_);
     return rules_under(&output);
   });
   const SharedPolicy given = world_.policy();
@@ -150,8 +151,8 @@ SharedPolicy Session::starting_policy() {
 }
 
 // Touches only the sizes whose choice changes. For rank 0 alone.
-Output Session::solved_output() const {
-  Output output(order_.output, registry_);  // Read again, since another run may have added to it.
+edit::RulesEditor Session::solved_output() const {
+  edit::RulesEditor output(order_.output, registry_);  // Read again, since another run may have added to it.
   const SharedPolicy before = selection::decode_policy(rules_under(&output));
   for (const Task& task : tasks_) {
     for (const Span& span : difference(task.solution.spans, spans_under(before, task))) {
@@ -166,7 +167,8 @@ void Session::write_output() {
   const bench::Machine machine = bench::describe_machine(world_);
   outcome_.mpi = machine.mpi;
   world_.from_first_rank([&] {
-    const Output output = solved_output();
+    const FileLock lock(order_.output);
+    const edit::RulesEditor output = solved_output();
     output.save(machine.date, machine.mpi);
     outcome_.rules = output.rule_count();
     return "";
@@ -266,7 +268,7 @@ Outcome Session::run() {
   plan(starting_policy());
   for_each_task(order_.seconds * share_for_search, [&](Task& task, double seconds) { solve(task, seconds); });
   const SharedPolicy solved = selection::decode_policy(world_.from_first_rank([&] {
-    const Output output = solved_output();
+    const edit::RulesEditor output = solved_output();
     return rules_under(&output);
   }));
   const double until = std::max(order_.seconds, world_.line_up() - start_);

@@ -1,33 +1,15 @@
-// Choices by message size.
+// Choices by message size, as selection makes them.
 #pragma once
 
-#include "rules/model.hpp"
+#include "edit/spans.hpp"
 #include "selection/selection.hpp"
 
 namespace colltool::tune {
 
+using edit::Span;
+using edit::Spans;
 using rules::Choice;
 using rules::Range;
-
-struct Span {
-  Range bytes;
-  Choice choice;
-
-  bool operator==(const Span&) const = default;
-};
-
-// Ascending, and no two overlap.
-using Spans = std::vector<Span>;
-
-// Adds a span after the others, joining it to the last if they are alike. An empty one is ignored.
-void append(Spans& spans, const Span& span);
-// The empty choice where no span has this size.
-const Choice& choice_at(const Spans& spans, uint64_t bytes);
-
-// For all of `range`: the choices of `changes` where it has any, and otherwise those of `base`.
-Spans overlay(const Spans& changes, const Spans& base, const Range& range);
-// The parts of `spans` that differ from `base`.
-Spans difference(const Spans& spans, const Spans& base);
 
 // What really serves each size.
 Spans spans_of(const std::vector<selection::SizeRange>& table);

@@ -1,4 +1,4 @@
-#include "tune/output.hpp"
+#include "edit/rules_editor.hpp"
 
 #include <doctest/doctest.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "selection/policy.hpp"
 
-namespace colltool::tune {
+namespace colltool::edit {
 namespace {
 
 struct RulesFolder {
@@ -26,7 +26,7 @@ struct RulesFolder {
   static selection::TeamFacts team_of(int ranks) { return {.ranks = ranks, .most_ranks_on_a_node = ranks}; }
 
   void store(int ranks, const Range& bytes, const Spans& spans, const std::string& date = "today") const {
-    Output output(path, registry);
+    RulesEditor output(path, registry);
     output.replace(COLLTOOL_BCAST, team_of(ranks), bytes, spans);
     output.save(date, "an MPI");
   }
@@ -157,7 +157,7 @@ TEST_CASE_FIXTURE(RulesFolder, "a file that cannot be added to is refused") {
         "version: 1\norigin: {processor: abacus}\nrules:\n"}) {
     CAPTURE(original);
     write_file(path, original);
-    CHECK_THROWS_AS(Output(path, registry), Error);
+    CHECK_THROWS_AS(RulesEditor(path, registry), Error);
   }
 }
 
@@ -166,4 +166,4 @@ TEST_CASE_FIXTURE(RulesFolder, "an invalid rule is never written") {
   CHECK_FALSE(std::filesystem::exists(path));
 }
 
-}  // namespace colltool::tune
+}  // namespace colltool::edit

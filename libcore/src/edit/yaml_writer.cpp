@@ -1,10 +1,10 @@
-#include "convert/yaml_writer.hpp"
+#include "edit/yaml_writer.hpp"
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 
-namespace colltool::convert {
+namespace colltool::edit {
 namespace {
 
 // Plain where YAML allows it, and otherwise in quotes.
@@ -81,4 +81,4 @@ std::string write_yaml(const rules::RuleFile& file, std::string_view title) {
   return text;
 }
 
-}  // namespace colltool::convert
+}  // namespace colltool::edit

@@ -1,14 +1,14 @@
-#include "tune/origin.hpp"
+#include "edit/origin.hpp"
 
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "convert/yaml_writer.hpp"
+#include "edit/yaml_writer.hpp"
 #include "rules/tree.hpp"
 
-namespace colltool::tune {
+namespace colltool::edit {
 namespace {
 
 using rules::TreeNode;
@@ -54,8 +54,8 @@ void set_origin_field(std::string& text, const std::string& key, const std::stri
 }
 
 std::string origin_comment(const rules::Origin& origin) {
-  return convert::as_comment(fmt::format("Measured by {} on {} over {}, {}.", origin.tool, origin.processor,
-                                         origin.mpi, origin.date));
+  return as_comment(fmt::format("Measured by {} on {} over {}, {}.", origin.tool, origin.processor,
+                                origin.mpi, origin.date));
 }
 
 }  // namespace
@@ -80,4 +80,4 @@ std::string with_origin(std::string text, const rules::Origin& former, const rul
   return text.insert(offset_of(text, key_in(root, "origin")->place), origin_comment(fresh));
 }
 
-}  // namespace colltool::tune
+}  // namespace colltool::edit

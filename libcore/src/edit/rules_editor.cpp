@@ -1,4 +1,4 @@
-#include "tune/output.hpp"
+#include "edit/rules_editor.hpp"
 
 #include <fmt/format.h>
 
@@ -8,12 +8,12 @@
 #include "base/files.hpp"
 #include "base/installation.hpp"
 #include "base/text.hpp"
-#include "convert/yaml_writer.hpp"
+#include "edit/origin.hpp"
+#include "edit/yaml_writer.hpp"
 #include "selection/names.hpp"
 #include "selection/policy.hpp"
-#include "tune/origin.hpp"
 
-namespace colltool::tune {
+namespace colltool::edit {
 namespace {
 
 // The condition that matches just teams like this one.
@@ -27,19 +27,17 @@ rules::Condition condition_of(Collective collective, const selection::TeamFacts&
           team.oversubscribed};
 }
 
-bool are_spelt_alike(const rules::Rule& a, const rules::Rule& b) {
-  return convert::yaml_rule(a) == convert::yaml_rule(b);
-}
+bool are_spelt_alike(const rules::Rule& a, const rules::Rule& b) { return yaml_rule(a) == yaml_rule(b); }
 
 }  // namespace
 
-std::string Output::Line::comment() const {
+std::string RulesEditor::Line::comment() const {
   const size_t mark = text.find('#');
   return mark == std::string::npos || mark == 0 ? ""
                                                 : text.substr(text.find_last_not_of(" \t", mark - 1) + 1);
 }
 
-bool Output::Line::is_tuned() const {
+bool RulesEditor::Line::is_tuned() const {
   if (rules.size() != 1) return false;
   const rules::Condition& when = rules[0].when;
   const std::string_view code = trim(std::string_view(text).substr(0, text.find('#')));
@@ -48,8 +46,8 @@ bool Output::Line::is_tuned() const {
          std::count(code.begin(), code.end(), '{') == std::count(code.begin(), code.end(), '}');
 }
 
-Output::Output(std::string path, const registry::Registry& registry)
-    : path_(std::move(path)), registry_(registry) {
+RulesEditor::RulesEditor(std::string path, const registry::Registry& registry, Author author)
+    : path_(std::move(path)), registry_(registry), author_(author) {
   check_writable(path_);
   std::error_code ignored;
   std::string bytes;
@@ -57,45 +55,43 @@ Output::Output(std::string path, const registry::Registry& registry)
   if (bytes.starts_with("\xef\xbb\xbf")) byte_order_mark_ = bytes.substr(0, 3);
   has_carriage_returns_ = bytes.find('\r') != std::string::npos;
   std::string text = normalize_text(bytes, path_);
-  if (trim(text).empty()) text = convert::write_yaml({}, "Use it with: colltool run --rules FILE -- PROGRAM");
+  if (trim(text).empty()) text = write_yaml({}, "Use it with: colltool run --rules FILE -- PROGRAM");
 
   const rules::RuleFile file = read_valid(text);
   if (file.format != rules::Format::yaml)
-    refuse(printable(path_),
-           "it is not YAML; convert it with `colltool rules-dump --to yaml` or give another -o");
+    refuse(printable(path_), "it is not YAML; convert it with `colltool rules-dump --to yaml`, or");
   origin_ = file.origin;
-  if (!origin_.processor.empty() && origin_.processor != rules::processor_model()) {
-    refuse(printable(path_), fmt::format("its rules are for another processor, {}; give another -o",
-                                         printable(origin_.processor)));
-  }
+  if (const std::string why = selection::why_foreign(origin_, ""); !why.empty())
+    refuse(printable(path_), why + ";");
   take_apart(text, file);
   // A layout that cannot be added to must show before the measuring.
-  Output rehearsal = *this;
+  RulesEditor rehearsal = *this;
   rehearsal.replace(COLLTOOL_BARRIER, {.ranks = 2}, {}, {{{}, {"native"}}});
   rehearsal.checked_text("a date", "an MPI");
 }
 
-void Output::refuse(const std::string& place, const std::string& problem) const {
-  throw Error(fmt::format("{}: {}; tune adds to an existing file, so this one is unchanged", place, problem));
+void RulesEditor::refuse(const std::string& place, const std::string& problem) const {
+  throw Error(fmt::format("{}: {} give another {}; {} adds to an existing file, so this one is unchanged",
+                          place, problem, author_.file_option, author_.command));
 }
 
-void Output::refuse_layout() const {
+void RulesEditor::refuse_layout() const {
   refuse(printable(path_),
          "rules cannot be added to this layout; start each rule on a new line with '- ' and keep the tool, "
-         "date, processor and mpi of `origin` to a line each, or give another -o");
+         "date, processor and mpi of `origin` to a line each, or");
 }
 
-rules::RuleFile Output::read_valid(const std::string& text) const {
+rules::RuleFile RulesEditor::read_valid(const std::string& text) const {
   rules::Reading reading = rules::read_rules(text, path_);
   selection::check_names(reading.file, registry_, reading.findings);
   for (const rules::Diagnostic& found : reading.findings.sorted()) {
     if (found.severity == rules::Severity::error)
-      refuse(rules::location(path_, found.place), found.message + "; mend it or give another -o");
+      refuse(rules::location(path_, found.place), found.message + "; mend it or");
   }
   return std::move(reading.file);
 }
 
-void Output::take_apart(const std::string& text, const rules::RuleFile& file) {
+void RulesEditor::take_apart(const std::string& text, const rules::RuleFile& file) {
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find('\n', start), text.size());
     lines_.push_back({text.substr(start, end - start)});
@@ -116,12 +112,12 @@ void Output::take_apart(const std::string& text, const rules::RuleFile& file) {
   }
 }
 
-Output::Line Output::line_for(const rules::Rule& rule) const {
-  return {indent_ + std::string(trim(convert::yaml_rule(rule))), {rule}};
+RulesEditor::Line RulesEditor::line_for(const rules::Rule& rule) const {
+  return {indent_ + std::string(trim(yaml_rule(rule))), {rule}};
 }
 
 // What is left of a tuned line without these sizes. A remark on a rule that is gone keeps it as a comment.
-void Output::add_remains(std::vector<Line>& lines, const Line& line, const Range& removed) const {
+void RulesEditor::add_remains(std::vector<Line>& lines, const Line& line, const Range& removed) const {
   const size_t first = lines.size();
   rules::Rule part = line.rules[0];
   const Range whole = part.bytes;
@@ -139,8 +135,8 @@ void Output::add_remains(std::vector<Line>& lines, const Line& line, const Range
   }
 }
 
-void Output::replace(Collective collective, const selection::TeamFacts& team, const Range& bytes,
-                     const Spans& spans) {
+void RulesEditor::replace(Collective collective, const selection::TeamFacts& team, const Range& bytes,
+                          const Spans& spans) {
   const rules::Condition when = condition_of(collective, team);
   // Dead rules count too, since what hides them may go.
   const auto shared_sizes = [&](const rules::Rule& rule) {
@@ -181,7 +177,7 @@ void Output::replace(Collective collective, const selection::TeamFacts& team, co
   join_neighbours(when);
 }
 
-void Output::join_neighbours(const rules::Condition& when) {
+void RulesEditor::join_neighbours(const rules::Condition& when) {
   const auto is_plain = [&](const Line& line) {
     return line.is_tuned() && line.rules[0].when == when && line.comment().empty();
   };
@@ -197,7 +193,7 @@ void Output::join_neighbours(const rules::Condition& when) {
   }
 }
 
-rules::RuleFile Output::file() const {
+rules::RuleFile RulesEditor::file() const {
   rules::RuleFile file = {path_};
   for (const Line& line : lines_) {
     for (const rules::Rule& rule : line.rules) file.rules.emplace_back(rule).dead = false;
@@ -205,12 +201,12 @@ rules::RuleFile Output::file() const {
   return file;
 }
 
-size_t Output::rule_count() const {
+size_t RulesEditor::rule_count() const {
   return std::count_if(lines_.begin(), lines_.end(), [](const Line& line) { return !line.rules.empty(); });
 }
 
-std::string Output::checked_text(const std::string& date, const std::string& mpi) const {
-  const rules::Origin origin = {fmt::format("colltool tune {}", version()), date,
+std::string RulesEditor::checked_text(const std::string& date, const std::string& mpi) const {
+  const rules::Origin origin = {fmt::format("colltool {} {}", author_.command, version()), date,
                                 printable(rules::processor_model()), printable(mpi), origin_.note};
   std::string text;
   for (const Line& line : lines_) text += line.text + "\n";
@@ -229,7 +225,7 @@ std::string Output::checked_text(const std::string& date, const std::string& mpi
   return text;
 }
 
-void Output::save(const std::string& date, const std::string& mpi) const {
+void RulesEditor::save(const std::string& date, const std::string& mpi) const {
   const std::string text = checked_text(date, mpi);
   read_valid(text);
   std::string bytes = byte_order_mark_;
@@ -237,4 +233,4 @@ void Output::save(const std::string& date, const std::string& mpi) const {
   write_file(path_, bytes);
 }
 
-}  // namespace colltool::tune
+}  // namespace colltool::edit

@@ -3,7 +3,7 @@
 
 #include "rules/model.hpp"
 
-namespace colltool::convert {
+namespace colltool::edit {
 
 // Writes the origin and the live rules. Each line of `title` becomes a comment at the top.
 std::string write_yaml(const rules::RuleFile& file, std::string_view title = "");
@@ -14,4 +14,4 @@ std::string yaml_rule(const rules::Rule& rule);
 // "# line\n" for each line.
 std::string as_comment(std::string_view text);
 
-}  // namespace colltool::convert
+}  // namespace colltool::edit

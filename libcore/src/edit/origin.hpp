@@ -3,7 +3,7 @@
 
 #include "rules/tree.hpp"
 
-namespace colltool::tune {
+namespace colltool::edit {
 
 // The node of this key in any letter case, or null. The node after it is its value.
 const rules::TreeNode* key_in(const rules::TreeNode& map, std::string_view key);
@@ -12,4 +12,4 @@ const rules::TreeNode* key_in(const rules::TreeNode& map, std::string_view key);
 // is. Takes the normalised text of a valid file, whose origin is `former`.
 std::string with_origin(std::string text, const rules::Origin& former, const rules::Origin& fresh);
 
-}  // namespace colltool::tune
+}  // namespace colltool::edit

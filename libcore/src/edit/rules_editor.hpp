@@ -1,14 +1,25 @@
-// The rules file that tune adds to. Its text is edited in place, so comments and layout survive.
+// A rules file that measurements are added to. Its text is edited in place, so comments and layout survive.
 #pragma once
 
-#include "tune/spans.hpp"
+#include "edit/spans.hpp"
+#include "selection/selection.hpp"
 
-namespace colltool::tune {
+namespace colltool::edit {
 
-class Output {
+// Who adds to the file, for its origin and for messages.
+struct Author {
+  const char* command;
+  const char* file_option;
+};
+inline constexpr Author by_tune = {"tune", "-o"}, by_learning = {"run --learn", "file"};
+
+// Where others may add to the same file, hold a FileLock from before it is read until it is saved.
+class RulesEditor {
  public:
   // Reads the file if it exists. Throws Error if it could not be added to or written.
-  Output(std::string path, const registry::Registry& registry);
+  RulesEditor(std::string path, const registry::Registry& registry, Author author = by_tune);
+
+  const rules::Origin& origin() const { return origin_; }
 
   // For teams like this one and within `bytes`, makes `spans` the only choices, and leaves the other sizes to
   // the defaults. Other rules keep their effect everywhere else.
@@ -27,7 +38,7 @@ class Output {
     std::string text;
     std::vector<rules::Rule> rules;  // those that start here
 
-    // The whole of one rule for one kind of team, as tune writes it. No other line is ever changed.
+    // The whole of one rule for one kind of team, as this writes it. No other line is ever changed.
     bool is_tuned() const;
     std::string comment() const;
   };
@@ -38,11 +49,13 @@ class Output {
   void add_remains(std::vector<Line>& lines, const Line& line, const Range& removed) const;
   void join_neighbours(const rules::Condition& when);
   std::string checked_text(const std::string& date, const std::string& mpi) const;
+  // `problem` leads up to the advice to name another file.
   [[noreturn]] void refuse(const std::string& place, const std::string& problem) const;
   [[noreturn]] void refuse_layout() const;
 
   std::string path_;
   const registry::Registry& registry_;
+  Author author_;
   rules::Origin origin_;
   std::vector<Line> lines_;
   size_t list_start_ = 0;  // the line after "rules:"
@@ -51,4 +64,4 @@ class Output {
   bool has_carriage_returns_ = false;
 };
 
-}  // namespace colltool::tune
+}  // namespace colltool::edit

@@ -1,0 +1,1 @@
+colltool_layer(edit colltool_selection nlohmann_json::nlohmann_json)

@@ -1,0 +1,2 @@
+colltool_unit_test(edit colltool_edit)
+add_dependencies(edit_test colltool_plugins)
