@@ -9,8 +9,8 @@ class WithoutTraps {
  public:
   WithoutTraps() { std::feholdexcept(&saved_); }
   // Also takes on another rounding and flushing mode.
-  explicit WithoutTraps(const femode_t& mode) : WithoutTraps() {
-    fesetmode(&mode);
+  explicit WithoutTraps(const femode_t* mode) : WithoutTraps() {
+    fesetmode(mode);
     fedisableexcept(FE_ALL_EXCEPT);
   }
   WithoutTraps(const WithoutTraps&) = delete;

@@ -59,7 +59,7 @@ colltool_progress Queue::step(Operation& operation) {
     femode_t own_mode{};
     fegetmode(&own_mode);
     if (std::memcmp(&own_mode, &operation.floating_mode_, sizeof own_mode) != 0)
-      starters_mode.emplace(operation.floating_mode_);
+      starters_mode.emplace(&operation.floating_mode_);
   }
   if (std::exchange(operation.has_begun_, true)) return operation.advance();
   const colltool_progress progress = operation.begin();

@@ -61,12 +61,6 @@ Real tolerance(reduce::KernelName kernel, int ranks, const std::byte* theirs, co
 
 }  // namespace
 
-bool rounds(reduce::KernelName kernel) {
-  return with_real_type(kernel.element, [&](auto) {
-    return kernel.operation == Operation::sum || kernel.operation == Operation::product;
-  });
-}
-
 void to_magnitudes(reduce::KernelName kernel, std::span<std::byte> operands) {
   const size_t bytes = reduce::element_bytes(kernel.element);
   with_real_type(kernel.element, [&]<typename Real>(Real) {

@@ -7,9 +7,6 @@
 
 namespace colltool::observe {
 
-// Whether the result depends on the order of the operands.
-bool rounds(reduce::KernelName kernel);
-
 // Replaces operands by values on which the same reduction gives the `bound` below.
 void to_magnitudes(reduce::KernelName kernel, std::span<std::byte> operands);
 

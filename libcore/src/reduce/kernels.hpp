@@ -2,6 +2,7 @@
 
 #include <colltool/plugin/direct.h>
 
+#include <array>
 #include <cstddef>
 #include <optional>
 
@@ -25,6 +26,9 @@ enum class Operation {
   max_loc
 };
 inline constexpr int operation_count = 12;
+inline constexpr std::array<const char*, operation_count> operation_names = {
+    "MPI_SUM",  "MPI_PROD", "MPI_MIN", "MPI_MAX",  "MPI_LAND",   "MPI_LOR",
+    "MPI_LXOR", "MPI_BAND", "MPI_BOR", "MPI_BXOR", "MPI_MINLOC", "MPI_MAXLOC"};
 
 // Elements as packed. A pair is its value and then its index with no padding, so double_int has 12 bytes.
 enum class Element {
@@ -70,6 +74,18 @@ struct KernelName {
 
 // The reverse of the above. Empty for any other reducer.
 std::optional<KernelName> identify(const colltool_reducer* reducer);
+
+// Whether the result depends on the order of the operands.
+constexpr bool rounds(KernelName kernel) {
+  return (kernel.operation == Operation::sum || kernel.operation == Operation::product) &&
+         kernel.element >= Element::float32 && kernel.element <= Element::complex_long_double;
+}
+
+// Whether it is known not to.
+inline bool is_exact(const colltool_reducer* reducer) {
+  const std::optional<KernelName> name = identify(reducer);
+  return name && !rounds(*name);
+}
 
 // As find_kernel, for an instruction set that this processor has. These kernels have no name.
 const colltool_reducer* find_kernel(Operation operation, Element element, InstructionSet set);

@@ -164,14 +164,15 @@ struct Exact<detail::ExactState<Count, Lowest>, Inputs> : Builtin<Inputs> {
   static State identity() { return {}; }
 
   static void round(State& state) {
-    state.rounded = state.not_finite == 0                     ? round_limbs(state.limbs, Lowest)
+    state.rounded = state.not_finite == 0
+                        ? std::bit_cast<double>(reduce::round_limbs<double>(state.limbs, Lowest))
                     : state.not_finite == plus_infinity_seen  ? INFINITY
                     : state.not_finite == minus_infinity_seen ? -INFINITY
                                                               : NAN;
   }
 
   static void merge(const State& in, State& inout) {
-    add_limbs(in.limbs, inout.limbs);
+    reduce::add_limbs(in.limbs, inout.limbs);
     inout.not_finite |= in.not_finite;
     round(inout);
   }

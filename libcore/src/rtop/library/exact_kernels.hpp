@@ -1,7 +1,7 @@
 // The vector paths of exact sums. They need rounding to nearest, and decline what they cannot do exactly.
 #pragma once
 
-#include "rtop/library/long_accumulator.hpp"
+#include "rtop/library/digits.hpp"
 
 namespace colltool::rtop {
 

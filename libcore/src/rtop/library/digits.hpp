@@ -1,22 +1,11 @@
-// Fixed-point numbers wide enough for any sum of doubles or of their products. All arithmetic is on
-// integers, so neither the rounding mode nor flushing to zero matters.
+// The fast way into a long accumulator, for many doubles or their products.
 #pragma once
 
-#include <RTOp.h>
-
-#include <algorithm>
-#include <cstdint>
-#include <span>
+#include "reduce/long_accumulator.hpp"
 
 namespace colltool::rtop {
 
-// Two's complement, lowest limb first. Equal numbers have equal bits.
-using Limbs = std::span<RTOp_index_type>;
-
-void add_limbs(std::span<const RTOp_index_type> in, Limbs inout);
-
-// The nearest double, ties to even, of `limbs` times 2^lowest.
-double round_limbs(std::span<const RTOp_index_type> limbs, int lowest);
+using reduce::Limbs;
 
 // Takes terms without carrying: each digit stands for 32 bits, and has room for 2^31 terms.
 class Digits {
