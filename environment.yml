@@ -17,6 +17,7 @@ dependencies:
   - zlib
   - libboost-devel >=1.74
   - cli11
+  - elfutils
   - fmt
   - libhwy
   - yaml-cpp

@@ -46,6 +46,7 @@ else()
   set(CPACK_DEBIAN_PACKAGE_DEPENDS mpich)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS libmpich-dev)
 endif()
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libdw1")  # It is opened, so no tool finds that.
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_IGNORE_FILES "/[.]git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/" "/__pycache__/")
 include(CPack)

@@ -33,7 +33,7 @@ struct InstantTransport : engine::Transport {
     done = true;
     return 0;
   }
-  std::optional<uint64_t> probe(int, int) override { return std::nullopt; }
+  std::optional<engine::Envelope> probe(int) override { return std::nullopt; }
   void abandon(engine::Ticket& /*ticket*/) override {}
   void progress() override {}
   std::unique_ptr<engine::HostGroup> make_group(std::span<const int>, int) override {

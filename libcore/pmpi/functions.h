@@ -7,6 +7,7 @@
 #include <boost/preprocessor/seq/enum.hpp>
 #include <boost/preprocessor/seq/transform.hpp>
 
+#include "base/file_functions.h"
 #include "base/signatures.h"
 
 /* Every argument is an integer or a pointer, and so travels in one such word. An int fills only half. */
@@ -17,12 +18,13 @@ typedef uintptr_t word;
 /* To go through these lists, define FUNCTION(name, parameters) and LARGE_COUNT_FORM(name, ID, parameters). The
  * second stands for the function name_c. */
 #define EXPORTED_FUNCTIONS COLLTOOL_COLLECTIVES(ALL_FORMS) C_STARTS FORTRAN_STARTS HANDLES REQUEST_CALLS \
+  COLLTOOL_FILE_FUNCTIONS(FILE_FUNCTION) FUNCTION(MPI_Abort, (comm)(code)) \
   BOTH_NAMES(Finalize, (unused)) BOTH_NAMES(Session_finalize, (session)) \
   FUNCTION(MPI_Probe, (source)(tag)(comm)(status)) FUNCTION(MPI_Mprobe, (source)(tag)(comm)(message)(status)) \
   FUNCTION(MPI_Send, SEND_PARAMETERS) FUNCTION(MPI_Ssend, SEND_PARAMETERS) \
   FUNCTION(MPI_Recv, RECV_PARAMETERS) FUNCTION(MPI_Sendrecv, SENDRECV_PARAMETERS)
 
-#define LARGE_COUNT_FORMS COLLTOOL_COLLECTIVES_WITH_DATA(ALL_LARGE_COUNT_FORMS) \
+#define LARGE_COUNT_FORMS COLLTOOL_COLLECTIVES_WITH_DATA(ALL_LARGE_COUNT_FORMS) COLLTOOL_FILE_TRANSFERS(LARGE_FILE_FORM) \
   LARGE_COUNT_FORM(MPI_Send, POINT_TO_POINT, SEND_PARAMETERS) \
   LARGE_COUNT_FORM(MPI_Ssend, POINT_TO_POINT, SEND_PARAMETERS) \
   LARGE_COUNT_FORM(MPI_Recv, POINT_TO_POINT, RECV_PARAMETERS) \
@@ -38,6 +40,8 @@ typedef uintptr_t word;
 #define ALL_LARGE_COUNT_FORMS(ID, Name, name) \
   LARGE_COUNT_FORM(MPI_##Name, ID, PARAMETERS_OF(ID)) LARGE_COUNT_FORM(MPI_I##name, ID, PARAMETERS_OF(ID) (request)) \
   LARGE_COUNT_FORM(MPI_##Name##_init, ID, PARAMETERS_OF(ID) (info)(request))
+#define FILE_FUNCTION(name, SHAPE) FUNCTION(MPI_File_##name, COLLTOOL_FILE_##SHAPE(IN_PARENTHESES))
+#define LARGE_FILE_FORM(name, SHAPE) LARGE_COUNT_FORM(MPI_File_##name, ON_FILE, COLLTOOL_FILE_##SHAPE(IN_PARENTHESES))
 #define BOTH_NAMES(name, parameters) FUNCTION(MPI_##name, parameters) FUNCTION(PMPI_##name, parameters)
 
 #define SEND_PARAMETERS (send)(send_count)(send_type)(destination)(send_tag)(comm)

@@ -11,7 +11,7 @@
 #include "kept_arrays.h"
 
 #define ENUMERATE(ID, Name, name) CALL_##ID,
-enum call_kind { COLLTOOL_COLLECTIVES_WITH_DATA(ENUMERATE) CALL_POINT_TO_POINT };
+enum call_kind { COLLTOOL_COLLECTIVES_WITH_DATA(ENUMERATE) CALL_POINT_TO_POINT, CALL_ON_FILE };
 
 /* MPICH's family and Open MPI agree on these, or leave the other's value unused. */
 enum { error_class_count = 2 };
@@ -26,7 +26,7 @@ struct call {
   enum call_kind kind;
   word send, send_count, send_counts, send_displs, send_type, send_types, destination, send_tag;
   word recv, recv_count, recv_counts, recv_displs, recv_type, recv_types, source, recv_tag;
-  word send_offsets, recv_offsets, op, root, comm, info, request, status;
+  word send_offsets, recv_offsets, op, root, comm, info, request, status, file, offset;
 
   int* arrays;            /* all the narrowed ones */
   void* programs_request; /* while `request` points to `handle` */
@@ -139,7 +139,7 @@ static bool narrow_blocks(word* counts, word* displs, bool are_read, int blocks,
 static int refuse(struct call* call, const char* reason) {
   free(call->arrays);
   fprintf(stderr, "colltool: error: this MPI library has no %s_c, and %s\n", call->name, reason);
-  call_helper(COMM_CALL_ERRHANDLER, call->comm, error_class_count);
+  if (call->kind != CALL_ON_FILE) call_helper(COMM_CALL_ERRHANDLER, call->comm, error_class_count);
   return error_class_count;
 }
 
@@ -148,8 +148,8 @@ static int narrow(struct call* call) {
   const bool has_arrays =
       (call->send_counts | call->send_displs | call->recv_counts | call->recv_displs) != 0;
   if (!has_arrays && fits_int((int64_t)call->send_count) && fits_int((int64_t)call->recv_count)) return 0;
-  struct role role;
-  const int code = find_role(call, &role);
+  struct role role = {true, true, 0, 0};
+  const int code = call->kind != CALL_ON_FILE ? find_role(call, &role) : 0;
   if (code != 0) return code;
   const size_t side_length = 2 * (size_t)role.sent_blocks;
   call->arrays = calloc(side_length + 2 * (size_t)role.received_blocks + 1, sizeof *call->arrays);

@@ -1,6 +1,10 @@
 from harness import COLLTOOL, IS_OPEN_MPI, Case, program, run
 
 
+def complaints(result):
+    return [line for line in result.stderr.splitlines() if " compared the " not in line]
+
+
 class Diagnosis(Case):
     def test_check_names_the_ranks_that_disagree_and_the_job_goes_on(self):
         result = self.preloaded(3, [program("mistakes"), "disagree"], ["--check"])
@@ -52,7 +56,7 @@ class Nonblocking(Case):
     def test_a_right_program_passes(self):
         for options in self.SERVED_OR_NOT:
             result = self.preloaded(3, [program("mistakes"), "none", "nonblocking"], ["--check", "--verify", *options])
-            self.assertEqual((result.stdout.count(" as expected"), result.stderr), (3 * 10, ""), result.stdout)
+            self.assertEqual((result.stdout.count(" as expected"), complaints(result)), (3 * 10, []), result.stdout)
 
     def test_every_collective_passes(self):
         words = "threads=multiple types=forward operations=predefined only=gatherv,alltoallw,reduce,scan,barrier"
@@ -61,7 +65,7 @@ class Nonblocking(Case):
         # Open MPI 4.1 crashes if a communicator is freed while one of its own calls is pending.
         words += f" form=nonblocking only= once mixed_requests {'once' if IS_OPEN_MPI else 'freed_early'} calls=200 outstanding"
         result = self.preloaded(2, [program("conformance_api"), *words.split()], ["--timeout", 60, "--verify"])
-        self.assertEqual((result.stdout.count("passed"), result.stderr), (8, ""))
+        self.assertEqual((result.stdout.count("passed"), complaints(result)), (8, []))
 
     def test_check_names_the_ranks_that_disagree(self):
         for options in self.SERVED_OR_NOT:

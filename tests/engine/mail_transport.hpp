@@ -62,10 +62,14 @@ class MailTransport : public engine::Transport {
     return office_.letters[ticket].has_wrong_length ? engine::size_mismatch : done ? count_call() : 0;
   }
 
-  std::optional<uint64_t> probe(int peer, int tag) override {
+  std::optional<engine::Envelope> probe(int tag) override {
     const std::scoped_lock lock(office_.mutex);
-    const auto& sends = office_.routes[{peer, rank_, tag}].sends;
-    return sends.empty() ? std::nullopt : std::optional(sends.front()->bytes);
+    for (const auto& [key, route] : office_.routes) {
+      const auto [from, to, its_tag] = key;
+      if (to == rank_ && its_tag == tag && !route.sends.empty())
+        return engine::Envelope{from, route.sends.front()->bytes};
+    }
+    return std::nullopt;
   }
 
   void abort_job() override { office_.was_aborted = true; }

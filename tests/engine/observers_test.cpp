@@ -5,7 +5,6 @@
 
 #include "engine/thread_job.hpp"
 #include "engine/trial.hpp"
-#include "observe/report.hpp"
 #include "observe/rounding.hpp"
 
 using namespace colltool;
@@ -34,26 +33,38 @@ bool agree(reduce::KernelName kernel, std::vector<Number> operands, Number ours,
 
 }  // namespace
 
-TEST_CASE("the report counts each call once, also those of threads that have ended") {
-  RacingClock clock;
-  ThreadJob(3).run([&](ThreadRank& self) {
-    observe::Observers observers(self.job.settings, clock);
-    observers.is_reporting = true;
-    for (uint64_t elements : {3, 4, 100})
-      self.team.run(Trial({COLLTOOL_BCAST, elements}, self.rank, self.ranks).operands, &observers);
-  });
-  const observe::Report report = observe::sum_tallies(clock);
-  REQUIRE(report.rows.size() == 2);
-  const auto& [key, tally] = *report.rows.begin();
-  CHECK(key == observe::ReportKey{"bcast", 3, 6, "shm", "eager", ""});
-  CHECK(std::tuple(tally.calls, tally.bytes, tally.min_bytes, tally.max_bytes) == std::tuple(2, 84, 36, 48));
-  CHECK(tally.seconds >= 6 * 3600);
-
-  ThreadJob(5).set_up([&](int rank, team::Context& context) {
-    const auto merged = observe::merge_reports(report, context);
-    REQUIRE(merged.has_value() == (rank == 0));
-    if (merged) CHECK(std::tuple(merged->ranks, merged->rows.begin()->second.calls) == std::tuple(5, 10));
-  });
+// Rank 4 of 6 comes last, after the others have waited 1 ms each; the call then takes 10 us.
+TEST_CASE("waiting is told from the collective, across nodes with no common clock") {
+  using namespace std::chrono_literals;
+  for (const std::vector<int>& nodes : {std::vector{0, 0, 0, 0, 0, 0}, std::vector{0, 0, 0, 1, 1, 1}}) {
+    std::vector<observe::JobSum> sums(nodes.size());
+    ThreadJob(nodes).run([&](ThreadRank& self) {
+      const auto courier = std::make_shared<observe::Courier>(self.context.mail(), engine::system_clock());
+      observe::Recorder recorder;
+      recorder.begin_job(self.context, {courier});
+      team::Call call;
+      self.team.describe(call, {.call = {sizeof(colltool_call), COLLTOOL_BARRIER}}, Form::blocking);
+      for (int index = 0; index < 200; ++index) {
+        const team::Time start = index * 1s + nodes[self.rank] * 1h;
+        call.on_entry = {start + (self.rank == 4 ? 1ms : 0ms), static_cast<uint64_t>(self.rank), ""};
+        recorder.count(call, start + 1010us);
+      }
+      recorder.end_job();
+      courier->finish();
+      recorder.add_to(sums[self.rank], self.rank, false);
+    });
+    observe::JobSum all = sums[0];
+    for (size_t rank = 1; rank < sums.size(); ++rank)
+      all.merge(observe::JobSum::deserialize(sums[rank].serialize()));
+    REQUIRE(all.rows.size() == 1);
+    const observe::RowSum& row = all.rows.begin()->second;
+    CHECK(std::tuple(row.calls, row.min_bytes, row.max_bytes, row.unsplit_seconds) ==
+          std::tuple(200, 5, 5, 0));
+    CHECK(row.wait_seconds == doctest::Approx(5 * 0.2));
+    CHECK(row.seconds - row.wait_seconds == doctest::Approx(6 * 0.002));
+    CHECK(row.late_ranks == std::vector<std::pair<uint64_t, int>>{{200, 4}});
+    CHECK(all.by_rank[4].late_seconds == doctest::Approx(0.2));
+  }
 }
 
 TEST_CASE("ranks that disagree all get the error, and can go on") {

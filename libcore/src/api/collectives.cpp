@@ -20,6 +20,7 @@ int blocking_call(Given... given) {
 }
 
 int call_with_request(const Arguments& arguments, Form form, colltool_request* result) {
+  note_caller();
   return guarded(arguments.comm, [&] {
     bind_host();
     if (result == nullptr) throw MpiError(MPI_ERR_ARG, "the address for the request is null");

@@ -32,6 +32,7 @@ int colltool_private_allreduce(void* element, uint64_t bytes, const colltool_red
       element,
       reducer,
       {sizeof(colltool_call), COLLTOOL_ALLREDUCE, 0, 1, commutative, bytes, bytes}};
+  note_caller();
   const Form form = result == nullptr ? Form::blocking : Form::nonblocking;
   return guarded(comm, [&] {
     bind_host();

@@ -13,6 +13,10 @@ class Table {
   explicit Table(std::vector<std::string> header, std::string_view alignment = "");
   void add(std::vector<std::string> row);
 
+  // The header first.
+  const std::vector<std::vector<std::string>>& rows() const { return rows_; }
+  const std::string& alignment() const { return alignment_; }
+
   std::string text() const;
   // A cell that a spreadsheet would run as a formula gets a leading apostrophe.
   std::string csv() const;

@@ -1,5 +1,7 @@
 #include "base/thread.hpp"
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdint>
 #include <cstring>
@@ -47,6 +49,11 @@ size_t stack_bytes_left() {
   const Stack stack = stack_of_this_thread();
   const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   return stack.lowest <= frame && frame <= stack.end ? frame - stack.lowest : SIZE_MAX;
+}
+
+void exit_after(std::chrono::seconds patience) {
+  std::signal(SIGALRM, [](int) { std::_Exit(1); });
+  alarm(static_cast<unsigned>(patience.count()));
 }
 
 }  // namespace colltool

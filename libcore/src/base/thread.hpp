@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 
@@ -32,5 +33,8 @@ struct Stack {
   uintptr_t end = 0;
 };
 Stack stack_of_this_thread();
+
+// For a process that is ending and may get stuck. It takes over SIGALRM.
+void exit_after(std::chrono::seconds patience);
 
 }  // namespace colltool

@@ -16,7 +16,10 @@
 namespace colltool::edit {
 namespace {
 
-// The condition that matches just teams like this one.
+bool are_spelt_alike(const rules::Rule& a, const rules::Rule& b) { return yaml_rule(a) == yaml_rule(b); }
+
+}  // namespace
+
 rules::Condition condition_of(Collective collective, const selection::TeamFacts& team) {
   const auto exactly = [](uint64_t count) { return Range{count, count}; };
   return {collective,
@@ -26,10 +29,6 @@ rules::Condition condition_of(Collective collective, const selection::TeamFacts&
           team.nodes > 1 ? exactly(team.most_ranks_on_a_node) : Range{},
           team.oversubscribed};
 }
-
-bool are_spelt_alike(const rules::Rule& a, const rules::Rule& b) { return yaml_rule(a) == yaml_rule(b); }
-
-}  // namespace
 
 std::string RulesEditor::Line::comment() const {
   const size_t mark = text.find('#');

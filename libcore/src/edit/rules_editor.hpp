@@ -13,6 +13,9 @@ struct Author {
 };
 inline constexpr Author by_tune = {"tune", "-o"}, by_learning = {"run --learn", "file"};
 
+// The condition that matches just teams like this one.
+rules::Condition condition_of(Collective collective, const selection::TeamFacts& team);
+
 // Where others may add to the same file, hold a FileLock from before it is read until it is saved.
 class RulesEditor {
  public:

@@ -12,9 +12,6 @@ class Clock {
 
   virtual ~Clock() = default;
   virtual Time now() = 0;
-  // A cheaper reading, for timing every call, and what a difference of two comes to.
-  virtual int64_t ticks() { return now().count(); }
-  virtual Time time_of(int64_t ticks) { return Time(ticks); }
   virtual void yield() = 0;
   // While `word` holds `seen`, for at most `limit`.
   virtual void sleep(std::atomic<uint32_t>& word, uint32_t seen, Time limit) = 0;

@@ -25,6 +25,11 @@ class HostGroup {
   virtual int start(const colltool_operands& operands, Ticket* ticket) = 0;
 };
 
+struct Envelope {
+  int peer;
+  uint64_t bytes;
+};
+
 // Peers are ranks of the context. Functions that return int give 0 or an error.
 class Transport {
  public:
@@ -36,8 +41,8 @@ class Transport {
   virtual int send(const void* from, uint64_t bytes, int peer, int tag, Ticket& ticket) = 0;
   virtual int recv(void* to, uint64_t bytes, int peer, int tag, Ticket& ticket) = 0;
   virtual int test(Ticket& ticket, bool& done) = 0;
-  // The bytes of the next message from `peer`, if it has come.
-  virtual std::optional<uint64_t> probe(int peer, int tag) = 0;
+  // A message with this tag that has come from any peer, and is not being received.
+  virtual std::optional<Envelope> probe(int tag) = 0;
   // Gives up a message after a failure elsewhere.
   virtual void abandon(Ticket& ticket) = 0;
   // Lets the program's own communication move while we wait.

@@ -3,6 +3,7 @@
 
 #include "mpi/communicator.hpp"
 #include "mpi/errors.hpp"
+#include "mpi/exact_sums.hpp"
 #include "mpi/host_call.hpp"
 #include "mpi/translate.hpp"
 #include "team/start.hpp"
@@ -16,8 +17,11 @@ int run_unserved(const Arguments& arguments, const char* refusal, HostCall hand_
 template <Collective C, typename HostFunction, typename... Given>
 [[gnu::always_inline]] inline int serve_blocking(HostFunction host_function, Given... given) {
   const Arguments a = arguments_of<C>(given...);
+  note_caller();
   return guarded(
       a.comm, [&]() __attribute__((always_inline)) {
+        if (may_need_exact_sum(a)) [[unlikely]]
+          return run_blocking_sum(arguments_of<C>(given...), [=] { return host_function(given...); });
         const Communicator::Admission admission =
             Communicator::admit_blocking(a.comm, [=] { return arguments_of<C>(given...); });
         Communicator* communicator = admission.communicator;

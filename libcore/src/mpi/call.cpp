@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <mutex>
 
+#include "base/notice.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/native.hpp"
@@ -38,6 +41,14 @@ bool host_refuses(const Arguments& alone) {
   return call_native(alone, Form::blocking, arrays, nullptr) != MPI_SUCCESS;
 }
 
+// Only a report shows it.
+const char* missing_kernel(MPI_Op op, const TypeInfo& type, const char* consequence) {
+  if (runtime.observer == nullptr) return "";
+  return interned(fmt::format("there is no kernel for {} on {}{}",
+                              reduce::operation_names.at(predefined.operation(op)), name_of_type(type),
+                              consequence));
+}
+
 }  // namespace
 
 void Call::translate_any(const Arguments& arguments) {
@@ -52,7 +63,7 @@ void Call::translate_any(const Arguments& arguments) {
 bool Call::leave_unserved(MPI_Comm comm, const char* refusal) {
   leave_to_host(refusal);
   int is_inter = 0;
-  if (runtime.observer == nullptr || comm == MPI_COMM_NULL ||
+  if ((runtime.observer == nullptr && !runtime.sums_exactly) || comm == MPI_COMM_NULL ||
       host.Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
     return false;
   host.Comm_rank(comm, &rank);
@@ -155,7 +166,9 @@ void Call::translate_operation(MPI_Op op, const TypeInfo& type) {
   if (operation_without_kernel < 0) {
     if (host.Op_commutative(op, &call.commutative) != MPI_SUCCESS) return refuse(call.collective, call.root);
   } else if (!type.is_predefined || type.size == 0 || !host_reduces(op, type)) {
-    return leave_to_host("there is no kernel for this operation on this datatype");
+    return leave_to_host(missing_kernel(op, type, ""));
+  } else {
+    note = missing_kernel(op, type, ", so the host MPI combines the elements");
   }
   has_extras_ = true;
   has_user_operation_ = true;
@@ -218,6 +231,7 @@ void Call::clear_extras() {
   if (std::exchange(has_user_operation_, false)) rare_->reducer.release();
   defers_reduction = false;
   operation_without_kernel = -1;
+  note = nullptr;
   packing = nullptr;
   host_reason = nullptr;
   validity = team::Validity::valid;

@@ -23,7 +23,7 @@ class Call final : public team::Call, private team::Packing {
   // For a call that comes in packed bytes.
   void describe(const colltool_operands& described);
   void leave_to_host(const char* reason);
-  // The same for all calls on `comm`. Tells whether observers could make use of a translation.
+  // The same for all calls on `comm`. Tells whether a translation is possible, and could be of use.
   bool leave_unserved(MPI_Comm comm, const char* refusal);
 
   bool has_user_operation() const { return has_user_operation_; }

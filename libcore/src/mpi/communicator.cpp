@@ -93,7 +93,7 @@ std::shared_ptr<Communicator> Communicator::make_child(bool is_counted) {
     child->probation_ = probation_.of_child(
         children_, refusal_ == nullptr && context_->has_only_default_rules() &&
                        context_->abilities().uses_only_mpi && !context_->conditions().oversubscribed &&
-                       !runtime.observers->needs_teams());
+                       !runtime.observers->needs_teams() && !runtime.sums_exactly);
   }
   child->driver = driver;
   return child;
@@ -238,6 +238,11 @@ Communicator::Admission Communicator::admit_unsettled(const Arguments& arguments
   return admission;
 }
 
+bool Communicator::lies_within_job(MPI_Comm comm) {
+  return runtime.world != nullptr && runtime.world->are_settings_equal() &&
+         why_group_misleads(comm) != ranks_are_threads && context_ranks_of(Group(comm), *runtime.world);
+}
+
 Communicator& Communicator::served(MPI_Comm comm) {
   const auto [communicator, refusal] = admit(comm, /*may_wait=*/true);
   if (communicator != nullptr) return *communicator;
@@ -283,6 +288,7 @@ team::Team& Communicator::make_team() {
   }
   team_ = std::make_unique<team::Team>(*context_, membership_, id_.value(), &exchange_);
   if (handle() == MPI_COMM_WORLD) team_->name = "MPI_COMM_WORLD";
+  team_->is_one_of_many = probation_.is_one_of_many();
   call.rank = membership_->rank;
   call.ranks = membership_->facts.ranks;
   call.team = team_.get();

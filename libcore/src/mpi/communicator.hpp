@@ -48,6 +48,9 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   // As `admit`, but throws Error unless colltool serves it.
   static Communicator& served(MPI_Comm comm);
 
+  // For an intracommunicator: whether all its ranks are known to run colltool with the same settings.
+  static bool lies_within_job(MPI_Comm comm);
+
   // Gives `comm` a context that was made on it.
   static Communicator& attach(MPI_Comm comm, std::shared_ptr<team::Context> context);
   // Leaves all calls on `comm` to the host MPI. `why` lasts.

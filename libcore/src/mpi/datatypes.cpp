@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/text.hpp"
 #include "mpi/attributes.hpp"
 #include "mpi/type_structure.hpp"
 
@@ -41,6 +42,15 @@ const TypeInfo* inspect_unlisted_type(MPI_Datatype type) {
   auto info = std::make_unique<TypeInfo>(measure_type(type));
   check(host.Type_set_attr(type, type_keyval(), info.get()), "MPI_Type_set_attr");
   return info.release();
+}
+
+std::string name_of_type(const TypeInfo& type) {
+  std::array<char, MPI_MAX_OBJECT_NAME + 1> name{};
+  int length = 0;
+  host.Type_get_name(type.type, name.data(), &length);
+  if (name[0] != 0) return name.data();
+  return std::string(type.is_predefined ? "a Fortran kind" : "a derived datatype") + " of " +
+         counted(type.size, "byte");
 }
 
 void ByteSpan::make_type(uint64_t bytes) {

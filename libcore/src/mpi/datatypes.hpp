@@ -90,6 +90,9 @@ inline const TypeInfo* inspect_type(MPI_Datatype type) {
   return known != nullptr ? known : inspect_unlisted_type(type);
 }
 
+// For messages.
+std::string name_of_type(const TypeInfo& type);
+
 // A count and a type for any number of bytes, with no need for MPI 4. A transfer that has started may
 // outlast it. Throws Error.
 class ByteSpan {

@@ -61,7 +61,7 @@ using SessionHandle = MPI_Comm;
   X(Type_create_struct) X(Type_free) X(Type_get_attr) X(Type_get_contents) X(Type_get_envelope) \
   X(Type_get_extent_x) X(Type_get_true_extent_x) X(Type_set_attr) X(Type_size_x) X(Unpack) X(Wait) \
   X(Waitall) X(Waitany) X(Waitsome) X(Topo_test) X(Cartdim_get) X(Cart_shift) X(Graph_neighbors) \
-  X(Graph_neighbors_count) X(Dist_graph_neighbors) X(Dist_graph_neighbors_count)
+  X(Graph_neighbors_count) X(Dist_graph_neighbors) X(Dist_graph_neighbors_count) X(Type_get_name)
 
 #define COLLTOOL_NARROW_TYPE(name) NarrowTypes::name,
 #define COLLTOOL_WIDE_TYPE(name) WideTypes::name,

@@ -39,13 +39,15 @@ void hold_persistent_types(Request::Persistence& persistence) {
     hold_side(a.recv_type, a.recv_types, neighborhood ? neighborhood->in.degree : peers);
 }
 
+// MPICH 4.0's persistent forms of these three deliver stale data.
+bool is_trusted_on_host(Collective c) {
+  return c != COLLTOOL_GATHER && c != COLLTOOL_SCATTER && c != COLLTOOL_ALLGATHER;
+}
+
 int make_native_persistent(Request& request) {
   Request::Persistence& persistence = *request.persistence;
   const Arguments& a = persistence.arguments;
-  // MPICH 4.0's persistent forms of these three deliver stale data.
-  const bool is_trusted = a.collective != COLLTOOL_GATHER && a.collective != COLLTOOL_SCATTER &&
-                          a.collective != COLLTOOL_ALLGATHER;
-  if (host_has_mpi_4() && is_trusted)
+  if (host_has_mpi_4() && is_trusted_on_host(a.collective))
     return call_native(a, Form::persistent, request.native_arrays, &request.native);
   const int code = host.Comm_dup(a.comm, &persistence.duplicate);
   if (code == MPI_SUCCESS) hold_persistent_types(persistence);
@@ -62,21 +64,29 @@ Request::Owner bind_persistent(const Arguments& arguments, bool must_progress) {
   Request::Persistence& persistence = *request->persistence;
   persistence.arguments = arguments;
   if (on != nullptr) {
-    if (runtime.observer != nullptr) runtime.observers->check_persistent(call);
+    if (runtime.observer != nullptr)
+      runtime.observers->making_persistent(request->exact_sum ? request->exact_sum->asked : call);
     request->communicator = on->shared_from_this();
     persistence.is_observed = true;
     persistence.team = on->make_independent_team();
     persistence.team->copy_forced_choice(on->team(), arguments.collective);
     call.team = persistence.team.get();
   }
-  request->is_served = team::bind_persistent(call);
+  // A trial of the host MPI needs its own persistent request.
+  const bool may_learn =
+      !request->exact_sum && is_trusted_on_host(arguments.collective) && (must_progress || host_has_mpi_4());
+  request->is_served = team::bind_persistent(call, may_learn);
+  if (request->exact_sum && !request->is_served) {
+    check(host.Comm_dup(arguments.comm, &persistence.duplicate), "MPI_Comm_dup");
+    request->exact_sum->comm = persistence.duplicate;
+  }
   if (on != nullptr) on->call.algorithm = call.algorithm;
   return request;
 }
 
 int make_persistent(const Arguments& arguments, Request*& result) {
   Request::Owner request = bind_persistent(arguments, /*must_progress=*/false);
-  if (const int code = request->is_served ? MPI_SUCCESS : make_native_persistent(*request)) return code;
+  if (const int code = needs_host(*request) ? make_native_persistent(*request) : MPI_SUCCESS) return code;
   result = request.release();
   return MPI_SUCCESS;
 }

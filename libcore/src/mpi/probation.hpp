@@ -14,10 +14,11 @@ class Probation {
   Probation of_child(uint64_t ordinal, bool is_allowed) const {
     Probation child;
     child.made_before_ = made_before_ + ordinal;
-    child.calls_left_ = is_allowed && child.made_before_ > served_at_once ? short_calls : 0;
+    child.calls_left_ = is_allowed && child.is_one_of_many() ? short_calls : 0;
     return child;
   }
 
+  bool is_one_of_many() const { return made_before_ > served_at_once; }
   bool is_over() const { return calls_left_ == 0; }
   // Until it is over: counts a blocking call, and tells whether the host MPI gets it.
   bool leaves_to_host(const Arguments& arguments);

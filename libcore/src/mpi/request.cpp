@@ -43,6 +43,51 @@ const char* why_not_in_background(const Call& call, const team::Abilities& abili
   return nullptr;
 }
 
+// While one lives, the program is back in a call that is timed.
+class Visit {
+ public:
+  explicit Visit(team::Timing& timing) : timing_(timing.is_running() ? &timing : nullptr) {
+    if (timing_ != nullptr) [[unlikely]]
+      timing_->come_back(engine::system_clock().now());
+  }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit() {
+    if (timing_ != nullptr) [[unlikely]]
+      timing_->leave(engine::system_clock().now());
+  }
+
+ private:
+  team::Timing* timing_;
+};
+
+bool has_ended(Request& request) {
+  const team::Call& call = request.call;
+  const bool is_held_back = call.inspection && !call.inspection->is_over();
+  if (request.is_served) {
+    if (call.is_done() || call.team->queue().test(call)) return !is_held_back;
+    if (runtime.is_oversubscribed) sched_yield();
+    return false;
+  }
+  if (runtime.is_active) runtime.process->engine.poll(/*is_foreground=*/true);
+  if (is_held_back) return false;
+  int done = 0;
+  request.native_code = host.Test(&request.native, &done, MPI_STATUS_IGNORE);
+  return done != 0 || request.native_code != MPI_SUCCESS;
+}
+
+int deliver_result(Request& request) {
+  const Visit visit(request.call.timing);
+  const std::unique_ptr<team::Inspection> inspection = std::move(request.call.inspection);
+  if (request.is_served) {
+    team::conclude(request.call, request.call.error(), inspection.get());
+  } else if (request.native_code != MPI_SUCCESS) {
+    return request.native_code;
+  }
+  if (request.exact_sum) request.exact_sum->finish();
+  return MPI_SUCCESS;
+}
+
 }  // namespace
 
 Request::Owner Request::make(Form form, Communicator* on) {
@@ -69,6 +114,9 @@ void Request::Recycler::operator()(Request* request) const {
 
 void Request::release_holdings() {
   call.inspection.reset();
+  if (call.timing.is_running()) call.timing.finish();
+  call.is_learning = false;
+  exact_sum.reset();
   call.kept_binding.reset();
   call.clear();
   call.team = nullptr;
@@ -107,7 +155,10 @@ int Request::start(Communicator* on, HostCall hand_to_host) {
   };
   const Collective collective = call.operands.call.collective;
   team::Observer* observer = is_persistent() && !persistence->is_observed ? nullptr : runtime.observer;
-  if (const int code = team::start(call, collective, call.form, observer, leave_to_host)) return code;
+  if (call.timing.is_running()) call.timing.finish();  // An earlier start has failed.
+  if (const int code = exact_sum ? exact_sum->start(call, observer, is_served, native)
+                                 : team::start(call, collective, call.form, observer, leave_to_host))
+    return code;
   is_active = true;
   if (on == nullptr) return MPI_SUCCESS;
   if (!is_persistent()) on->call.algorithm = call.algorithm;
@@ -124,27 +175,19 @@ int Request::start(Communicator* on, HostCall hand_to_host) {
 }
 
 bool Request::test() {
-  const bool is_held_back = call.inspection && !call.inspection->is_over();
-  if (is_served) {
-    if (call.is_done() || call.team->queue().test(call)) return !is_held_back;
-    if (runtime.is_oversubscribed) sched_yield();
-    return false;
-  }
-  if (runtime.is_active) runtime.process->engine.poll(/*is_foreground=*/true);
-  if (is_held_back) return false;
-  int done = 0;
-  native_code = host.Test(&native, &done, MPI_STATUS_IGNORE);
-  return done != 0 || native_code != MPI_SUCCESS;
+  const Visit visit(call.timing);
+  return has_ended(*this);
 }
 
 void Request::wait(engine::Chore* chore) {
+  const Visit visit(call.timing);
   if (call.inspection) {
     call.inspection->begin_waiting();
-    for (engine::Waiter waiter = call.team->queue().waiter(chore); !test();) waiter.pause();
+    for (engine::Waiter waiter = call.team->queue().waiter(chore); !has_ended(*this);) waiter.pause();
   } else if (is_served) {
     if (!call.is_done()) call.team->queue().wait(call, chore);
   } else {
-    while (!test()) {
+    while (!has_ended(*this)) {
       if (chore != nullptr) chore->run();
       if (runtime.is_oversubscribed) sched_yield();
     }
@@ -153,10 +196,9 @@ void Request::wait(engine::Chore* chore) {
 
 int Request::conclude() {
   is_active = false;
-  const std::unique_ptr<team::Inspection> inspection = std::move(call.inspection);
-  if (!is_served) return native_code;
-  team::conclude(call, call.error(), inspection.get());
-  return MPI_SUCCESS;
+  const int code = deliver_result(*this);
+  if (call.timing.is_running()) call.timing.finish();
+  return code;
 }
 
 namespace colltool::mpi {
@@ -174,11 +216,15 @@ Request::Owner make_request(const Arguments& arguments, Form form, bool must_pro
   const auto [communicator, refusal] = Communicator::admit(arguments.comm, form == Form::persistent);
   on = communicator;
   Request::Owner request = Request::make(form, on);
-  if (on == nullptr) {
-    request->call.translate_unserved(arguments, refusal);
-    return request;
+  if (may_need_exact_sum(arguments) && runtime.is_active) {
+    const team::Abilities& abilities = on != nullptr ? on->context().abilities() : runtime.process->abilities;
+    request->exact_sum =
+        CarriedSum::make(arguments, request->call, refusal, !must_progress || abilities.sees_completions);
   }
-  request->call.translate_any(arguments);
+  if (!request->exact_sum)
+    on != nullptr ? request->call.translate_any(arguments)
+                  : request->call.translate_unserved(arguments, refusal);
+  if (on == nullptr) return request;
   request->choose_background(*on, must_progress);
   // No MPI request could stand for a check of the call.
   if (must_progress && !on->context().abilities().sees_completions) request->call.team = nullptr;

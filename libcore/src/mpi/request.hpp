@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "mpi/communicator.hpp"
+#include "mpi/exact_sums.hpp"
 #include "mpi/host_call.hpp"
 #include "mpi/native.hpp"
 
@@ -35,10 +36,13 @@ struct colltool_request_object {
 
   // True if only the engine's progress can end it, so that a test of another request does as well as its own.
   bool waits_for_engine() const { return is_served && !call.inspection && !call.is_done(); }
+  // Whether a call that the host MPI has must still end through this request.
+  bool needs_conclusion() const { return call.inspection || call.timing.is_running() || exact_sum; }
   bool is_persistent() const { return call.form == colltool::Form::persistent; }
 
   colltool::mpi::Call call;
-  std::shared_ptr<Communicator> communicator;  // held only while needed
+  std::unique_ptr<colltool::mpi::CarriedSum> exact_sum;  // if `call` only carries the program's
+  std::shared_ptr<Communicator> communicator;            // held only while needed
   bool is_active = false;
   bool is_served = false;  // otherwise the host MPI has it
 
@@ -71,9 +75,12 @@ const char* driver_problem(Communicator& communicator, colltool_driver driver);
 // Translates a call into a new request, which is not started yet. `must_progress` is as above.
 Request::Owner make_request(const Arguments& arguments, Form form, bool must_progress, Communicator*& on);
 
-// Collective: a persistent request, in which `is_served` tells whether it needs one of the host's. Throws
+// Collective: a persistent request, in which `needs_host` tells whether it needs one of the host's. Throws
 // Error.
 Request::Owner bind_persistent(const Arguments& arguments, bool must_progress);
+inline bool needs_host(const Request& request) {
+  return !request.exact_sum && (!request.is_served || request.call.is_learning);
+}
 // The same for the C interface, with the host's request if need be.
 int make_persistent(const Arguments& arguments, Request*& result);
 

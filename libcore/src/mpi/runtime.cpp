@@ -9,7 +9,6 @@
 #include "mpi/split/split.hpp"
 #include "mpi/transport.hpp"
 #include "node/gpus.hpp"
-#include "observe/report.hpp"
 #include "topology/binding.hpp"
 
 namespace colltool::mpi {
@@ -17,11 +16,6 @@ namespace colltool::mpi {
 Runtime runtime;
 
 namespace {
-
-struct ReportStart {
-  engine::Clock::Time time{};
-  bool is_spawned = false;
-} report_start;
 
 colltool_driver driver_named(const std::string& name) {
   return name == "manual"     ? COLLTOOL_DRIVER_MANUAL
@@ -35,16 +29,9 @@ std::shared_ptr<team::Context> kept_world;
 
 std::mutex activation;
 
-bool wants_report() {
-  const Settings& settings = runtime.process->settings;
-  return settings.flag("report") || !settings.text("report_file").empty();
-}
-
-void begin_report(bool is_spawned) {
-  if (!wants_report()) return;
-  if (report_start.time == engine::Clock::Time{}) report_start = {engine::system_clock().now(), is_spawned};
-  runtime.observers->is_reporting = true;
-  runtime.observer = runtime.observers;
+void set_reporting(bool is_possible) {
+  runtime.observers->is_reporting = is_possible && runtime.observers->job.wants_report();
+  runtime.observer = runtime.observers->is_needed() ? runtime.observers : nullptr;
 }
 
 void activate(MPI_Comm self, bool is_thread_multiple) {
@@ -61,8 +48,11 @@ void activate(MPI_Comm self, bool is_thread_multiple) {
   runtime.is_thread_multiple = runtime.process->abilities.threads_may_message;
   runtime.stages_buffers = !runtime.process->sign_of_gpu.empty();
   runtime.driver = driver_named(settings.text("progress"));
-  runtime.observers = new observe::Observers(settings, engine::system_clock());
-  if (runtime.observers->is_needed()) runtime.observer = runtime.observers;
+  runtime.sums_exactly = settings.flag("reproducible");
+  // If MPI starts again, its report goes on.
+  if (runtime.observers == nullptr)
+    runtime.observers = new observe::Observers(settings, engine::system_clock());
+  set_reporting(false);
   runtime.quiet_self = self;
   host.Comm_set_errhandler(runtime.quiet_self, MPI_ERRORS_RETURN);
   runtime.only_duplicates_inherit = !create_group_copies_attributes(runtime.quiet_self);
@@ -113,27 +103,19 @@ bool is_spawned() {
 
 }  // namespace
 
-void finish_report() {
-  if (!runtime.is_active || !std::exchange(runtime.observers->is_reporting, false)) return;
-  if (runtime.world == nullptr)
-    return notice_on_first_rank(
-        "warning: there is no report, since no communicator had all ranks of the job");
-  const WithoutTraps without_traps;
+void end_observation() {
+  if (!runtime.is_active) return;
+  if (std::exchange(runtime.observers->is_reporting, false) && runtime.world == nullptr)
+    notice_on_first_rank("warning: there is no report, since no communicator had all ranks of the job");
   code_or_exception([] {
-    observe::Report own = observe::sum_tallies(engine::system_clock());
-    own.mpi = mpi_version();
-    own.process_seconds =
-        std::chrono::duration<double>(engine::system_clock().now() - report_start.time).count();
-    if (const auto report = merge_reports(std::move(own), *runtime.world))
-      publish(*report, runtime.process->settings, report_start.is_spawned);
-    observe::wait_for_first_rank(*runtime.world);
+    runtime.observers->job.end();
     return MPI_SUCCESS;
   });
 }
 
 void shut_down() {
   if (!runtime.is_active) return;
-  finish_report();
+  end_observation();
   runtime.is_active = false;
   runtime.observer = nullptr;
   ++runtime.life;
@@ -149,7 +131,7 @@ void activate_for_sessions(MPI_Comm self, bool is_thread_multiple) {
   const WithoutTraps without_traps;
   const std::scoped_lock lock(activation);
   activate(self, is_thread_multiple);
-  begin_report(/*is_spawned=*/false);
+  set_reporting(true);
 }
 
 void attach(MPI_Comm comm) {
@@ -179,8 +161,9 @@ void attach_with(MPI_Comm comm, MPI_Comm private_comm, bool is_whole_job) {
   if (is_whole_job) {
     kept_world = context;
     runtime.world = context.get();
-    runtime.observers->is_reporting = false;
-    if (context->are_settings_equal()) begin_report(is_spawned());
+    set_reporting(context->are_settings_equal());
+    if (context->are_settings_equal())
+      runtime.observers->job.begin(*context, exchange, {mpi_version(), is_spawned()});
   }
   if (communicator.refusal() != nullptr) return;
   communicator.take_tags_early();

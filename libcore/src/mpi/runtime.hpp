@@ -5,6 +5,7 @@
 
 #include "mpi/host.hpp"
 #include "observe/observers.hpp"
+#include "observe/report/call_sites.hpp"
 
 namespace colltool::mpi {
 
@@ -14,7 +15,8 @@ struct Runtime {
   uintptr_t life = 1;      // grows at each such end
   bool is_thread_multiple = false;
   bool is_oversubscribed = false;
-  bool stages_buffers = false;           // which may be on a GPU
+  bool stages_buffers = false;  // which may be on a GPU
+  bool sums_exactly = false;
   bool is_tool = false;                  // whose buffers never are
   bool only_duplicates_inherit = false;  // attributes, as the standard says
   colltool_driver driver = COLLTOOL_DRIVER_AUTO;
@@ -30,6 +32,12 @@ struct Runtime {
 
 extern Runtime runtime;
 
+// For the function through which a program's call enters.
+[[gnu::always_inline]] inline void note_caller() {
+  if (runtime.observer != nullptr) [[unlikely]]
+    observe::note_caller(__builtin_return_address(0), __builtin_dwarf_cfa());
+}
+
 // Collective: gives `comm` a context of its own, unless it has one. Throws Error.
 void attach(MPI_Comm comm);
 
@@ -39,8 +47,8 @@ void activate_for_sessions(MPI_Comm self, bool is_thread_multiple);
 // context's.
 void attach_with(MPI_Comm comm, MPI_Comm private_comm, bool is_whole_job);
 
-// Collective over the whole job: writes the report, if one is due.
-void finish_report();
+// Collective over the whole job: writes the report and what was learned, if they are due.
+void end_observation();
 // The same, and lets go of all that colltool has from MPI.
 void shut_down();
 

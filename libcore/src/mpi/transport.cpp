@@ -1,10 +1,8 @@
 #include "mpi/transport.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
-#include <csignal>
 
+#include "base/thread.hpp"
 #include "mpi/datatypes.hpp"
 #include "mpi/errors.hpp"
 #include "mpi/packed_collectives.hpp"
@@ -72,21 +70,19 @@ int Transport::test(engine::Ticket& ticket, bool& done) {
   return engine_error_of(code);
 }
 
-std::optional<uint64_t> Transport::probe(int peer, int tag) {
+std::optional<engine::Envelope> Transport::probe(int tag) {
   int found = 0;
   int bytes = 0;
   MPI_Status status;
-  check(host.Iprobe(peer, tag, comm_, &found, &status), "MPI_Iprobe");
+  check(host.Iprobe(MPI_ANY_SOURCE, tag, comm_, &found, &status), "MPI_Iprobe");
   if (found == 0) return std::nullopt;
   host.Get_count(&status, MPI_BYTE, &bytes);
-  return bytes;
+  return engine::Envelope{status.MPI_SOURCE, static_cast<uint64_t>(bytes)};
 }
 
 // The thread that is stuck may hold the host's lock, so the process ends even if MPI_Abort cannot go on.
 void Transport::abort_job() {
-  constexpr int patience_seconds = 5;
-  std::signal(SIGALRM, [](int) { std::_Exit(1); });
-  alarm(patience_seconds);
+  exit_after(std::chrono::seconds(5));
   host.Abort(has_world_model() ? MPI_COMM_WORLD : comm_, 1);
 }
 

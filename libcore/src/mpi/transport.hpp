@@ -20,7 +20,7 @@ class Transport : public engine::Transport {
   int send(const void* from, uint64_t bytes, int peer, int tag, engine::Ticket& ticket) override;
   int recv(void* to, uint64_t bytes, int peer, int tag, engine::Ticket& ticket) override;
   int test(engine::Ticket& ticket, bool& done) override;
-  std::optional<uint64_t> probe(int peer, int tag) override;
+  std::optional<engine::Envelope> probe(int tag) override;
   void abandon(engine::Ticket& ticket) override;
   void progress() override;
   std::unique_ptr<engine::HostGroup> make_group(std::span<const int> members, int tag) override;

@@ -44,7 +44,7 @@ bool ArgumentCheck::hear_all(Hearing& hearing) const {
   for (int rank = 1; rank < members_.facts.ranks; ++rank) {
     Signature& signature = hearing.by_rank[rank];
     if (!signature.empty()) continue;
-    if (const auto letter = team_.context().mail().collect(members_.members[rank], team_.id())) {
+    if (const auto letter = team_.context().mail().take(members_.members[rank], team_.id())) {
       signature.resize(letter->size() / sizeof signature[0]);
       std::memcpy(signature.data(), letter->data(), letter->size());
     }
@@ -72,8 +72,9 @@ void ArgumentCheck::judge(Hearing& hearing) const {
 bool ArgumentCheck::is_over() {
   const std::scoped_lock lock(desk_.mutex_);
   if (hearing_->is_over) return true;
+  team_.context().mail().fetch();
   if (members_.rank != 0) {
-    const auto verdict = team_.context().mail().collect(members_.members[0], team_.id());
+    const auto verdict = team_.context().mail().take(members_.members[0], team_.id());
     if (verdict && !verdict->empty())
       hearing_->failure = static_cast<team::CallError::Kind>(verdict->front());
     return hearing_->is_over = verdict.has_value();

@@ -3,10 +3,18 @@
 #include <fmt/format.h>
 
 #include "base/notice.hpp"
-#include "observe/report.hpp"
+#include "observe/report/call_sites.hpp"
 #include "observe/result_check.hpp"
+#include "team/start.hpp"
 
 namespace colltool::observe {
+
+namespace {
+
+// MPI-IO may be built on collectives, whose time is part of its own.
+thread_local bool is_in_file_function = false;
+
+}  // namespace
 
 class Observers::Checks final : public team::Inspection {
  public:
@@ -30,10 +38,10 @@ class Observers::Checks final : public team::Inspection {
   void end_job() {
     const std::string missing =
         arguments ? arguments->missing_ranks() : "ranks that have not started it or do not let it progress";
-    give_last_notice(fmt::format("{} on {} has waited {} s {}",
-                                 call_name(call_.operands.call.collective, call_.form),
+    give_last_notice(fmt::format("{} on {} has waited {} s {}", CallKind::of(call_).name(),
                                  name_of_team(*call_.team), observers_.time_limit_.count(),
                                  missing.empty() ? "although all ranks have entered it" : "for " + missing));
+    observers_.job.abort();
     call_.team->context().transport().abort_job();
   }
 
@@ -43,7 +51,8 @@ class Observers::Checks final : public team::Inspection {
 };
 
 Observers::Observers(const Settings& settings, engine::Clock& clock)
-    : clock_(clock),
+    : job(settings, clock),
+      clock_(clock),
       time_limit_(std::min<int64_t>(settings.number("timeout"), INT32_MAX)),
       is_checking_(settings.flag("check") || time_limit_.count() != 0),
       is_verifying_(settings.flag("verify")) {
@@ -67,7 +76,8 @@ void Observers::check_arguments(team::Call& call) {
   checks.arguments->wait();
 }
 
-void Observers::check_persistent(team::Call& call) {
+void Observers::making_persistent(team::Call& call) {
+  if (is_reporting) call.on_entry.site = latest_site();
   if (is_checking_ && call.team != nullptr) check_arguments(call);
   call.inspection.reset();
 }
@@ -75,9 +85,17 @@ void Observers::check_persistent(team::Call& call) {
 void Observers::entered(team::Call& call) {
   call.binding = nullptr;
   call.algorithm = nullptr;
-  if (is_reporting) call.entered_at = clock_.ticks();
+  if (is_reporting) {
+    call.on_entry.bytes = largest_block(call);
+    call.on_entry.note = call.note != nullptr ? call.note : call.host_reason;
+    if (call.form != Form::persistent) call.on_entry.site = latest_site();
+    if (call.file_function >= 0) is_in_file_function = true;
+    call.on_entry.time = clock_.now();
+  }
+  if (needs_teams() && call.rank == 0) ++job.seen;
   if (!is_checking_ || call.team == nullptr) return;
   if (call.form != Form::persistent) {
+    if (call.rank == 0) ++job.checked;
     check_arguments(call);
   } else if (watchdog_) {
     checks_of(call);
@@ -91,18 +109,26 @@ void Observers::starting(team::Call& call) {
   // A user's operation cannot run in two threads at once.
   const bool is_users = is_reduction(operands.call.collective) && !reduce::identify(operands.reducer);
   if (call.form == Form::nonblocking && is_users) return;
+  if (call.rank == 0) ++job.verified;
   ResultCheck& result = checks_of(call).result.emplace(call);
   if (call.form != Form::blocking) return;
   for (engine::Waiter waiter = call.team->queue().waiter(); !result.is_ready();) waiter.pause();
 }
 
+void Observers::count_call(team::Call& call, Time now) try {
+  if (call.file_function >= 0) is_in_file_function = false;
+  if (!is_in_file_function) job.recorder.count(call, now);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "colltool: warning: calls are missing from the report: %s\n", error.what());
+}
+
 void Observers::left(team::Call& call) noexcept {
-  if (call.form == Form::blocking) call.inspection.reset();
-  try {
-    if (is_reporting) count_call(call, clock_.ticks() - call.entered_at);
-  } catch (const std::bad_alloc&) {
-    std::fputs("colltool: warning: memory is short, so a call is missing from the report\n", stderr);
+  if (is_reporting || call.timing.is_running()) {
+    const Time now = clock_.now();
+    if (is_reporting) count_call(call, now);
+    team::note_leaving(call, now);
   }
+  if (call.form == Form::blocking) call.inspection.reset();
 }
 
 }  // namespace colltool::observe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "observe/argument_check.hpp"
+#include "observe/job_observation.hpp"
 #include "observe/watchdog.hpp"
 
 namespace colltool::observe {
@@ -14,9 +15,10 @@ class Observers final : public team::Observer {
   bool is_needed() const { return is_reporting || needs_teams(); }
   bool needs_teams() const { return is_checking_ || is_verifying_; }
   bool is_reporting = false;
+  JobObservation job;
 
   // For the making of a persistent call, whose starts may come in any order and are not compared.
-  void check_persistent(team::Call& call);
+  void making_persistent(team::Call& call);
 
   void entered(team::Call& call) override;
   void starting(team::Call& call) override;
@@ -26,6 +28,7 @@ class Observers final : public team::Observer {
   class Checks;
   Checks& checks_of(team::Call& call);
   void check_arguments(team::Call& call);
+  void count_call(team::Call& call, Time now);
 
   engine::Clock& clock_;
   std::chrono::seconds time_limit_;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "observe/call_kind.hpp"
 #include "reduce/kernels.hpp"
 
 namespace colltool::observe {
@@ -17,7 +18,7 @@ using Failure = CallError::Kind;
 // An irregular collective's signature goes on with the bytes sent to each rank, then those received. A
 // neighborhood collective's goes on with the number of targets, then a peer and bytes for each edge.
 enum SignatureField : size_t {
-  kind_field,  // the form and the collective
+  kind_field,
   validity_field,
   root_field,
   operation_field,
@@ -26,28 +27,13 @@ enum SignatureField : size_t {
   field_count
 };
 
-constexpr std::array operation_names = {"MPI_SUM",
-                                        "MPI_PROD",
-                                        "MPI_MIN",
-                                        "MPI_MAX",
-                                        "MPI_LAND",
-                                        "MPI_LOR",
-                                        "MPI_LXOR",
-                                        "MPI_BAND",
-                                        "MPI_BOR",
-                                        "MPI_BXOR",
-                                        "MPI_MINLOC",
-                                        "MPI_MAXLOC",
-                                        "a user's operation that does not commute",
-                                        "a user's operation that commutes"};
+std::string name_of_operation(int64_t index) {
+  return index < reduce::operation_count    ? reduce::operation_names.at(index)
+         : index == reduce::operation_count ? "a user's operation that does not commute"
+                                            : "a user's operation that commutes";
+}
 
-int64_t kind_of(Collective collective, Form form) {
-  return static_cast<int>(form) * collective_count + collective;
-}
-Form form_of_kind(int64_t kind) { return static_cast<Form>(kind / collective_count); }
-std::string name_of_kind(int64_t kind) {
-  return colltool::call_name(static_cast<Collective>(kind % collective_count), form_of_kind(kind));
-}
+CallKind kind_in(int64_t field) { return {static_cast<int>(field)}; }
 
 void append_pairwise_sizes(const colltool_call& call, int rank, int ranks, Signature& signature) {
   const auto append = [&](const colltool_block* blocks, bool is_only_for_root) {
@@ -133,8 +119,8 @@ std::optional<CallError> compare_pairs(const std::vector<Signature>& by_rank) {
 Signature signature_of(const team::Call& given) {
   const colltool_call& call = given.operands.call;
   const bool is_valid = given.validity == team::Validity::valid;
-  Signature signature = {kind_of(call.collective, given.form), is_valid ? 1 : 0, call.root, 0, 0, -1};
-  if (!is_valid) return signature;
+  Signature signature = {CallKind::of(given).number, is_valid ? 1 : 0, call.root, 0, 0, -1};
+  if (!is_valid || given.file_function >= 0) return signature;
   if (is_reduction(call.collective)) {
     const auto kernel = reduce::identify(given.operands.reducer);
     signature[operation_field] = kernel ? static_cast<int>(kernel->operation)
@@ -153,10 +139,10 @@ Signature signature_of(const team::Call& given) {
   return signature;
 }
 
-Form form_of(const Signature& signature) { return form_of_kind(signature[kind_field]); }
+Form form_of(const Signature& signature) { return kind_in(signature[kind_field]).form(); }
 
 std::optional<CallError> find_disagreement(const std::vector<Signature>& by_rank) {
-  const auto kind = [](int64_t value) { return "called " + name_of_kind(value); };
+  const auto kind = [](int64_t value) { return "called " + kind_in(value).name(); };
   if (auto error = compare_field(by_rank, kind_field, Failure::other, kind)) return error;
   auto error = compare_field(by_rank, root_field, Failure::root,
                              [](int64_t root) { return fmt::format("gave root {}", root); });
@@ -166,7 +152,7 @@ std::optional<CallError> find_disagreement(const std::vector<Signature>& by_rank
     });
   if (!error)
     error = compare_field(by_rank, operation_field, Failure::operation,
-                          [](int64_t index) { return std::string("gave ") + operation_names.at(index); });
+                          [](int64_t index) { return "gave " + name_of_operation(index); });
   if (!error)
     error = compare_field(by_rank, size_field, Failure::count,
                           [](int64_t bytes) { return fmt::format("gave {} bytes", bytes); });
@@ -174,12 +160,11 @@ std::optional<CallError> find_disagreement(const std::vector<Signature>& by_rank
     error = compare_field(by_rank, element_field, Failure::type, [seen = 0](int64_t) mutable {
       return seen++ == 0 ? "gave one datatype" : "gave another";
     });
-  const auto collective = static_cast<Collective>(by_rank[0][kind_field] % collective_count);
+  const CallKind called = kind_in(by_rank[0][kind_field]);
   if (!error && by_rank[0].size() > field_count)
-    error = is_among_neighbors(collective) ? compare_edges(by_rank) : compare_pairs(by_rank);
+    error = is_among_neighbors(called.collective()) ? compare_edges(by_rank) : compare_pairs(by_rank);
   if (!error) return std::nullopt;
-  return CallError(error->kind,
-                   fmt::format("in {}, {}", name_of_kind(by_rank[0][kind_field]), error->what()));
+  return CallError(error->kind, fmt::format("in {}, {}", called.name(), error->what()));
 }
 
 std::string name_ranks(const std::vector<int>& ranks) {

@@ -15,7 +15,7 @@ namespace {
 bool treats_ordinary_calls_alike(const Candidate& candidate, uint64_t largest_element_bytes) {
   const registry::Algorithm* algorithm = candidate.algorithm;
   if (algorithm == nullptr || !candidate.refusal.empty()) return true;
-  return algorithm->plan == nullptr &&
+  return algorithm->plan == nullptr && (algorithm->needs & COLLTOOL_NEEDS_EXACT) == 0 &&
          (algorithm->max_element_bytes == 0 || algorithm->max_element_bytes >= largest_element_bytes);
 }
 
@@ -39,14 +39,14 @@ const SharedBinding& Team::bind_exactly(const colltool_call& call, Circumstances
   // Set-up may wait inside the host MPI. All ranks started the pending operations before this call.
   if (circumstances.may_wait) queue_.drain();
 
-  Selection& selection = selection_for(call.collective);
-  size_t index = 0;
-  for (const uint64_t size = message_size(call, ranks_); size > selection.ranges[index].max_bytes;) ++index;
-  SharedBinding& for_range = selection.ranges[index].bindings[circumstances.is_blocking ? 1 : 0];
+  Range& range = range_for(call);
+  const int form = circumstances.is_blocking ? 1 : 0;
+  SharedBinding& for_range = range.bindings[form];
   const bool is_disabled =
       parent_ == nullptr && context_.is_disabled(call.collective, circumstances.is_blocking);
-  if (parent_ == nullptr && (is_disabled || has_only_the_host(*selection.table)))
-    all_for_host_[circumstances.is_blocking ? 1 : 0] |= 1U << call.collective;
+  if (parent_ == nullptr &&
+      (is_disabled || (!learns() && has_only_the_host(*selections_[call.collective].table))))
+    all_for_host_[form] |= 1U << call.collective;
   if (is_disabled && for_range) return for_range;
   const auto binding = std::make_shared<engine::Binding>();
   if (is_disabled) {
@@ -56,17 +56,23 @@ const SharedBinding& Team::bind_exactly(const colltool_call& call, Circumstances
   }
 
   const char* first_refusal = nullptr;
-  bool suits_range = is_ordinary(call.collective, call, circumstances);
-  for (const Candidate& candidate : (*selection.table)[index].chain) {
+  bool suits_range = is_ordinary(call.collective, call, circumstances) && !range.is_learning[form];
+  const auto refusal_of = [&](const Candidate& candidate) {
     suits_range &= treats_ordinary_calls_alike(candidate, largest_ordinary_element_bytes);
-    if (const char* refusal = try_candidate(candidate, call, circumstances, *binding)) {
-      if (first_refusal == nullptr) first_refusal = refusal;
-      continue;
-    }
+    return try_candidate(candidate, call, circumstances, *binding);
+  };
+  const auto take = [&](const Candidate& candidate) -> const SharedBinding& {
     binding->algorithm = candidate.algorithm;
     if (parent_ == nullptr) binding->note = note_on(candidate, first_refusal);
     binding->suits_range = suits_range;
     return suits_range ? for_range = binding : exact_bindings_.add(call, circumstances, ranks_, binding);
+  };
+  if (circumstances.first != nullptr && refusal_of(*circumstances.first) == nullptr)
+    return take(*circumstances.first);
+  for (const Candidate& candidate : range.rules->chain) {
+    const char* refusal = refusal_of(candidate);
+    if (refusal == nullptr) return take(candidate);
+    if (first_refusal == nullptr) first_refusal = refusal;
   }
   throw Error(
       fmt::format("no component can serve one level of a hierarchical collective: {}", first_refusal));
@@ -82,6 +88,9 @@ const char* Team::try_candidate(const Candidate& candidate, const colltool_call&
                                                : try_host_group(circumstances, binding);
   }
   if (const char* refusal = selection::call_refusal(*candidate.algorithm, call)) return refusal;
+  if ((candidate.algorithm->needs & COLLTOOL_NEEDS_EXACT) != 0 && is_reduction(call.collective) &&
+      !circumstances.is_exact)
+    return "the operation may round";
   if (circumstances.defers_reduction && (candidate.algorithm->needs & COLLTOOL_REDUCES_FOR_ITSELF) == 0)
     return needs_threads_for_operation;
   const WithoutTraps without_traps;  // A plugin's estimates are not the program's arithmetic.

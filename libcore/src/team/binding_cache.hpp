@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/binding.hpp"
+#include "selection/selection.hpp"
 
 namespace colltool::team {
 
@@ -16,6 +17,8 @@ struct Circumstances {
   bool allows_messages = true;
   bool has_no_part = false;  // the call is empty, or this rank's is invalid
   bool defers_reduction = false;
+  bool is_exact = false;                        // the reduction never rounds
+  const selection::Candidate* first = nullptr;  // learning's pick
 
   bool operator==(const Circumstances&) const = default;
 };

@@ -5,6 +5,7 @@
 #include "base/collective.hpp"
 #include "base/error.hpp"
 #include "engine/operation.hpp"
+#include "team/timing.hpp"
 
 namespace colltool::team {
 
@@ -55,6 +56,14 @@ enum class Validity : uint8_t {
   truncated,     // the block that the rank sends to itself differs in size from the one that it receives
 };
 
+// The place in a program or library to which a call returns.
+struct Site {
+  const char* object = "";  // its file; equal texts have one address
+  uint64_t offset = 0;
+
+  bool operator==(const Site&) const = default;
+};
+
 // A collective in any form, whoever asks for it. `operands` describes it in packed bytes.
 struct Call : engine::Operation {
   Team* team = nullptr;               // null where colltool does not serve the communicator
@@ -74,7 +83,17 @@ struct Call : engine::Operation {
 
   // For observers.
   std::unique_ptr<Inspection> inspection;
-  int64_t entered_at = 0;             // in the clock's ticks
+  Timing timing;
+  bool is_learning = false;  // of a persistent call, which is then bound at each start
+  int file_function =
+      -1;  // a call of MPI-IO is described as a barrier, with this one of base/file_functions.h
+  const char* note = nullptr;  // for the report, in place of the binding's; the text lasts
+  struct {
+    Time time;
+    uint64_t bytes;
+    const char* note;
+    Site site;
+  } on_entry{};                       // for the report, since a call forgets some of that when it ends
   int operation_without_kernel = -1;  // a reduce::Operation, where colltool has no kernel for it
 };
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "engine/progress_thread.hpp"
 #include "team/agreement.hpp"
+#include "team/learner.hpp"
 #include "team/mail.hpp"
 #include "team/tags.hpp"
 
@@ -58,6 +60,9 @@ class Context : public std::enable_shared_from_this<Context> {
   // Whether the rules may choose a planner for a team on so many nodes.
   bool may_plan(int nodes) const { return nodes > 1 || plans_on_one_node_; }
   bool has_only_default_rules() const { return has_only_default_rules_; }
+
+  // Set before the first call, on all ranks or none, if the teams are to learn.
+  std::function<std::unique_ptr<Learner>(Team&, uint64_t id)> make_learner;
 
  private:
   void read_disabled();

@@ -1,5 +1,7 @@
 #include "team/mail.hpp"
 
+#include <algorithm>
+#include <climits>
 #include <cstring>
 
 #include "team/call.hpp"
@@ -36,18 +38,36 @@ bool Mail::is_sent() {
   return drop_sent();
 }
 
-std::optional<std::string> Mail::collect(int peer, uint64_t box) {
+std::vector<uint64_t> Mail::fetch() {
   const std::scoped_lock lock(mutex_);
-  while (const std::optional<uint64_t> bytes = transport_.probe(peer, transport_.mail_tag())) {
-    std::string letter(*bytes, '\0');
-    engine::Ticket ticket = 0;
-    check_mail(transport_.recv(letter.data(), letter.size(), peer, transport_.mail_tag(), ticket));
-    for (bool done = false; !done;) check_mail(transport_.test(ticket, done));
-    uint64_t its_box = 0;
-    std::memcpy(&its_box, &letter[letter.size() - sizeof its_box], sizeof its_box);
-    letter.resize(letter.size() - sizeof its_box);
-    arrived_.emplace(std::pair(its_box, peer), std::move(letter));
+  while (const std::optional<engine::Envelope> envelope = transport_.probe(transport_.mail_tag())) {
+    Incoming& next = receiving_.emplace_back(Incoming{envelope->peer, std::string(envelope->bytes, '\0')});
+    check_mail(transport_.recv(next.letter.data(), next.letter.size(), next.peer, transport_.mail_tag(),
+                               next.ticket));
   }
+  std::vector<int> slow_peers;  // whose later letters must wait
+  for (auto next = receiving_.begin(); next != receiving_.end();) {
+    if (!next->has_come) check_mail(transport_.test(next->ticket, next->has_come));
+    if (!next->has_come || std::ranges::count(slow_peers, next->peer) != 0) {
+      slow_peers.push_back((next++)->peer);
+      continue;
+    }
+    std::string& letter = next->letter;
+    uint64_t box = 0;
+    std::memcpy(&box, &letter[letter.size() - sizeof box], sizeof box);
+    letter.resize(letter.size() - sizeof box);
+    arrived_.emplace(std::pair(box, next->peer), std::move(letter));
+    next = receiving_.erase(next);
+  }
+  std::vector<uint64_t> boxes;
+  for (auto first = arrived_.begin(); first != arrived_.end();
+       first = arrived_.upper_bound({boxes.back(), INT_MAX}))
+    boxes.push_back(first->first.first);
+  return boxes;
+}
+
+std::optional<std::string> Mail::take(int peer, uint64_t box) {
+  const std::scoped_lock lock(mutex_);
   const auto [oldest, end] = arrived_.equal_range({box, peer});
   if (oldest == end) return std::nullopt;
   return std::move(arrived_.extract(oldest).mapped());

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/transport.hpp"
 
@@ -16,18 +17,29 @@ class Mail {
  public:
   explicit Mail(engine::Transport& transport) : transport_(transport) {}
 
-  // Never waits.
+  // None of these waits for a peer.
   void post(int peer, uint64_t box, std::string letter);
-  std::optional<std::string> collect(int peer, uint64_t box);
+  // Sorts what has come into the boxes, and tells which of them hold letters.
+  std::vector<uint64_t> fetch();
+  // From what has been fetched.
+  std::optional<std::string> take(int peer, uint64_t box);
   // Whether all that was posted has left.
   bool is_sent();
 
  private:
+  struct Incoming {
+    int peer;
+    std::string letter;
+    engine::Ticket ticket = 0;
+    bool has_come = false;
+  };
+
   bool drop_sent();
 
   engine::Transport& transport_;
   std::mutex mutex_;
   std::list<std::pair<std::string, engine::Ticket>> sending_;
+  std::list<Incoming> receiving_;
   std::multimap<std::pair<uint64_t, int>, std::string> arrived_;  // by box and peer
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "reduce/kernels.hpp"
+
 namespace colltool::team {
 namespace {
 
@@ -13,7 +15,25 @@ namespace {
                   name_of(collective), what));
 }
 
+class Timekeeper final : public Observer {
+  void entered(Call& /*call*/) override {}
+  void starting(Call& /*call*/) override {}
+  void left(Call& call) noexcept override {
+    note_leaving(call, call.team->context().process().engine.clock().now());
+  }
+};
+
 }  // namespace
+
+void note_leaving(Call& call, Time now) {
+  call.timing.leave(now);
+  if (call.form == Form::blocking) call.timing.finish();
+}
+
+Observer& timekeeper() {
+  static Timekeeper keeper;
+  return keeper;
+}
 
 void throw_failure(int engine_error, Collective collective) {
   if (engine_error == engine::size_mismatch) throw_mismatch("the ranks gave different sizes", collective);
@@ -29,17 +49,29 @@ void stand_aside(Call& call) {
     throw_mismatch("a rank's send and receive sizes differ", call.operands.call.collective);
 }
 
-bool bind_persistent(Call& call) {
+bool bind_persistent(Call& call, bool may_learn) {
   COLLTOOL_INVARIANT(call.form == Form::persistent);
   call.lane = 0;
   call.algorithm = nullptr;
   if (call.host_reason != nullptr) return false;
   const colltool_call& described = call.operands.call;
-  call.kept_binding =
-      call.team->bind(described.collective, described,
-                      {true, false, call.allows_messages, is_empty(described), call.defers_reduction});
+  call.kept_binding = call.team->bind(described.collective, described,
+                                      {true, false, call.allows_messages, is_empty(described),
+                                       call.defers_reduction, reduce::is_exact(call.operands.reducer)});
   call.algorithm = call.kept_binding->algorithm;
-  return !call.kept_binding->is_for_host;
+  if (call.kept_binding->is_for_host) return false;
+  // Across nodes, its ranks could agree on a change only in a blocking call, which its team never gets.
+  call.is_learning =
+      may_learn && call.team->membership()->facts.nodes == 1 && call.team->is_learning(described, false);
+  return true;
+}
+
+const SharedBinding& rebind_persistent(Call& call) {
+  const colltool_call& described = call.operands.call;
+  call.kept_binding = call.team->bind_to_start(
+      call, {false, false, call.allows_messages, is_empty(described), call.defers_reduction});
+  call.is_learning = call.team->is_learning(described, false);
+  return call.kept_binding;
 }
 
 }  // namespace colltool::team

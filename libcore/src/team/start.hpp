@@ -9,8 +9,10 @@ namespace colltool::team {
 void stand_aside(Call& call);
 [[noreturn]] void throw_failure(int engine_error, Collective collective);
 
-// Binds a call once and for good. False if it is for the host MPI.
-bool bind_persistent(Call& call);
+// Binds a call for all its starts. False if it is for the host MPI. With `may_learn`, a later start may be
+// for the host MPI all the same, if `is_learning` says so.
+bool bind_persistent(Call& call, bool may_learn = false);
+const SharedBinding& rebind_persistent(Call& call);
 
 // Delivers the result of a call that has ended with `error`. Throws CallError.
 [[gnu::always_inline]] inline void conclude(Call& call, int error, Inspection* inspection) {
@@ -22,11 +24,20 @@ bool bind_persistent(Call& call);
     call.packing->unpack();
 }
 
+// For an observer's `left`.
+void note_leaving(Call& call, Time now);
+// The observer that does only that.
+Observer& timekeeper();
+
 class Observation {
  public:
   [[gnu::always_inline]] Observation(Observer* observer, Call& call) : observer_(observer), call_(call) {}
   Observation(const Observation&) = delete;
   Observation& operator=(const Observation&) = delete;
+  // Something must see the end of a call that is timed.
+  [[gnu::always_inline]] void ensure_timekeeper() {
+    if (observer_ == nullptr && call_.timing.is_running()) observer_ = &timekeeper();
+  }
   [[gnu::always_inline]] ~Observation() {
     if (observer_ != nullptr) [[unlikely]]
       observer_->left(call_);
@@ -45,7 +56,7 @@ template <typename HandToHost>
                                         HandToHost&& hand_to_host) {
   COLLTOOL_INVARIANT(call.form == form && call.operands.call.collective == collective);
   COLLTOOL_INVARIANT(call.team != nullptr || call.host_reason != nullptr);
-  const Observation observation(observer, call);
+  Observation observation(observer, call);
   if (observer != nullptr) [[unlikely]]
     observer->entered(call);
   if (call.host_reason != nullptr) [[unlikely]] {
@@ -55,12 +66,18 @@ template <typename HandToHost>
 
   Team& team = *call.team;
   const bool is_blocking = form == Form::blocking;
-  const SharedBinding& binding =
-      form == Form::persistent ? call.kept_binding
-                               : team.bind(collective, call.operands.call,
-                                           {is_blocking, is_blocking, is_blocking || call.allows_messages,
-                                            is_empty(collective, call.operands.call.bytes),
-                                            !is_blocking && call.defers_reduction});
+  const Circumstances circumstances{is_blocking, is_blocking, is_blocking || call.allows_messages,
+                                    is_empty(collective, call.operands.call.bytes),
+                                    !is_blocking && call.defers_reduction};
+  const SharedBinding* known = form != Form::persistent
+                                   ? team.known_binding(collective, call.operands.call, circumstances)
+                               : call.is_learning ? nullptr
+                                                  : &call.kept_binding;
+  if (known == nullptr) [[unlikely]] {
+    known = form == Form::persistent ? &rebind_persistent(call) : &team.bind_to_start(call, circumstances);
+    observation.ensure_timekeeper();
+  }
+  const SharedBinding& binding = *known;
   call.binding = binding.get();
   call.algorithm = binding->algorithm;
   if (binding->is_for_host) return hand_to_host();

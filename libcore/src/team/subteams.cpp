@@ -55,8 +55,10 @@ void Team::bind_children(const colltool_call& call, Circumstances circumstances,
 
   binding.children.resize(2 * plan.subgroup_calls.size());
   for (const auto& [team, step] : steps) {
-    const Circumstances of_child{circumstances.may_wait,
-                                 circumstances.is_blocking && plan.subgroup_calls[step->peer].alone};
+    const Circumstances of_child{
+        .may_wait = circumstances.may_wait,
+        .is_blocking = circumstances.is_blocking && plan.subgroup_calls[step->peer].alone,
+        .is_exact = circumstances.is_exact};
     colltool_call piece = plan::subgroup_call(plan, *step, call);
     piece.bytes = plan.bytes_in_segment(*step, 0);
     binding.children[2 * step->peer] = team->bind(piece.collective, piece, of_child);

@@ -36,10 +36,25 @@ Team::Selection& Team::selection_for(Collective collective) {
   selection.table = selection.forced ? selection.forced : context_.table(membership_->facts, collective);
   const SelectionTable& table = *selection.table;
   selection.ranges.reserve(table.size());
-  for (size_t next = 1; next <= table.size(); ++next)
-    selection.ranges.push_back({next < table.size() ? table[next].min_bytes - 1 : UINT64_MAX});
+  for (size_t next = 1; next <= table.size(); ++next) {
+    const selection::SizeRange& rules = table[next - 1];
+    const uint64_t last = next < table.size() ? table[next].min_bytes - 1 : UINT64_MAX;
+    const bool is_learning = learns() && std::ranges::none_of(rules.chain, &selection::Candidate::is_users);
+    // A band ends at each power of two, but for tiny and huge messages, whose size hardly matters.
+    for (uint64_t edge = 64; is_learning && has_message_size(collective) && edge <= 64 << 20; edge *= 2) {
+      if (edge >= rules.min_bytes && edge < last)
+        selection.ranges.push_back({edge, {}, &rules, {true, true}});
+    }
+    selection.ranges.push_back({last, {}, &rules, {is_learning, is_learning}});
+  }
   ranges_[collective] = selection.ranges.data();
   return selection;
+}
+
+Team::Range& Team::range_for(const colltool_call& call) {
+  Range* range = selection_for(call.collective).ranges.data();
+  for (const uint64_t size = message_size(call, ranks_); size > range->max_bytes;) ++range;
+  return *range;
 }
 
 void Team::forget_selection(Collective collective) {
@@ -65,6 +80,8 @@ void Team::copy_forced_choice(const Team& other, Collective collective) {
 
 void Team::forget_rules() {
   for (Collective collective : all_collectives) forget_selection(collective);
+  learner_.reset();
+  awaits_blocking_call_ = false;
   for (auto& [id, team] : subteams_) team->forget_rules();
 }
 

@@ -21,7 +21,9 @@ class Team {
   Team& operator=(const Team&) = delete;
   ~Team();
 
-  const char* name = nullptr;  // for messages, if users know it by one
+  const char* name = nullptr;   // for messages, if users know it by one
+  bool is_one_of_many = false;  // in a program that keeps making communicators
+  std::shared_ptr<void> notes;  // an observer's
 
   Context& context() const { return context_; }
   const std::shared_ptr<const Membership>& membership() const { return membership_; }
@@ -29,18 +31,27 @@ class Team {
   Exchange& exchange() const { return *exchange_; }
   engine::Queue& queue() { return queue_; }
 
-  // Chooses how to run the call and sets up what that needs, unless an earlier call has. The result lasts
-  // until the next binding. `collective` is the call's. Throws Error if a planner fails.
-  [[gnu::always_inline]] const SharedBinding& bind(Collective collective, const colltool_call& call,
-                                                   Circumstances circumstances) {
+  // The binding that is known to suit all such calls, or null. `collective` is the call's.
+  [[gnu::always_inline]] const SharedBinding* known_binding(Collective collective, const colltool_call& call,
+                                                            Circumstances circumstances) const {
     const Range* range = ranges_[collective];
     const uint64_t size = is_irregular(collective) ? message_size(call, ranks_) : call.bytes;
     while (size > range->max_bytes) ++range;
     const SharedBinding& shared = range->bindings[circumstances.is_blocking ? 1 : 0];
-    if (shared && is_ordinary(collective, call, circumstances)) [[likely]]
-      return shared;
-    return bind_exactly(call, circumstances);
+    return shared && is_ordinary(collective, call, circumstances) ? &shared : nullptr;
   }
+  // Chooses how to run the call and sets up what that needs, unless an earlier call has. The result lasts
+  // until the next binding. Throws Error if a planner fails.
+  const SharedBinding& bind(Collective collective, const colltool_call& call, Circumstances circumstances) {
+    const SharedBinding* known = known_binding(collective, call, circumstances);
+    return known != nullptr ? *known : bind_exactly(call, circumstances);
+  }
+  // The same for a call that starts next, and so counts for learning.
+  const SharedBinding& bind_to_start(Call& call, Circumstances circumstances);
+  // Whether learning may yet change how this call is bound.
+  bool is_learning(const colltool_call& call, bool is_blocking);
+  // Has the learner's `use_blocking_call` called in the next one.
+  void await_blocking_call();
 
   // Whether it is known that the host MPI gets every such call, which then needs no description.
   bool leaves_all_to_host(Collective collective, bool is_blocking) const {
@@ -64,11 +75,15 @@ class Team {
   bool agree_on_tags();
 
  private:
-  // A range of sizes for which the rules give one chain of candidates.
+  // A range of sizes for which the rules give one chain of candidates; or, in a team that learns, a band of
+  // it.
   struct Range {
     uint64_t max_bytes;
     // Nonblocking and blocking. Set once one binding is known to suit every ordinary call in the range.
     std::array<SharedBinding, 2> bindings;
+    const selection::SizeRange* rules = nullptr;
+    std::array<bool, 2> is_learning{};
+    std::array<const selection::Candidate*, 2> learned{};
   };
   struct Selection {
     std::vector<Range> ranges;
@@ -86,7 +101,9 @@ class Team {
                                           call.element_bytes <= largest_ordinary_element_bytes));
   }
 
+  bool learns() const { return context_.make_learner && parent_ == nullptr && ranks_ > 1; }
   Selection& selection_for(Collective collective);
+  Range& range_for(const colltool_call& call);
   void forget_selection(Collective collective);
   const SharedBinding& bind_exactly(const colltool_call& call, Circumstances circumstances);
   // Each fills in the binding and returns null, or says why the candidate cannot serve.
@@ -112,6 +129,9 @@ class Team {
   DirectServices direct_;
   std::array<Selection, collective_count> selections_;
   BindingCache exact_bindings_;
+  std::unique_ptr<Learner> learner_;
+  uint64_t learners_made_ = 0;
+  bool awaits_blocking_call_ = false;
 
   std::optional<int> first_tag_;  // of its block, or for a subteam its one tag
   bool has_tried_tags_ = false;

@@ -19,7 +19,10 @@ enum {
   COLLTOOL_TAKES_PACKER = 1 << 6,
   /* The direct algorithm uses what the reducer writes only as one later operand, or leaves it in recv. The
    * core may then put the reductions off, and so serve a user's operation at any thread level. */
-  COLLTOOL_REDUCES_FOR_ITSELF = 1 << 7
+  COLLTOOL_REDUCES_FOR_ITSELF = 1 << 7,
+  /* Ranks combine the operands in different orders, so it serves only reductions that never round: predefined
+   * operations, but for floating-point sums and products. */
+  COLLTOOL_NEEDS_EXACT = 1 << 8
 };
 
 /* Inclusive bounds; a maximum of 0 means none. Bytes are the message size as rules count it. */

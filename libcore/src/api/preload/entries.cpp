@@ -16,6 +16,7 @@ namespace {
 const Entries& make_entries() {
   auto* all = new Entries;  // Outlives exit handlers.
   add_collectives(*all);
+  add_file_calls(*all);
   add_life_cycle(*all);
   add_messages(*all);
   add_request_calls(*all);

@@ -39,6 +39,7 @@ auto last_of(Given... given) {
 }
 
 void add_collectives(Entries& entries);
+void add_file_calls(Entries& entries);
 void add_life_cycle(Entries& entries);
 void add_messages(Entries& entries);
 void add_request_calls(Entries& entries);

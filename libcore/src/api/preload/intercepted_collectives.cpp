@@ -9,16 +9,17 @@ using namespace mpi;
 
 int start_nonblocking(const Arguments& arguments, MPI_Request* handle, HostCall hand_to_host) {
   Communicator* known = Communicator::cached(arguments.comm);
-  if (handle == nullptr || (known != nullptr && known->call.team != nullptr &&
-                            known->skips_to_host(arguments.collective, /*is_blocking=*/false))) {
+  if (handle == nullptr ||
+      (known != nullptr && known->call.team != nullptr && !may_need_exact_sum(arguments) &&
+       known->skips_to_host(arguments.collective, /*is_blocking=*/false))) {
     return hand_to_host();
   }
   return guarded(arguments.comm, [&] {
     Communicator* on = nullptr;
     Request::Owner request = make_request(arguments, Form::nonblocking, /*must_progress=*/true, on);
     if (const int code = request->start(on, hand_to_host)) return code;
-    if (!request->is_served && !request->call.inspection) return MPI_SUCCESS;
-    if (!request->is_served) request->native = *handle;
+    if (!request->is_served && !request->needs_conclusion()) return MPI_SUCCESS;
+    if (!request->is_served && !request->exact_sum) request->native = *handle;
     *handle = request_table.lend(request.release());
     return MPI_SUCCESS;
   });
@@ -33,8 +34,8 @@ int make_persistent_beside_host(const Arguments& arguments, MPI_Request* handle,
     if (const int code = ask_host()) return code;
     const bool is_observed =
         runtime.observer != nullptr && request->communicator && runtime.process->abilities.sees_completions;
-    if (!request->is_served && !is_observed) return MPI_SUCCESS;
-    if (!request->is_served) request->native = *handle;
+    if (!request->is_served && !is_observed && !request->exact_sum) return MPI_SUCCESS;
+    if (needs_host(*request)) request->native = *handle;
     request_table.adopt(*handle, std::move(request));
     return MPI_SUCCESS;
   });
@@ -47,12 +48,14 @@ int intercept_blocking(Given... given) {
 
 template <Collective C, auto Next, typename... Given>
 int intercept_nonblocking(Given... given) {
+  note_caller();
   return start_nonblocking(arguments_of<C>(given...), last_of(given...),
                            [&] { return (next.*Next)(given...); });
 }
 
 template <Collective C, auto Next, typename... Given>
 int intercept_persistent(Given... given) {
+  note_caller();
   return make_persistent_beside_host(arguments_of<C>(given...), last_of(given...),
                                      [&] { return (next.*Next)(given...); });
 }
@@ -61,7 +64,7 @@ int intercept_persistent(Given... given) {
 template <Collective C, bool IsBlocking>
 bool is_needed() {
   return runtime.world == nullptr || runtime.observer != nullptr ||
-         !runtime.world->is_disabled(C, IsBlocking);
+         (is_reduction(C) && runtime.sums_exactly) || !runtime.world->is_disabled(C, IsBlocking);
 }
 
 }  // namespace

@@ -46,9 +46,17 @@ int intercept_init(Given... given) {
 template <Host& Following>
 int intercept_finalize() {
   const int code = Following.Finalize();
-  finish_report();
+  end_observation();
   note_finalize();
   return code;
+}
+
+int intercept_abort(MPI_Comm comm, int code) {
+  if (runtime.is_active && runtime.observers->is_reporting) {
+    exit_after(std::chrono::seconds(30));  // A signal's handler may have called this, in the midst of malloc.
+    code_or_exception([] { return runtime.observers->job.abort(), MPI_SUCCESS; });
+  }
+  return next.Abort(comm, code);
 }
 
 template <Host& Following>
@@ -136,6 +144,7 @@ void add_life_cycle(Entries& entries) {
   entries.add("PMPI_Init_thread", next_pmpi.Init_thread, intercept_init<next_pmpi, &Host::Init_thread>);
   entries.add("Finalize", next.Finalize, intercept_finalize<next>);
   entries.add("PMPI_Finalize", next_pmpi.Finalize, intercept_finalize<next_pmpi>);
+  entries.add("Abort", next.Abort, intercept_abort);
   entries.add("Session_init", next.Session_init, intercept_session_init<next>);
   entries.add("PMPI_Session_init", next_pmpi.Session_init, intercept_session_init<next_pmpi>);
   entries.add("Session_finalize", next.Session_finalize, intercept_session_finalize<next>);

@@ -1,0 +1,12 @@
+find_package(Threads REQUIRED)
+colltool_mpi_program(observed observed.c)
+target_link_libraries(observed PRIVATE Threads::Threads)
+target_compile_options(observed PRIVATE -g)
+colltool_mpi_program(summed summed.c)
+
+add_library(slow_plugin MODULE slow_plugin.c)
+target_link_libraries(slow_plugin PRIVATE colltool_headers)
+add_dependencies(mpi_tests slow_plugin)
+set_target_properties(slow_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/slow)
+
+colltool_script_tests(learning report reproducible)
