@@ -42,6 +42,17 @@ TEST_CASE("overlap is the share of the shorter activity that is saved") {
   CHECK(row.work_slowdown() == doctest::Approx(0.1));
 }
 
+TEST_CASE("many contenders get a grid in place of curves") {
+  Results results = {.latency = {timed_row(8, 2, 1)}};
+  CHECK(has(as_html(results), "<polyline"));
+  for (int index = 2; index <= 8; ++index)
+    results.latency.emplace_back(timed_row(8, 2, index)).forced = "choice " + std::to_string(index);
+  const std::string page = as_html(results);
+  CHECK_FALSE(has(page, "<polyline"));
+  CHECK(has(page, "<th>colltool</th><td class='best'"));
+  CHECK(has(page, ">0.25</td>"));
+}
+
 TEST_CASE("names stay text in the page") {
   Results results = {.latency = {timed_row(8, 2, 1)}};
   results.machine.settings = {"x=<script>"};

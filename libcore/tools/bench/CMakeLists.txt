@@ -1,1 +1,1 @@
-colltool_layer(bench colltool_selection colltool_topology nlohmann_json::nlohmann_json)
+colltool_layer(bench colltool_page colltool_selection colltool_topology nlohmann_json::nlohmann_json)

@@ -3,63 +3,24 @@
 #include <span>
 
 #include "base/text.hpp"
-#include "bench/plot.hpp"
 #include "bench/report.hpp"
+#include "page/html.hpp"
+#include "page/plot.hpp"
 
 namespace colltool::bench {
 namespace {
 
-constexpr const char* page_head = R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"/><meta name="viewport" content="width=device-width"/>
-<title>colltool nbc-bench</title>
-<style>
-:root { color-scheme: light dark; }
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 1180px; margin: 2em auto; padding: 0 1em; }
-.lead { font-size: 1.15em; font-weight: 600; margin: .4em 0; }
-.cards { display: flex; flex-wrap: wrap; gap: 12px; margin: 1em 0; }
-figure { margin: 0; padding: 10px; border: 1px solid #8884; border-radius: 6px; width: 544px; max-width: 90vw; }
-figcaption { font-weight: 600; }
-.key { font-size: 13px; margin-right: 1.2em; display: inline-block; }
-.key i { display: inline-block; width: .8em; height: .8em; margin-right: .35em; }
-svg { max-width: 100%; font-size: 11px; }
-svg text { fill: currentColor; }
-svg .title { font-size: 12px; }
-svg polyline { fill: none; stroke-width: 2; }
-svg .grid { stroke: #8884; }
-svg .mark { stroke: currentColor; stroke-width: 1.5; }
-details { overflow-x: auto; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: 2px 14px 2px 0; text-align: left; vertical-align: top; }
-.r { text-align: right; }
-</style></head><body>
-<h1>colltool nbc-bench</h1>
-)";
+using page::Bar;
+using page::Curve;
 
 constexpr size_t work_color = 6, calls_color = 5;
+// More curves than this hide one another.
+constexpr size_t most_curves = 4;
 
-std::string html_table(const Sheet& sheet, bool has_header) {
-  std::string html = "<table>";
-  for (size_t row = 0; row < sheet.rows.size(); ++row) {
-    html += "<tr>";
-    for (size_t column = 0; column < sheet.rows[row].size(); ++column) {
-      html += fmt::format("<{0}{1}>{2}</{0}>", (has_header ? row : column) == 0 ? "th" : "td",
-                          sheet.alignment[column] == 'r' ? " class='r'" : "",
-                          escape_xml(sheet.rows[row][column]));
-    }
-    html += "</tr>\n";
-  }
-  return html + "</table>\n";
-}
-
-std::string html_key(size_t color, const std::string& name) {
-  return fmt::format("<span class='key'><i style='background:{}'></i>{}</span>", series_color(color),
-                     escape_xml(name));
-}
-
-std::string html_card(const std::string& caption, const Case& test, const std::string& content) {
+std::string html_card(const std::string& caption, const Case& test, const std::string& content,
+                      bool is_wide = false) {
   const std::string type = test.bytes == 0 ? "" : ", " + element_names()[static_cast<int>(test.element)];
-  return fmt::format("<figure><figcaption>{}{}</figcaption>{}</figure>\n", escape_xml(caption), type,
-                     content);
+  return page::card(caption + type, content, is_wide);
 }
 
 // A card for each run of neighbouring rows that belong together, and then the table.
@@ -71,7 +32,8 @@ std::string html_section(const std::vector<Row>& rows, Together together, Draw d
     html += draw(std::span<const Row>(first, end));
     first = end;
   }
-  return html + "</div><details><summary>All figures</summary>" + html_table(sheet, true) + "</details>\n";
+  return html + "</div><details><summary>All figures</summary>" + page::table(sheet.rows, sheet.alignment) +
+         "</details>\n";
 }
 
 Curve& curve_named(std::vector<Curve>& curves, const std::string& name) {
@@ -97,7 +59,14 @@ std::string latency_card(std::span<const LatencyRow> rows) {
     Curve& gains = curve_named(speedups, row.name());
     if (row.is_compared()) gains.points.push_back({bytes, row.speedup(), row.speedup(), row.speedup()});
   }
-  for (const Curve& curve : times) keys += html_key(curve.color, curve.name);
+  if (speedups.size() > most_curves + 1) {
+    speedups.erase(speedups.begin());
+    return html_card(rows[0].test.call.name(), rows[0].test,
+                     "Speed-up over the host MPI; the best at each size is framed." +
+                         page::ratio_grid({"host MPI, µs", 0, times[0].points}, speedups) + refusals,
+                     /*is_wide=*/true);
+  }
+  for (const Curve& curve : times) keys += page::key(curve.color, curve.name);
   return html_card(rows[0].test.call.name(), rows[0].test,
                    curve_chart("Latency in µs (lower is better)", times, false) +
                        curve_chart("Speed-up over the host MPI", speedups, true) + "<br/>" + keys + refusals);
@@ -121,18 +90,36 @@ std::string overlap_card(std::span<const OverlapRow> rows) {
       fmt::format("With {} µs of {} (shorter is better)", format_microseconds(rows[0].work),
                   rows[0].work_kind == "sleep" ? "sleep" : "computing");
   return html_card(rows[0].test.label(), rows[0].test,
-                   bar_chart(title, bars) + html_key(work_color, "in the work") +
-                       html_key(calls_color, "in start, test and wait") +
+                   bar_chart(title, bars) + page::key(work_color, "in the work") +
+                       page::key(calls_color, "in start, test and wait") +
                        "<span class='key'>| call alone plus work alone</span>");
+}
+
+std::string overall_speedups(const Results& results) {
+  std::vector<MeanSpeedup> means = results.mean_speedups();
+  std::string html;
+  if (means.size() <= most_curves) {
+    for (const std::string& sentence : speedup_sentences(results))
+      html += page::element("p", sentence, "lead");
+    return html;
+  }
+  std::ranges::stable_sort(means, std::greater(), &MeanSpeedup::geometric_mean);
+  Table table({"choice", "speed-up", "cases", "worst", "in"}, "lrrr");
+  for (const MeanSpeedup& mean : means) {
+    table.add({mean.name, fmt::format("{:.2f}x", mean.geometric_mean), std::to_string(mean.cases),
+               fmt::format("{:.2f}x", mean.worst->speedup()), mean.worst->test.label()});
+  }
+  return "<details><summary>Geometric means of the speed-up, over the cases that each choice can "
+         "run</summary>" +
+         page::table(table) + "</details>\n";
 }
 
 }  // namespace
 
 std::string as_html(const Results& results) {
-  std::string html = page_head;
-  for (const std::string& sentence : speedup_sentences(results))
-    html += "<p class='lead'>" + escape_xml(sentence) + "</p>\n";
-  html += html_table(machine_sheet(results), false);
+  std::string html = overall_speedups(results);
+  const Sheet machine = machine_sheet(results);
+  html += page::table(machine.rows, machine.alignment, /*has_header_row=*/false);
   if (!results.latency.empty()) {
     html +=
         "<h2>Latency and speed-up</h2><p>The slowest rank's time for one call: medians, with whiskers to "
@@ -151,7 +138,7 @@ std::string as_html(const Results& results) {
     };
     html += html_section(results.overlap, together, overlap_card, overlap_sheet(results));
   }
-  return html + "</body></html>\n";
+  return page::whole_page("colltool nbc-bench", html);
 }
 
 }  // namespace colltool::bench

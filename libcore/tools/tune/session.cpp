@@ -15,6 +15,7 @@
 #include "base/text.hpp"
 #include "bench/machine.hpp"
 #include "edit/rules_editor.hpp"
+#include "reports/reader.hpp"
 #include "selection/policy.hpp"
 #include "tune/losers.hpp"
 #include "tune/search.hpp"
@@ -41,12 +42,13 @@ struct Task {
 
 std::vector<Target> reported_targets(const Order& order, Stage& world) {
   const std::string report = world.from_first_rank([&] {
-    std::string bytes = read_file(order.report, report_bytes_limit);
-    targets_in_report(bytes, order.report);  // so that only one rank finds its faults
-    check_mpi_of_report(bytes, order.report, mpi_version());
+    std::string bytes = read_file(order.report, reports::file_bytes_limit);
+    const observe::Report parsed = reports::parse_report(bytes, order.report);
+    targets_in_report(parsed, order.report);  // so that only one rank finds its faults
+    check_mpi_of_report(parsed, order.report, mpi_version());
     return bytes;
   });
-  std::vector<Target> targets = targets_in_report(report, order.report);
+  std::vector<Target> targets = targets_in_report(reports::parse_report(report, order.report), order.report);
   std::erase_if(targets, [&](const Target& target) {
     const auto is_its = [&](const bench::Call& call) { return call.collective == target.call.collective; };
     const auto& counts = order.rank_counts;
@@ -197,9 +199,14 @@ void Session::plan(const SharedPolicy& current) {
 // Gives each task its share of the seconds left, while the ranks outside its stage sleep.
 void Session::for_each_task(double until, const std::function<void(Task&, double)>& work) {
   std::vector<double> efforts;
-  efforts.reserve(tasks_.size());
-  for (const Task& task : tasks_) efforts.push_back(task.stage->has_this_rank() ? task.problem.effort() : 0);
+  std::vector<Target> targets;
+  for (const Task& task : tasks_) {
+    efforts.push_back(task.stage->has_this_rank() ? task.problem.effort() : 0);
+    targets.push_back(task.target);
+  }
   world_.take_largest(efforts);
+  efforts = shares_of_time(targets, efforts);
+  world_.take_largest(efforts);  // Ranks that rounded differently would go different ways.
   for (size_t i = 0; i < tasks_.size(); ++i) {
     const double seconds_left = std::max(0.0, until - (world_.line_up() - start_));
     std::string problem;

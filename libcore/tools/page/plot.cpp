@@ -1,14 +1,18 @@
-#include "bench/plot.hpp"
+#include "page/plot.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
+#include <numeric>
 #include <set>
+#include <span>
 
 #include "base/text.hpp"
 
-namespace colltool::bench {
+namespace colltool::page {
 namespace {
 
 // Maps values, logarithmically, to pixels.
@@ -109,8 +113,75 @@ std::string curve_chart(const std::string& title, const std::vector<Curve>& curv
   return svg + "</svg>";
 }
 
-std::string bar_chart(const std::string& title, const std::vector<Bar>& bars) {
-  constexpr double width = 544, right = width - 170, top = 26, pitch = 24, thickness = 14;
+std::string ratio_grid(const Curve& reference, const std::vector<Curve>& ratios) {
+  std::map<double, double> best;  // by size
+  for (const Curve& curve : ratios) {
+    for (const Curve::Point& point : curve.points)
+      best[point.bytes] = std::max(best[point.bytes], point.value);
+  }
+  std::string html = "<div class='scroll'><table class='heat'><tr><th>bytes</th>";
+  for (const auto& [bytes, ratio] : best)
+    html += "<th class='r'>" + format_size(static_cast<uint64_t>(bytes)) + "</th>";
+  const auto add_row = [&](const Curve& curve, const auto& cell) {
+    html += "</tr>\n<tr><th>" + escape_xml(curve.name) + "</th>";
+    for (const auto& [bytes, ratio] : best) {
+      const auto point = std::ranges::find(curve.points, bytes, &Curve::Point::bytes);
+      html += point != curve.points.end() ? cell(point->value, point->value == ratio) : "<td></td>";
+    }
+  };
+  add_row(reference, [](double value, bool) {
+    return fmt::format("<td>{:.{}f}</td>", value, value < 10 ? 2 : value < 100 ? 1 : 0);
+  });
+  for (const Curve& curve : ratios) {
+    add_row(curve, [](double ratio, bool is_best) {
+      constexpr double darkest = 150, full_at = 4;
+      const auto opacity =
+          static_cast<int>(darkest * std::min(std::abs(std::log(ratio)) / std::log(full_at), 1.0));
+      return fmt::format("<td{} style='background:{}{:02x}'>{:.2f}</td>", is_best ? " class='best'" : "",
+                         series_color(ratio >= 1 ? 1 : 5), opacity, ratio);
+    });
+  }
+  return html + "</tr></table></div>\n";
+}
+
+std::string column_chart(const std::string& title, const std::vector<double>& values,
+                         const std::string& name_of_index, size_t color,
+                         const std::function<std::string(double)>& format) {
+  constexpr double width = 544, height = 190, left = 60, right = width - 14, top = 28, bottom = height - 34;
+  constexpr size_t most_columns = 128, most_labels = 8;
+  const size_t count = values.size(), in_column = (count + most_columns - 1) / most_columns;
+  const double highest = std::ranges::max(values), pitch = (right - left) / static_cast<double>(count);
+  const auto y = [&](double value) { return std::lerp(bottom, top, highest > 0 ? value / highest : 0); };
+  std::string svg = svg_start(width, height, title);
+  for (const double value : {0.0, highest / 2, highest})
+    svg += svg_line("grid", left, y(value), right, y(value)) +
+           svg_text(left - 5, y(value) + 4, "end", value > 0 ? format(value) : "0");
+  for (size_t first = 0; first < count; first += in_column) {
+    const auto part = std::span(values).subspan(first, std::min(in_column, count - first));
+    const auto largest = std::ranges::max_element(part);
+    const double mean = std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(part.size()),
+                 room = pitch * static_cast<double>(part.size());
+    const auto column = [&](double value, double opacity) {
+      return fmt::format("<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' opacity='{}'/>",
+                         left + pitch * static_cast<double>(first) + room / 10, y(value), room * 0.8,
+                         bottom - y(value), opacity);
+    };
+    svg +=
+        fmt::format("<g fill='{}'><title>{} {}: {}</title>{}{}</g>", series_color(color),
+                    escape_xml(name_of_index), first + (largest - part.begin()), escape_xml(format(*largest)),
+                    part.size() > 1 ? column(*largest, 0.45) : "", column(mean, 1));
+  }
+  for (size_t index = 0; index < count; index += std::bit_ceil((count + most_labels - 1) / most_labels))
+    svg += svg_text(left + pitch * (static_cast<double>(index) + 0.5), bottom + 15, "middle",
+                    std::to_string(index));
+  const std::string remark =
+      in_column > 1 ? fmt::format(" (a column has {}: their mean, and pale their largest)", in_column) : "";
+  return svg + svg_text((left + right) / 2, height - 4, "middle", name_of_index + remark) + "</svg>";
+}
+
+std::string bar_chart(const std::string& title, const std::vector<Bar>& bars, double width) {
+  const double right = width - 170;
+  constexpr double top = 26, pitch = 24, thickness = 14;
   double longest = 0, left = 0;
   for (const Bar& bar : bars) {
     double length = 0;
@@ -137,4 +208,4 @@ std::string bar_chart(const std::string& title, const std::vector<Bar>& bars) {
   return svg + "</svg>";
 }
 
-}  // namespace colltool::bench
+}  // namespace colltool::page

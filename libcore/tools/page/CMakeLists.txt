@@ -1,0 +1,1 @@
+colltool_layer(page colltool_base)

@@ -1,0 +1,1 @@
+colltool_layer(reports colltool_observe colltool_page nlohmann_json::nlohmann_json)
