@@ -15,6 +15,9 @@ colltool::init();                    // after MPI_Init
 rtop::Input x(values, offset);       // this rank's chunk
 auto [xy, length, top] = rtop::run(comm, rtop::exact_dot(x, y),
                                    rtop::norm_2(x), rtop::max_index(x));
+
+std::vector<std::complex<float>> u, v;
+std::complex<double> uv = rtop::run(comm, rtop::typed::dot(u, v));
 ```
 
 # DESCRIPTION
@@ -25,8 +28,9 @@ vectors. Steps given together are _fused_: they share one pass over the data and
 one allreduce. The allreduce follows colltool's rules; without *colltool_init*()
 or *colltool run* the host MPI serves it.
 
-Elements are doubles. Indexes have 64 bits and start at 1; 0 means none. In a
-chunk, element _global_offset_ + k is _values_[_values_stride_ \* (k - 1)], for k
+Elements are doubles, and in C++ also floats or complex numbers. Indexes have 64
+bits and start at 1; 0 means none. In a chunk, element _global_offset_ + k is
+_values_[_values_stride_ \* (k - 1)], for k
 from 1 to _sub_dim_. Strides may be negative, and zero for an input. A chunk may
 be empty. The chunks of one step have the same offset and length.
 
@@ -199,6 +203,34 @@ _name_(_parameters_, _inputs_, _target_)
 	The same without blocking. It returns a *Pending*, whose *test*() tells
 	whether *wait*() would return at once with the results. Its destructor waits.
 
+## Float and complex elements
+
+*typed::*_name_ is the step _name_ for vectors of *float*, *double* or
+*std::complex* of either, as in *typed::axpy*(a, x, z). The vectors of a step have
+one type of element. Their views are *InputOf*<T> and *TargetOf*<T>, with strides
+in elements. Steps of different types fuse. After *namespace rtop =
+colltool::rtop::typed;* all of this interface takes any elements under its plain
+names.
+
+Parameters, results and all arithmetic have double precision, so *exact_sum* of
+floats is a correctly rounded double. A new element of a target is rounded to
+float once, at the end.
+
+For complex elements:
+
+- Sums and the parameters a and b are *std::complex<double>*, and a found element
+  is a *LocatedComplex*. Each part of an exact sum is correctly rounded.
+- dot and exact_dot conjugate x.
+- Norms, abs and max_abs_index use the modulus, which is NaN if either part is.
+  The weights of weighted_norm_2 and the target of abs are real.
+- Products and quotients are those of *std::complex*, whose last bits in a
+  quotient may depend on the processor.
+- The extremes, the bounded searches, max_step and the clamps need an order, and
+  do not compile.
+
+The steps find their operators through *colltool_rtop_lookup_typed*; the registry
+has those for doubles.
+
 ## Your own operator
 
 ```
@@ -222,11 +254,13 @@ double mean = rtop::run(comm, rtop::step(MeanAbove{0.5}, x));
 ```
 
 After the index, *accumulate* takes a *double* for each input and then a
-*double&* for each target. A pure transformation has only *transform*, which
+*double&* for each target. Any of them may be *float* or *std::complex* instead. A
+pure transformation has only *transform*, which
 takes the same without the state. To run your own loop, define instead
 *apply_chunk*(State&, const Chunk&), again without the state for a
 transformation, and the constants *inputs* and *targets*. A *Chunk* has the
 _offset_, the _size_, and the arrays _inputs_ and _targets_ of C sub-vectors.
+For other elements take a *ChunkOf*<T>.
 
 *identity* and *merge* are static, so a parameter that merging needs goes into the
 state. *merge* must be associative; _in_ comes from the lower ranks. Declare the constant
@@ -299,7 +333,9 @@ To write an operator in C, fill a *struct RTOp_RTOp_vtbl_t*, with zero in the
 members that you do not use. If its state is just
 values, indexes and chars in a row, the type table needs only its first
 function. An operator's functions may run on colltool's progress thread, must
-call no MPI, and may be called on any part of a chunk, an empty one too.
+call no MPI, and may be called on any part of a chunk, an empty one too. An array
+of no vectors is null. If the reduction object has no entries, it may be null, and
+the operator is a pure transformation.
 
 ## The registry
 
@@ -334,10 +370,84 @@ A callback cannot return a code, so it leaves such counts in the result, and
 unpacking fails. It stops where both operands have wrong counts; so if one
 object of an array fails, discard the array.
 
+# THE ORIGINAL C INTERFACE
+
+Operators and callers written for the C interface of RTOp, as in MOOCHO, compile
+unchanged: build with *mpicc* and link with *-lcolltool*. Its operators
+(such as RTOp_ROp_sum) are not included; compile those that you use.
+
+_RTOp.h_ brings in _assert.h_, and defines *CALL_API*, *RTOp_USE_MPI*,
+*RTOp_NUM_DATA_TYPES*, *RTOp_MAX_REDUCT_TRANS_OP_CLASS_NAME* and the MPI datatypes
+*RTOpMPI_VALUE_TYPE*, *RTOpMPI_INDEX_TYPE* and *RTOpMPI_CHAR_TYPE*. _RTOpToMPI.h_,
+_RTOp_apply_op_mpi.h_, _RTOp_apply_op_serial.h_, _RTOp_MPI_config.h_,
+_RTOp_config.h_ and _RTOp_mpi.h_ all lead to it.
+
+## Applying an operator
+
+*RTOp_sub_vector*, *RTOp_mutable_sub_vector*, *RTOp_sub_vector_null*, *RTOp_mutable_sub_vector_null*
+	Fill in a chunk, or make it empty.
+
+*RTOp_MPI_apply_op*
+	Collective. Applies an operator to each of several columns, with one allreduce
+	for all. The results are merged into the objects of the root, or of all ranks
+	if the root is negative. Other ranks need no objects. A rank without elements
+	gives null for both arrays of vectors, and the operator is not called there.
+	With MPI_COMM_NULL it is local.
+
+*RTOp_apply_op_mpi*, *RTOp_apply_op_serial*
+	The same from pointers and strides, for all ranks or for one process. They
+	select _sub_dim_ elements from _first_ele_ on, or all from there if _sub_dim_
+	is 0. The operator sees the first as element _global_offset_ + 1. A range beyond
+	the vector is refused.
+
+*RTOp_MPI_type_signature*
+	The arguments of *MPI_Type_create_struct* for one packed object.
+
+## Parts for operators
+
+Each has a header of its name, such as _RTOp_obj_value_vtbl.h_, unless another is
+given.
+
+*RTOp_obj_null_vtbl*, *RTOp_obj_value_vtbl*, *RTOp_obj_index_vtbl*, *RTOp_obj_value_index_vtbl*, *RTOp_obj_value_value_vtbl*
+	Types for parameters and objects, which start as zero: nothing, a value, an
+	index, a *struct RTOp_value_index_type*, a *struct RTOp_value_value_type*.
+
+*RTOp_obj_values_vtbl*
+	A row of values. The operator's parameters start with its length, as an index.
+
+*RTOp_obj_free_free*
+	Frees an object that came from *malloc*(3).
+
+*RTOp_reduct_sum_value*, *RTOp_reduct_max_value*, *RTOp_reduct_min_value*, *RTOp_reduct_sum_values*
+	Merges. Their callbacks come from *RTOp_get_reduct_sum_value_op*,
+	*RTOp_get_reduct_max_value_op*, *RTOp_get_reduct_min_value_op* and
+	*RTOp_get_reduct_sum_values_op*, in the same headers.
+
+*INSERT_GET_REDUCT_OP_FUNCS*, in _RTOp_get_reduct_op.hpp_
+	Defines the callback for an object that is a struct.
+
+*RTOp_sparse_sub_vector*, *RTOp_sparse_sub_vector_null*, *RTOp_sparse_sub_vector_from_dense*, in _RTOp_SparseSubVector.h_
+	Fill in a sparse chunk, for use as a parameter.
+
+*RTOp_is_nan_inf*, in _check_nan_inf.h_
+	Whether a value is NaN or infinite.
+
+## Differences
+
+- *RTOpMPI_INDEX_TYPE* has the 64 bits of an index, and packed objects in an array
+  are padded.
+- The drivers merge with the operator's _reduce_reduct_objs_, in the order of the
+  ranks, and need no callback.
+- A NaN in either operand makes the greatest or least value NaN.
+- *RTOp_coord_invariant* gives 0 unless the table says otherwise.
+- *RTOp_free_op* also forgets the table, so free the reduction objects first.
+- *RTOp_MPI_apply_op_print_timings* has no effect; use *colltool run --report*.
+
 # ERRORS
 
 *RTOp_ERR_INVALID_USAGE* (-1)
-	A null pointer, a negative offset or length, a target with stride 0, an incomplete table.
+	A null pointer, a negative offset or length, a target with stride 0, an
+	incomplete table, a root or range that does not exist.
 
 *RTOp_ERR_INVALID_NUM_VECS* (-2)
 	The wrong number of inputs.

@@ -4,10 +4,27 @@
 #ifndef COLLTOOL_RTOP_H
 #define COLLTOOL_RTOP_H
 
+#include <assert.h> /* operators count on it */
 #include <colltool/api/common.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+
+/* Declares a variable of the library. */
+#ifdef __cplusplus
+#define COLLTOOL_RTOP_DATA COLLTOOL_API
+#else
+#define COLLTOOL_RTOP_DATA extern COLLTOOL_API
+#endif
+
+/* The calling convention of an MPI callback, for which Linux has no keyword. */
+#ifndef CALL_API
+#define CALL_API
+#endif
+
+#ifndef RTOp_USE_MPI
+#define RTOp_USE_MPI
+#endif
 
 typedef double RTOp_value_type;
 typedef int64_t RTOp_index_type; /* elements count from 1, and 0 means none */
@@ -15,6 +32,11 @@ typedef char RTOp_char_type;
 typedef MPI_Datatype RTOp_Datatype;
 typedef void* RTOp_ReductTarget;
 #define RTOp_REDUCT_OBJ_NULL ((RTOp_ReductTarget)0)
+
+#define RTOp_NUM_DATA_TYPES 3
+#define RTOpMPI_VALUE_TYPE MPI_DOUBLE
+#define RTOpMPI_INDEX_TYPE MPI_INT64_T
+#define RTOpMPI_CHAR_TYPE MPI_CHAR
 
 /* An MPI_User_function on arrays of packed objects, each but the last padded to 8 bytes. */
 typedef void (*RTOp_reduct_op_func_ptr_t)(void* array_in, void* array_inout, int* len,
@@ -34,6 +56,7 @@ typedef void (*RTOp_reduct_op_func_ptr_t)(void* array_in, void* array_inout, int
 #define RTOp_ERR_MPI (-13)
 
 #define RTOp_SERVER_MAX_OP_NAME 50 /* characters, without the final zero */
+#define RTOp_MAX_REDUCT_TRANS_OP_CLASS_NAME RTOp_SERVER_MAX_OP_NAME
 
 /* Element global_offset + k, for k from 1 to sub_dim, is values[values_stride * (k - 1)]. */
 struct RTOp_SubVector {
@@ -49,6 +72,16 @@ struct RTOp_MutableSubVector {
   RTOp_value_type* values;
   ptrdiff_t values_stride; /* may be negative */
 };
+
+/* These fill in the members. A null sub-vector has zero in all. */
+COLLTOOL_API void RTOp_sub_vector(RTOp_index_type global_offset, RTOp_index_type sub_dim,
+                                  const RTOp_value_type values[], ptrdiff_t values_stride,
+                                  struct RTOp_SubVector* vector);
+COLLTOOL_API void RTOp_sub_vector_null(struct RTOp_SubVector* vector);
+COLLTOOL_API void RTOp_mutable_sub_vector(RTOp_index_type global_offset, RTOp_index_type sub_dim,
+                                          RTOp_value_type values[], ptrdiff_t values_stride,
+                                          struct RTOp_MutableSubVector* vector);
+COLLTOOL_API void RTOp_mutable_sub_vector_null(struct RTOp_MutableSubVector* vector);
 
 /* The type of an operator's parameters or of its reduction objects. `instance_data` is the operator's
  * parameters, and null until it has some. A table with only its first function describes a flat object, which
@@ -72,7 +105,7 @@ struct RTOp_obj_type_vtbl_t {
 /* A kind of operator. Its functions must call no MPI. */
 struct RTOp_RTOp_vtbl_t {
   const struct RTOp_obj_type_vtbl_t* obj_data_vtbl; /* null without parameters */
-  const struct RTOp_obj_type_vtbl_t* reduct_vtbl;   /* null for a pure transformation */
+  const struct RTOp_obj_type_vtbl_t* reduct_vtbl;   /* null or without entries for a pure transformation */
   const char* op_name;
   /* Optional: makes an object the identity, after its type has reset it. */
   int (*reduct_obj_reinit)(const struct RTOp_RTOp_vtbl_t* vtbl, const void* obj_data,
@@ -88,8 +121,11 @@ struct RTOp_RTOp_vtbl_t {
   int (*get_reduct_op)(const struct RTOp_RTOp_vtbl_t* vtbl, const void* obj_data,
                        RTOp_reduct_op_func_ptr_t* callback);
   int commutative; /* nonzero if merging gives the same bits in either order, which allows more algorithms */
-  int coord_invariant;     /* nonzero if the indexes of elements play no part */
-  const void* reserved[4]; /* null; later releases may give them a meaning */
+  int coord_invariant; /* nonzero if the indexes of elements play no part */
+  /* Null; later releases may give them a meaning. The C++ headers use the first where elements are not
+   * doubles: it is a string with a letter for each input and then each target, whose last also stands for any
+   * further vectors. The letters are s (float), d (double), c (complex float) and z (complex double). */
+  const void* reserved[4];
 };
 
 struct RTOp_RTOp {
@@ -159,6 +195,44 @@ COLLTOOL_API int RTOp_Server_construct_op(const char* name, int num_values, cons
                                           int num_indexes, const RTOp_index_type* indexes, int num_chars,
                                           const RTOp_char_type* chars, struct RTOp_RTOp* op);
 COLLTOOL_API void RTOp_Server_dump(FILE* file);
+
+/* For the C++ headers: the library's operator for the elements that have this letter; see `reserved`. */
+COLLTOOL_API int colltool_rtop_lookup_typed(const char* name, char letter,
+                                            const struct RTOp_RTOp_vtbl_t** vtbl);
+
+/* Collective. Applies `op` to each column, whose vectors follow those of the column before. Both arrays are
+ * null on a rank without elements. The results are merged into `reduct_objs` on `root_rank`, or on all ranks
+ * if that is negative; other ranks need no objects. */
+COLLTOOL_API int RTOp_MPI_apply_op(MPI_Comm comm, const struct RTOp_RTOp* op, int root_rank, int num_cols,
+                                   int num_vecs, const struct RTOp_SubVector sub_vecs[], int num_targ_vecs,
+                                   const struct RTOp_MutableSubVector sub_targ_vecs[],
+                                   RTOp_ReductTarget reduct_objs[]);
+
+/* Applies `op` to `sub_dim` elements from `first_ele` on, or to all from there if `sub_dim` is 0. The
+ * operator sees the first of them as element global_offset + 1. */
+COLLTOOL_API int RTOp_apply_op_serial(RTOp_index_type full_dim, int num_vecs, const RTOp_value_type* vecs[],
+                                      const ptrdiff_t strides[], int num_targ_vecs,
+                                      RTOp_value_type* targ_vecs[], const ptrdiff_t targ_strides[],
+                                      RTOp_index_type first_ele, RTOp_index_type sub_dim,
+                                      RTOp_index_type global_offset, const struct RTOp_RTOp* op,
+                                      RTOp_ReductTarget reduct_obj);
+
+/* Collective. The same for vectors of which this rank has `local_sub_dim` elements, after `local_offset`
+ * others. A leading dimension is the distance between columns; with one column those arrays may be null. */
+COLLTOOL_API int RTOp_apply_op_mpi(MPI_Comm comm, RTOp_index_type global_dim, RTOp_index_type local_sub_dim,
+                                   RTOp_index_type local_offset, int num_cols, int num_vecs,
+                                   const RTOp_value_type* vecs[], const ptrdiff_t strides[],
+                                   const ptrdiff_t leading_dims[], int num_targ_vecs,
+                                   RTOp_value_type* targ_vecs[], const ptrdiff_t targ_strides[],
+                                   const ptrdiff_t targ_leading_dims[], RTOp_index_type first_ele,
+                                   RTOp_index_type sub_dim, RTOp_index_type global_offset,
+                                   const struct RTOp_RTOp* op, RTOp_ReductTarget reduct_objs[]);
+
+/* The arguments of MPI_Type_create_struct for one packed object. Each array has room for RTOp_NUM_DATA_TYPES.
+ */
+COLLTOOL_API void RTOp_MPI_type_signature(int num_values, int num_indexes, int num_chars, int* num_entries,
+                                          int block_lengths[], MPI_Aint displacements[],
+                                          MPI_Datatype datatypes[]);
 
 /* The arguments of one RTOp_apply_op. */
 typedef struct colltool_rtop_step {

@@ -28,10 +28,12 @@ class Prefix(installed.InstalledCase):
     def test_only_public_names_are_exported(self):
         headers = " ".join(file.read_text() for file in self.prefix.glob("include/**/*.h"))
         exported = self.exports(self.prefix / "lib/libcolltool.so")
-        self.assertEqual(exported - set(re.findall(r"\w+", headers)), {"colltool_private_resolve", "colltool_private_allreduce"})
+        private = {f"colltool_private_{name}" for name in ("resolve", "allreduce", "free_in_finalize", "rank")}
+        self.assertEqual(exported - set(re.findall(r"\w+", headers)), private)
         for core in self.prefix.glob("lib/colltool/mpi/*.so"):
             self.assertEqual(self.exports(core) - exported, set())
-        self.assertEqual(set(re.findall(r"COLLTOOL_API [^(]*?\b(colltool_\w+)\(", headers)) - exported, set())
+        self.assertEqual(set(re.findall(r"COLLTOOL_API [^(]*?\b((?:colltool|RTOp)_\w+)\(", headers)) - exported, set())
+        self.assertEqual(set(re.findall(r"COLLTOOL_RTOP_DATA [\w ]* (RTOp_\w+);", headers)) - exported, set())
         others = {name for name in self.exports(self.prefix / "lib/libcolltool-pmpi.so") if not re.match("p?mpix?_", name.lower())}
         self.assertEqual(others, {"colltool_private_catch_requests"})
         for plugin in self.prefix.glob("lib/colltool/plugins/*.so"):
@@ -50,6 +52,14 @@ class Prefix(installed.InstalledCase):
         options = self.expect(["pkg-config", "--cflags", "--libs", "colltool"], env=search).stdout.split()
         self.expect([toolchain.MPICC, installed.CONSUMER / "sum.c", *options, "-o", self.folder / "sum"])
         self.check_sum(self.folder / "sum")
+
+    def test_each_header_of_the_original_rtop_stands_alone(self):
+        headers = [*self.prefix.glob("include/RTOp*"), self.prefix / "include/check_nan_inf.h"]
+        self.assertEqual(len(headers), 21)
+        use = "int CALL_API f(RTOp_index_type i) { assert(i); return RTOpMPI_INDEX_TYPE != RTOpMPI_CHAR_TYPE; }\n"
+        sources = [self.write(f"{header.stem}.c", f'#include "{header.name}"\n{use}') for header in headers]
+        options = ["-fsyntax-only", "-Werror=implicit", "-I", self.prefix / "include"]
+        self.expect([toolchain.MPICC, *options, *sources])
 
     def test_the_users_rules_lie_over_the_sites(self):
         site = self.prefix / "etc/colltool/rules.yaml"

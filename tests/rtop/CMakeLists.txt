@@ -4,7 +4,10 @@ target_compile_options(rtop_test PRIVATE -ffp-contract=off)
 
 colltool_mpi_program(rtop_callback callback.c)
 colltool_mpi_program(rtop_distributed distributed.cpp)
-foreach(program rtop_callback rtop_distributed)
+colltool_mpi_program(rtop_original original.c original_operators.c)
+set_source_files_properties(original_operators.c PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS "-std=c89;-Werror=declaration-after-statement;-Werror=implicit;-Wno-unused-parameter")
+foreach(program rtop_callback rtop_distributed rtop_original)
   target_link_libraries(${program} PRIVATE colltool colltool_headers)
 endforeach()
 colltool_script_tests(launched)

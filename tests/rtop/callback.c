@@ -2,8 +2,7 @@
 #include <RTOp.h>
 #include <stdlib.h>
 
-#define EXPECT(condition) \
-  ((condition) ? 0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), MPI_Abort(MPI_COMM_WORLD, 1)))
+#include "expect.h"
 
 /* An operator written in C, whose flat object packs into 43 bytes. */
 struct tally {

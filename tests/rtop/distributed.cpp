@@ -6,12 +6,8 @@
 #include <random>
 #include <vector>
 
+#include "expect.h"
 #include "operators.hpp"
-
-#define EXPECT(...) \
-  ((__VA_ARGS__)    \
-       ? 0          \
-       : (std::fprintf(stderr, "line %d: %s\n", __LINE__, #__VA_ARGS__), MPI_Abort(MPI_COMM_WORLD, 1)))
 
 namespace colltool::rtop::testing {
 namespace {
@@ -67,6 +63,23 @@ void check_random_partition(int seed) {
   EXPECT(run(MPI_COMM_WORLD, exact_sum(y), exact_dot(x, y)) == expected);
 }
 
+// The last rank has the largest element of z, and the first two ranks have terms of x that cancel.
+void check_other_elements() {
+  using Complex = std::complex<double>;
+  const auto own = float(rank + 1);
+  const std::vector<std::complex<float>> z{{0, 0x1p-30F}, {3 * own, 4 * own}};
+  const std::vector<float> x{rank == 0 ? 0x1p100F : rank == 1 ? -0x1p100F : 0, own};
+  const auto [exact, total, squares, largest, last] =
+      run(MPI_COMM_WORLD, typed::exact_sum(x), typed::sum(z), typed::exact_dot(z, z),
+          typed::max_abs_index(InputOf<std::complex<float>>(z, 2 * rank)),
+          typed::get_element(2 * ranks, InputOf<std::complex<float>>(z, 2 * rank)));
+  const double triangle = ranks * (ranks + 1) / 2.0;
+  EXPECT(exact == triangle && total == Complex(3 * triangle, 4 * triangle + ranks * 0x1p-30));
+  EXPECT(squares == 25 * triangle * (2 * ranks + 1) / 3);
+  EXPECT(largest.index == 2 * ranks && largest.value == Complex(3 * ranks, 4 * ranks) &&
+         last.value == largest.value);
+}
+
 void check_failure_on_one_rank() {
   const std::vector<double> x{1, 2};
   int code = 0;
@@ -110,6 +123,7 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   check_failure_on_one_rank();
+  check_other_elements();
   check_accumulated_objects_on_new_communicator();
   for (int seed = 0; seed < 6; ++seed) check_random_partition(seed);
   const char* component = "";

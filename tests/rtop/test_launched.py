@@ -5,7 +5,9 @@ CG = harness.BUILD / "examples" / "cg"
 
 class Launched(harness.Case):
     def launch(self, ranks, *words, **options):
-        return self.expect([harness.MPIEXEC, "-n", ranks, *words], **options).stdout
+        result = self.expect([harness.MPIEXEC, "-n", ranks, *words], **options)
+        self.assertNotIn("leaked", result.stdout + result.stderr)  # MPICH's word for datatypes left at the end
+        return result.stdout
 
     def forcing(self, algorithm):
         """The environment in which p2p's algorithm serves every allreduce that it can."""
@@ -15,6 +17,15 @@ class Launched(harness.Case):
 
     def test_callback_serves_plain_mpi(self):
         self.assertEqual(self.launch(2, harness.program("rtop_callback")), "all correct\n")
+
+    def test_original_interface_without_set_up(self):
+        self.assertEqual(self.launch(2, harness.program("rtop_original")), "all correct\n")
+
+    def test_original_interface_goes_through_the_dispatcher(self):
+        result = self.preloaded(2, [harness.program("rtop_original")])
+        self.assertTrue(result.stdout.startswith("all correct\n"), result.stdout)
+        served = sum(call["count"] for call in result.calls if call["collective"] == "allreduce" and call["component"] == "shm")
+        self.assertGreater(served, 20)  # The program's own MPI_Allreduce accounts for five.
 
     def test_dispatcher_serves_operators(self):
         self.assertRegex(self.launch(2, harness.program("rtop_distributed")), r"^all correct: shm \w+\n$")

@@ -1,4 +1,5 @@
 // The public functions that depend on the ABI. Each is one jump to the core's function of the same name.
+#include <RTOp.h>
 #include <colltool/colltool.h>
 #include <dyn_psets.h>
 
@@ -86,7 +87,10 @@ COLLTOOL_FORWARD(dyn_pset_finalize, 2)
 COLLTOOL_FORWARD(dyn_pset_block, 4)
 COLLTOOL_FORWARD(dyn_pset_redistribute, 5)
 
+COLLTOOL_FORWARD(RTOp_MPI_type_signature, 7)
 COLLTOOL_FORWARD(colltool_private_allreduce, 6)
+COLLTOOL_FORWARD(colltool_private_free_in_finalize, 1)
+COLLTOOL_FORWARD(colltool_private_rank, 3)
 
 // A program that knows nothing of colltool goes on without it.
 void* colltool_private_resolve(const char* name, void* following) {

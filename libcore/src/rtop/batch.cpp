@@ -38,13 +38,12 @@ int Batch::lay_out(std::span<const colltool_rtop_step> steps) {
     if (!is_usable(step.op)) return RTOp_ERR_INVALID_USAGE;
     const RTOp_RTOp_vtbl_t& table = *step.op->vtbl;
     if (table.reduct_vtbl == nullptr) continue;
+    Counts counts;
+    if (const int code = ObjectType::reduction_of(*step.op).count(counts)) return code;
+    if (counts.bytes() == 0) continue;
     if (used == parts_.size()) parts_.emplace_back();
-    Part& part = parts_[used++];
-    part.op = *step.op;
-    part.offset = bytes;
-    part.destination = step.reduct_obj;
-    if (const int code = ObjectType::reduction_of(part.op).count(part.counts)) return code;
-    bytes += part.counts.padded_bytes();
+    parts_[used++] = {*step.op, counts, static_cast<size_t>(&step - steps.data()), bytes, step.reduct_obj};
+    bytes += counts.padded_bytes();
     commutative_ &= table.commutative != 0;
     for (const char* letter = table.op_name; letter != nullptr && *letter != '\0'; ++letter) {
       signature = signature * 33 + static_cast<unsigned char>(*letter);
@@ -65,16 +64,15 @@ int Batch::report(int status) {
 }
 
 // Flat states accumulate right in the message; any other needs an object of its own type.
-int Batch::run_into_message(std::span<const colltool_rtop_step> steps) {
+int Batch::run_into_message(std::span<const colltool_rtop_step> steps, const Role& role) {
+  if (role.failure != 0) return role.failure;
   for (const colltool_rtop_step& step : steps) {
-    if (const int code = check_step(step)) return code;
+    if (const int code = role.pass != Role::Pass::none ? check_vectors(step) : 0) return code;
+    if (const int code = role.gets_results ? check_object(step) : 0) return code;
   }
   redirected_.assign(steps.begin(), steps.end());
   const auto for_each_part = [&](const auto& visit) {
-    auto part = parts_.begin();
-    for (colltool_rtop_step& step : redirected_) {
-      if (step.op->vtbl->reduct_vtbl != nullptr) visit(*part++, step.reduct_obj);
-    }
+    for (const Part& part : parts_) visit(part, redirected_[part.step].reduct_obj);
   };
   int status = 0;
   for_each_part([&](const Part& part, void*& object) {
@@ -84,7 +82,12 @@ int Batch::run_into_message(std::span<const colltool_rtop_step> steps) {
       status = type.flat() ? type.reset(object, true) : RTOp_reduct_obj_create(&part.op, &object);
     if (status == 0 && type.flat()) status = make_identity(part.op, object);
   });
-  if (status == 0) status = at_boundary([&] { return run_fused(redirected_.data(), redirected_.size()); });
+  if (status == 0 && role.pass != Role::Pass::none) {
+    status = at_boundary([&] {
+      return (role.pass == Role::Pass::fused ? run_fused : run_in_turn)(redirected_.data(),
+                                                                        redirected_.size());
+    });
+  }
   for_each_part([&](const Part& part, void*& object) {
     const ObjectType type = ObjectType::reduction_of(part.op);
     if (type.flat()) return;
@@ -95,14 +98,15 @@ int Batch::run_into_message(std::span<const colltool_rtop_step> steps) {
 }
 
 // Short vectors spend their time in the calls from here, so these are flattened.
-[[gnu::flatten]] int Batch::run(std::span<const colltool_rtop_step> steps) {
+[[gnu::flatten]] int Batch::run(std::span<const colltool_rtop_step> steps, const Role& role) {
   adopted_ = false;
+  gets_results_ = role.gets_results;
   if (const int code = lay_out(steps)) return code;
-  return report(run_into_message(steps));
+  return report(run_into_message(steps, role));
 }
 
 int Batch::adopt(std::span<const colltool_rtop_step> steps) {
-  adopted_ = true;
+  adopted_ = gets_results_ = true;
   if (const int code = lay_out(steps)) return code;
   for (const Part& part : parts_) {
     const Arrays arrays = Arrays::of(part.counts, message_.data() + part.offset);
@@ -152,7 +156,7 @@ int Batch::merge_parts(const std::byte* in, std::byte* inout) const {
   if (message_.empty()) return 0;
   Header header;
   std::memcpy(&header, message_.data(), sizeof header);
-  if (header.status != 0) return header.status;
+  if (header.status != 0 || !gets_results_) return header.status;
   for (Part& part : parts_) {
     const ObjectType type = ObjectType::reduction_of(part.op);
     std::byte* result = message_.data() + part.offset;

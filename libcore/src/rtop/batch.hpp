@@ -9,6 +9,14 @@
 
 namespace colltool::rtop {
 
+// This rank's part in a batch.
+struct Role {
+  enum class Pass { fused, in_turn, none };
+  Pass pass = Pass::fused;   // with `none` the steps' vectors play no part
+  bool gets_results = true;  // otherwise nor do their objects
+  int failure = 0;           // to report in place of running
+};
+
 // The states of several steps as one message, and the reducer that merges two such messages. A failure on
 // one rank travels in the message, so that no peer hangs and all return a code. It calls no MPI, and keeps
 // its memory for the next use.
@@ -18,7 +26,7 @@ class Batch : public colltool_reducer {
 
   // Both fill the message: with the results of running the steps, or with their objects as they are. They
   // return nonzero only if there is no message in which to report it.
-  int run(std::span<const colltool_rtop_step> steps);
+  int run(std::span<const colltool_rtop_step> steps, const Role& role = {});
   int adopt(std::span<const colltool_rtop_step> steps);
 
   // Empty if no step reduces.
@@ -37,13 +45,14 @@ class Batch : public colltool_reducer {
   struct Part {
     RTOp_RTOp op;
     Counts counts;
+    size_t step;
     size_t offset;
     void* destination;
   };
 
   int lay_out(std::span<const colltool_rtop_step> steps);
   int report(int status);
-  int run_into_message(std::span<const colltool_rtop_step> steps);
+  int run_into_message(std::span<const colltool_rtop_step> steps, const Role& role);
   void merge(std::byte* to, const std::byte* left, const std::byte* right) const;
   int merge_parts(const std::byte* in, std::byte* inout) const;
 
@@ -53,6 +62,7 @@ class Batch : public colltool_reducer {
   uint32_t signature_ = 0;
   bool commutative_ = true;
   bool adopted_ = false;
+  bool gets_results_ = true;
 };
 
 }  // namespace colltool::rtop

@@ -1,9 +1,10 @@
-// Batches on their way through the dispatcher.
+#include "rtop/distributed.hpp"
+
 #include <memory>
+#include <optional>
 
 #include "base/per_thread.hpp"
 #include "front/private_calls.h"
-#include "rtop/batch.hpp"
 #include "rtop/boundary.hpp"
 
 struct colltool_rtop_request_object {
@@ -39,19 +40,21 @@ int finish_request(OwnedRequest request, int status) {
 
 int reduce_batch(Batch& batch, MPI_Comm comm, colltool_request* request) {
   if (batch.message().empty()) return 0;
+  colltool_private_free_in_finalize(comm);
   const int code = colltool_private_allreduce(batch.message().data(), batch.message().size(), &batch,
                                               batch.commutative(), comm, request);
   return code == MPI_SUCCESS ? 0 : RTOp_ERR_MPI;
 }
 
-// Blocks if `started` is null.
-int start_batch(decltype(&Batch::run) fill, int count, const colltool_rtop_step* steps, MPI_Comm comm,
+// Blocks if `started` is null. Without a role, it adopts the steps' objects.
+int start_batch(const std::optional<Role>& role, int count, const colltool_rtop_step* steps, MPI_Comm comm,
                 colltool_rtop_request* started) {
   if (count < 0 || (count > 0 && steps == nullptr)) return RTOp_ERR_INVALID_USAGE;
   return at_boundary([&] {
     OwnedRequest request = take_request();
     request->allreduce = COLLTOOL_REQUEST_NULL;
-    int status = (request->batch.*fill)({steps, static_cast<size_t>(count)});
+    const std::span all(steps, static_cast<size_t>(count));
+    int status = role ? request->batch.run(all, *role) : request->batch.adopt(all);
     if (status == 0)
       status = reduce_batch(request->batch, comm, started != nullptr ? &request->allreduce : nullptr);
     if (status != 0 || started == nullptr) return finish_request(std::move(request), status);
@@ -68,23 +71,28 @@ int complete_request(colltool_rtop_request& request, int mpi_code) {
 }
 
 }  // namespace
+
+int apply_steps(int count, const colltool_rtop_step* steps, MPI_Comm comm, const Role& role) {
+  return start_batch(role, count, steps, comm, nullptr);
+}
+
 }  // namespace colltool::rtop
 
 namespace rtop = colltool::rtop;
 
 int colltool_rtop_apply(int count, const colltool_rtop_step steps[], MPI_Comm comm) {
-  return rtop::start_batch(&rtop::Batch::run, count, steps, comm, nullptr);
+  return rtop::apply_steps(count, steps, comm, {});
 }
 
 int colltool_rtop_allreduce(int count, const colltool_rtop_step steps[], MPI_Comm comm) {
-  return rtop::start_batch(&rtop::Batch::adopt, count, steps, comm, nullptr);
+  return rtop::start_batch(std::nullopt, count, steps, comm, nullptr);
 }
 
 int colltool_rtop_iapply(int count, const colltool_rtop_step steps[], MPI_Comm comm,
                          colltool_rtop_request* request) {
   if (request == nullptr) return RTOp_ERR_INVALID_USAGE;
   *request = COLLTOOL_RTOP_REQUEST_NULL;
-  return rtop::start_batch(&rtop::Batch::run, count, steps, comm, request);
+  return rtop::start_batch(rtop::Role{}, count, steps, comm, request);
 }
 
 int colltool_rtop_test(colltool_rtop_request* request, int* done) {

@@ -37,14 +37,19 @@ Arrays Arrays::of(const Counts& counts, const RTOp_value_type* values, const RTO
 int ObjectType::count(Counts& counts) const {
   counts = {};
   if (table_ == nullptr) return 0;
-  // A table is flat or complete: the library cannot manage half of an object's life.
+  // The library cannot manage half of an object's life.
   const bool whole = flat() ? table_->obj_create == nullptr && table_->obj_free == nullptr &&
                                   table_->extract_state == nullptr
-                            : table_->obj_free != nullptr && table_->extract_state != nullptr;
+                            : table_->extract_state != nullptr;
   if (!whole || table_->get_obj_type_num_entries == nullptr) return RTOp_ERR_INVALID_USAGE;
   const int code =
       table_->get_obj_type_num_entries(table_, parameters_, &counts.values, &counts.indexes, &counts.chars);
   return code != 0 || counts.valid() ? code : RTOp_ERR_INVALID_COUNTS;
+}
+
+bool ObjectType::empty() const {
+  Counts counts;
+  return count(counts) == 0 && counts.bytes() == 0;
 }
 
 int ObjectType::check_counts(const Counts& given) const {
@@ -58,9 +63,10 @@ int ObjectType::create(void*& object) const {
   if (table_ == nullptr) return 0;
   Counts counts;
   if (const int code = count(counts)) return code;
-  if (!flat())
-    return table_->obj_create != nullptr ? table_->obj_create(table_, parameters_, &object)
-                                         : RTOp_ERR_INVALID_USAGE;
+  if (!flat()) {
+    const bool freeable = table_->obj_create != nullptr && table_->obj_free != nullptr;
+    return freeable ? table_->obj_create(table_, parameters_, &object) : RTOp_ERR_INVALID_USAGE;
+  }
   object = std::calloc(std::max<size_t>(counts.padded_bytes(), 1), 1);
   return object != nullptr ? 0 : RTOp_ERR_NO_MEMORY;
 }

@@ -37,11 +37,15 @@ inline bool is_usable(const RTOp_RTOp* op) { return op != nullptr && op->vtbl !=
 // A type table with the parameters that it is asked with. Without a table, objects are null and empty.
 class ObjectType {
  public:
+  ObjectType(const RTOp_obj_type_vtbl_t* table, const void* parameters)
+      : table_(table), parameters_(parameters) {}
   static ObjectType parameters_of(const RTOp_RTOp& op) { return {op.vtbl->obj_data_vtbl, op.obj_data}; }
   static ObjectType reduction_of(const RTOp_RTOp& op) { return {op.vtbl->reduct_vtbl, op.obj_data}; }
 
   bool flat() const { return table_ == nullptr || table_->load_state == nullptr; }
   int count(Counts& counts) const;
+  // Whether objects have no entries, and so may be null.
+  bool empty() const;
   int create(void*& object) const;
   // `zeroed` spares a flat object the clearing.
   int reset(void* object, bool zeroed = false) const;
@@ -52,9 +56,6 @@ class ObjectType {
   int check_counts(const Counts& given) const;
 
  private:
-  ObjectType(const RTOp_obj_type_vtbl_t* table, const void* parameters)
-      : table_(table), parameters_(parameters) {}
-
   const RTOp_obj_type_vtbl_t* table_;
   const void* parameters_;
 };
@@ -84,13 +85,18 @@ class TemporaryObject {
 int merge_flat(const RTOp_RTOp& op, const Counts& counts, const void* in, void* inout);
 
 // Aligned bytes, on the stack unless they are many.
+template <size_t StackBytes = 4096>
 class Scratch {
  public:
   explicit Scratch(size_t bytes) : large_(bytes > sizeof small_ ? bytes : 0) {}
   std::byte* data() { return large_.empty() ? small_ : large_.data(); }
+  template <class T>
+  T* as() {
+    return reinterpret_cast<T*>(data());
+  }
 
  private:
-  alignas(8) std::byte small_[4096];
+  alignas(8) std::byte small_[StackBytes];
   std::vector<std::byte> large_;
 };
 

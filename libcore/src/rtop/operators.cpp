@@ -25,8 +25,8 @@ const char* RTOp_error_string(int code) {
   switch (code) {
     case 0: return "success";
     case RTOp_ERR_INVALID_USAGE:
-      return "an argument is null or out of range; check the operator, its table, its reduction object, and "
-             "each vector's offset, length and stride";
+      return "an argument is null or out of range; check the operator, its table, its reduction object, "
+             "each vector's offset, length and stride, and any root or range of elements";
     case RTOp_ERR_INVALID_NUM_VECS:
       return "the operator takes another number of input vectors; see colltool-rtop(3)";
     case RTOp_ERR_INVALID_NUM_TARG_VECS:
@@ -109,8 +109,8 @@ int RTOp_reduct_obj_create(const RTOp_RTOp* op, RTOp_ReductTarget* reduct_obj) {
 int RTOp_reduct_obj_reinit(const RTOp_RTOp* op, RTOp_ReductTarget reduct_obj) {
   if (!is_usable(op)) return RTOp_ERR_INVALID_USAGE;
   const RTOp_obj_type_vtbl_t* table = op->vtbl->reduct_vtbl;
-  if (table == nullptr) return 0;
   const ObjectType type = ObjectType::reduction_of(*op);
+  if (table == nullptr || (reduct_obj == nullptr && type.empty())) return 0;
   const bool resettable =
       type.flat() || table->obj_reinit != nullptr || op->vtbl->reduct_obj_reinit != nullptr;
   if (reduct_obj == nullptr || !resettable) return RTOp_ERR_INVALID_USAGE;
@@ -134,12 +134,12 @@ int RTOp_extract_reduct_obj_state(const RTOp_RTOp* op, RTOp_ReductTarget reduct_
 int RTOp_load_reduct_obj_state(const RTOp_RTOp* op, int num_values, const RTOp_value_type values[],
                                int num_indexes, const RTOp_index_type indexes[], int num_chars,
                                const RTOp_char_type chars[], RTOp_ReductTarget reduct_obj) {
-  if (!is_usable(op) || (op->vtbl->reduct_vtbl != nullptr && reduct_obj == nullptr))
-    return RTOp_ERR_INVALID_USAGE;
+  if (!is_usable(op)) return RTOp_ERR_INVALID_USAGE;
   const ObjectType type = ObjectType::reduction_of(*op);
+  if (reduct_obj == nullptr && !type.empty()) return RTOp_ERR_INVALID_USAGE;
   const Arrays arrays = Arrays::of({num_values, num_indexes, num_chars}, values, indexes, chars);
   if (const int code = type.check_counts(arrays.counts)) return code;
-  return type.load(arrays, reduct_obj);
+  return reduct_obj != nullptr ? type.load(arrays, reduct_obj) : 0;
 }
 
 int RTOp_apply_op(const RTOp_RTOp* op, int num_vecs, const RTOp_SubVector vecs[], int num_targ_vecs,
@@ -153,7 +153,7 @@ int RTOp_reduce_reduct_objs(const RTOp_RTOp* op, RTOp_ReductTarget in, RTOp_Redu
   if (!is_usable(op)) return RTOp_ERR_INVALID_USAGE;
   if (op->vtbl->reduct_vtbl == nullptr) return 0;
   if (op->vtbl->reduce_reduct_objs == nullptr || in == nullptr || inout == nullptr)
-    return RTOp_ERR_INVALID_USAGE;
+    return ObjectType::reduction_of(*op).empty() ? 0 : RTOp_ERR_INVALID_USAGE;
   return op->vtbl->reduce_reduct_objs(op->vtbl, op->obj_data, in, inout);
 }
 

@@ -13,11 +13,8 @@ using OperatorMap = std::map<std::string, const RTOp_RTOp_vtbl_t*, std::less<>>;
 
 struct OperatorRegistry {
   OperatorRegistry() {
-    using namespace colltool::rtop;
-    for (const auto& group :
-         {arithmetic_operators(), searching_operators(), exact_operators(), transforming_operators()}) {
-      for (const RTOp_RTOp_vtbl_t* table : group) operators.emplace(table->op_name, table);
-    }
+    for (const RTOp_RTOp_vtbl_t* table : colltool::rtop::real_operators())
+      operators.emplace(table->op_name, table);
   }
   std::mutex mutex;
   OperatorMap operators;

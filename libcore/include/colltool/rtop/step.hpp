@@ -19,12 +19,11 @@ class Step {
       : op_{nullptr, kind}, parameters_(parameters) {
     size_t input = 0;
     size_t target = 0;
-    // Member by member: copying a whole view that was just made stalls the processor.
-    const auto keep = [&]<class Vector>(const Vector& vector) {
-      if constexpr (std::is_same_v<Vector, Input>) {
-        inputs_[input++] = {vector.global_offset, vector.sub_dim, vector.values, vector.values_stride};
+    const auto keep = [&]<class Base, class Value>(const View<Base, Value>& vector) {
+      if constexpr (std::is_const_v<Value>) {
+        inputs_[input++] = recast<const double>(vector);
       } else {
-        targets_[target++] = {vector.global_offset, vector.sub_dim, vector.values, vector.values_stride};
+        targets_[target++] = recast<double>(vector);
       }
     };
     (keep(vectors), ...);
@@ -78,7 +77,8 @@ auto step(const Op& op, Vectors&&... vectors) {
   const auto all = std::tie(vectors...);
   return [&]<size_t... I, size_t... T>(std::index_sequence<I...>, std::index_sequence<T...>) {
     return detail::Step<typename Adapter::State, Op, sizeof...(I), sizeof...(T)>(
-        &table<Op>, op, Input(std::get<I>(all))..., Target(std::get<Adapter::inputs + T>(all))...);
+        &table<Op>, op, InputOf<typename Adapter::template InputElement<I>>(std::get<I>(all))...,
+        TargetOf<typename Adapter::template TargetElement<T>>(std::get<Adapter::inputs + T>(all))...);
   }(std::make_index_sequence<size_t{Adapter::inputs}>{},
          std::make_index_sequence<size_t{Adapter::targets}>{});
 }

@@ -6,16 +6,20 @@
 #include <colltool/rtop/packing.hpp>
 #include <colltool/rtop/vector.hpp>
 #include <new>
+#include <string_view>
+#include <tuple>
 
 namespace colltool::rtop {
 
 // The vectors of one call, for an operator that runs its own loop.
-struct Chunk {
+template <class T>
+struct ChunkOf {
   Index offset;
   Index size;
-  const RTOp_SubVector* inputs;
-  const RTOp_MutableSubVector* targets;
+  const detail::SubVector<const T>* inputs;
+  const detail::SubVector<T>* targets;
 };
+using Chunk = ChunkOf<double>;
 
 namespace detail {
 
@@ -41,16 +45,43 @@ List<Arguments...> arguments_of(void (Op::*)(Arguments...) const);
 template <class... Arguments>
 List<Arguments...> arguments_of(void (*)(Arguments...));
 
+template <class Argument>
+inline constexpr bool is_target = std::is_same_v<Argument, std::remove_cvref_t<Argument>&>;
+
 // A function that got one of these wrong would compile, and give wrong results.
 template <class Position, class... Elements>
 struct Arity {
-  static constexpr int inputs =
-      (0 + ... + (std::is_same_v<Elements, double> || std::is_same_v<Elements, const double&>));
-  static constexpr int targets = (0 + ... + std::is_same_v<Elements, double&>);
+  static constexpr int targets = (0 + ... + is_target<Elements>);
+  static constexpr int inputs = int{sizeof...(Elements)} - targets;
+  template <size_t Vector>
+  using Element = std::remove_cvref_t<std::tuple_element_t<Vector, std::tuple<Elements...>>>;
   static_assert(std::is_integral_v<Position> && sizeof(Position) == sizeof(Index),
                 "an operator takes an Index before the elements");
-  static_assert(inputs + targets == sizeof...(Elements) && inputs + targets > 0,
-                "an operator takes elements as double (inputs), then double& (targets)");
+  static_assert(((letter_of<std::remove_cvref_t<Elements>> != '\0') && ...) && inputs + targets > 0,
+                "an operator takes elements as T (inputs), then T& (targets), where T is float, double or "
+                "std::complex of either");
+};
+
+template <class Op, class T>
+concept LoopsOver = requires(const Op& op, decltype(state_of<Op>())& state, const ChunkOf<T>& chunk) {
+  op.apply_chunk(state, chunk);
+} || requires(const Op& op, const ChunkOf<T>& chunk) { op.apply_chunk(chunk); };
+
+template <class Op, class T = double, class... Others>
+auto chunk_element() {
+  if constexpr (sizeof...(Others) == 0 || LoopsOver<Op, T>) {
+    return T{};
+  } else {
+    return chunk_element<Op, Others...>();
+  }
+}
+
+template <class Op>
+struct DeclaredArity {
+  static constexpr int inputs = Op::inputs;
+  static constexpr int targets = Op::targets;
+  template <size_t>
+  using Element = decltype(chunk_element<Op, double, float, std::complex<double>, std::complex<float>>());
 };
 
 template <class State, class... Rest>
@@ -63,11 +94,11 @@ auto arity_after_state(List<State, Rest...>) {
 template <class... Arguments>
 std::type_identity<Arity<Arguments...>> arity_without_state(List<Arguments...>);
 
-// Gives a type with the members `inputs` and `targets`.
+// Gives a type with the members `inputs`, `targets` and `Element`.
 template <class Op>
 auto arity_of() {
   if constexpr (OwnsLoop<Op>) {
-    return std::type_identity<Op>{};
+    return std::type_identity<DeclaredArity<Op>>{};
   } else if constexpr (Reduces<Op>) {
     return decltype(arity_after_state(arguments_of(&Op::accumulate))){};
   } else {
@@ -100,11 +131,22 @@ int without_exceptions(const Work& work) noexcept {
 template <class Op>
 struct Adapter {
   using State = decltype(state_of<Op>());
-  static constexpr int inputs = decltype(arity_of<Op>())::type::inputs;
-  static constexpr int targets = decltype(arity_of<Op>())::type::targets;
+  using Vectors = typename decltype(arity_of<Op>())::type;
+  static constexpr int inputs = Vectors::inputs;
+  static constexpr int targets = Vectors::targets;
+  template <size_t I>
+  using InputElement = typename Vectors::template Element<I>;
+  template <size_t T>
+  using TargetElement = typename Vectors::template Element<inputs + T>;
   static_assert(inputs + targets > 0, "an operator takes at least one vector");
   static_assert(!Reduces<Op> || MergesInPlace<Op, State>,
                 "an operator has: static void merge(const State& in, State& inout)");
+
+  static constexpr auto letters = []<size_t... V>(std::index_sequence<V...>) {
+    return std::array{letter_of<typename Vectors::template Element<V>>..., '\0'};
+  }(std::make_index_sequence<size_t{inputs + targets}>{});
+  static constexpr bool has_only_doubles =
+      std::string_view(letters.data()).find_first_not_of('d') == std::string_view::npos;
 
   template <bool UnitStride, size_t... I, size_t... T>
   static void loop(const Op op, State& total, const Chunk chunk, std::index_sequence<I...>,
@@ -112,22 +154,38 @@ struct Adapter {
     const auto at = [](const auto& vector, Index k) -> auto& {
       return vector.values[UnitStride ? k : k * vector.values_stride];
     };
+    [[maybe_unused]] const auto from = std::make_tuple(recast<const InputElement<I>>(chunk.inputs[I])...);
+    [[maybe_unused]] const auto to = std::make_tuple(recast<TargetElement<T>>(chunk.targets[T])...);
     State state = total;  // a local copy can stay in registers
     for (Index k = 0; k < chunk.size; ++k) {
       if constexpr (Reduces<Op>) {
-        op.accumulate(state, chunk.offset + k + 1, at(chunk.inputs[I], k)..., at(chunk.targets[T], k)...);
+        op.accumulate(state, chunk.offset + k + 1, at(std::get<I>(from), k)..., at(std::get<T>(to), k)...);
       } else {
-        op.transform(chunk.offset + k + 1, at(chunk.inputs[I], k)..., at(chunk.targets[T], k)...);
+        op.transform(chunk.offset + k + 1, at(std::get<I>(from), k)..., at(std::get<T>(to), k)...);
       }
     }
     total = state;
   }
 
-  static void run(const Op& op, State& state, const Chunk& chunk) {
-    if constexpr (OwnsLoop<Op> && Reduces<Op>) {
+  template <class T>
+  static void own_loop(const Op& op, State& state, const ChunkOf<T>& chunk) {
+    if constexpr (Reduces<Op>) {
       op.apply_chunk(state, chunk);
-    } else if constexpr (OwnsLoop<Op>) {
+    } else {
       op.apply_chunk(chunk);
+    }
+  }
+
+  static void run(const Op& op, State& state, const Chunk& chunk) {
+    if constexpr (OwnsLoop<Op> && has_only_doubles) {
+      own_loop(op, state, chunk);
+    } else if constexpr (OwnsLoop<Op>) {
+      using T = InputElement<0>;
+      std::array<SubVector<const T>, size_t{inputs}> from;
+      std::array<SubVector<T>, size_t{targets}> to;
+      for (int i = 0; i < inputs; ++i) from[i] = recast<const T>(chunk.inputs[i]);
+      for (int i = 0; i < targets; ++i) to[i] = recast<T>(chunk.targets[i]);
+      own_loop(op, state, ChunkOf<T>{chunk.offset, chunk.size, from.data(), to.data()});
     } else {
       bool unit = true;
       for (int i = 0; i < inputs; ++i) unit &= chunk.inputs[i].values_stride == 1;
@@ -188,6 +246,7 @@ struct Adapter {
     }
     if constexpr (requires { Op::commutative; }) made.commutative = Op::commutative;
     if constexpr (requires { Op::coord_invariant; }) made.coord_invariant = Op::coord_invariant;
+    if constexpr (!has_only_doubles) made.reserved[0] = letters.data();
     return made;
   }
 };

@@ -5,7 +5,9 @@
 #include <RTOp.h>
 
 #include <colltool/cxx/exception.hpp>
+#include <complex>
 #include <concepts>
+#include <type_traits>
 
 namespace colltool::rtop {
 
@@ -17,6 +19,35 @@ inline void check(int code) {
 }
 
 namespace detail {
+
+// The letter of a type of elements, as in RTOp.h.
+template <class T>
+inline constexpr char letter_of = std::is_same_v<T, float>                  ? 's'
+                                  : std::is_same_v<T, double>               ? 'd'
+                                  : std::is_same_v<T, std::complex<float>>  ? 'c'
+                                  : std::is_same_v<T, std::complex<double>> ? 'z'
+                                                                            : '\0';
+
+template <class Value>
+struct TypedSubVector {
+  Index global_offset;
+  Index sub_dim;
+  Value* values;
+  ptrdiff_t values_stride;
+};
+
+template <class Value>
+using SubVector = std::conditional_t<
+    std::is_same_v<Value, const double>, RTOp_SubVector,
+    std::conditional_t<std::is_same_v<Value, double>, RTOp_MutableSubVector, TypedSubVector<Value>>>;
+
+// The C interface carries any elements as if they were doubles. Member by member: copying a whole view that
+// was just made stalls the processor.
+template <class Value, class Vector>
+SubVector<Value> recast(const Vector& vector) {
+  return {vector.global_offset, vector.sub_dim, reinterpret_cast<Value*>(vector.values),
+          vector.values_stride};
+}
 
 // This rank's chunk of a vector; `offset` elements come before it.
 template <class Chunk, class Value>
@@ -32,14 +63,20 @@ struct View : Chunk {
   View(Range&& range, Index offset = 0)  // NOLINT(bugprone-forwarding-reference-overload): constrained
       : View(range.data(), static_cast<Index>(range.size()), offset) {}
 
-  View(const RTOp_MutableSubVector& chunk)
+  View(const SubVector<std::remove_const_t<Value>>& chunk)
       : View(chunk.values, chunk.sub_dim, chunk.global_offset, chunk.values_stride) {}
 };
 
 }  // namespace detail
 
-using Input = detail::View<RTOp_SubVector, const double>;
-using Target = detail::View<RTOp_MutableSubVector, double>;
+// T is float, double, or std::complex of either.
+template <class T>
+using InputOf = detail::View<detail::SubVector<const T>, const T>;
+template <class T>
+using TargetOf = detail::View<detail::SubVector<T>, T>;
+
+using Input = InputOf<double>;
+using Target = TargetOf<double>;
 
 }  // namespace colltool::rtop
 #endif

@@ -35,9 +35,6 @@ struct CountNanInf : Summed<&Kernels::count_not_finite, 1, Index> {
   static constexpr const char* name = "count_nan_inf";
 };
 
-// Whether a sum of squares has lost nothing that matters to overflow or underflow.
-bool is_trustworthy(double squares) { return squares > 0x1p-900 && squares < INFINITY; }
-
 double euclidean_length(Operands block) {
   block.a = 1;
   const double squares = kernels().sum_of_squares(block);

@@ -1,6 +1,6 @@
 // The operators that find one element.
 #include <cmath>
-#include <colltool/rtop/library.hpp>
+#include <colltool/rtop/layouts.hpp>
 
 #include "rtop/library/blocks.hpp"
 #include "rtop/library/library.hpp"
@@ -93,8 +93,7 @@ struct GetElement : Search<Seek::first> {
   using Parameters = Index;
   Index index;
   void apply_chunk(Located& found, const Chunk& chunk) const {
-    if (index <= chunk.offset || index - chunk.offset > chunk.size) return;
-    found = {chunk.inputs->values[(index - chunk.offset - 1) * chunk.inputs->values_stride], index};
+    if (const double* x = find_element(*chunk.inputs, index)) found = {*x, index};
   }
 };
 

@@ -1,6 +1,6 @@
 // The transformations. None fuses a multiplication with an addition, so an element's result depends
 // neither on the processor nor on the partition.
-#include <colltool/rtop/library.hpp>
+#include <colltool/rtop/layouts.hpp>
 #include <cstdlib>
 
 #include "rtop/library/blocks.hpp"
@@ -73,10 +73,11 @@ struct SetElement : Builtin<0, 1, false> {
   using Parameters = Located;
   Located element;
   void apply_chunk(const Chunk& chunk) const {
-    if (element.index <= chunk.offset || element.index - chunk.offset > chunk.size) return;
-    chunk.targets->values[(element.index - chunk.offset - 1) * chunk.targets->values_stride] = element.value;
+    if (double* z = find_element(*chunk.targets, element.index)) *z = element.value;
   }
 };
+
+}  // namespace
 
 // The linear combination's parameters vary in number, so in memory that number comes before them. The
 // C++ step lays them out likewise.
@@ -84,7 +85,7 @@ int count_coefficients(const void* parameters) {
   return parameters != nullptr ? static_cast<int>(*static_cast<const double*>(parameters)) : 0;
 }
 
-constexpr RTOp_obj_type_vtbl_t coefficient_list{
+constinit const RTOp_obj_type_vtbl_t coefficient_list{
     .get_obj_type_num_entries =
         [](auto*, const void* parameters, int* values, int* indexes, int* chars) {
           *values = count_coefficients(parameters);
@@ -113,6 +114,8 @@ constexpr RTOp_obj_type_vtbl_t coefficient_list{
           return 0;
         },
 };
+
+namespace {
 
 // Only the last term writes to the target, which may be any of the inputs.
 void combine_block(const double* coefficients, const RTOp_SubVector* inputs, int count, Index begin,
