@@ -243,8 +243,8 @@ static void check_callbacks(void) {
   EXPECT(*reduce_both_ways(&(struct RTOp_RTOp){NULL, &peak_vtbl}) == 199);
   EXPECT(*reduce_both_ways(&(struct RTOp_RTOp){NULL, &trough_vtbl}) == 200 - all);
   EXPECT(*reduce_both_ways(&(struct RTOp_RTOp){&bound, &last_above_vtbl}) == 200 - all);
-  EXPECT(reduce_both_ways(&(struct RTOp_RTOp){&teeth, &comb_vtbl})[1] == 100 * all - all * all / 4);
-  EXPECT(*reduce_both_ways(&(struct RTOp_RTOp){NULL, &census_vtbl}) == 200 * all - all * (all + 1) / 2);
+  EXPECT(reduce_both_ways(&(struct RTOp_RTOp){&teeth, &comb_vtbl})[1] == 100 * all - all * all / 4.0);
+  EXPECT(*reduce_both_ways(&(struct RTOp_RTOp){NULL, &census_vtbl}) == 200 * all - all * (all + 1) / 2.0);
 
   RTOp_reduct_op_func_ptr_t add;
   double in[] = {1, 0, 0, 2, 1, 0, 0, 30}, inout[] = {1, 0, 0, 5, 1, 0, 0, 40};

@@ -20,7 +20,7 @@ static_assert(HasOrder<std::vector<float>> && !HasOrder<std::vector<Complex>> &&
 
 template <class... Steps>
 auto here(const Steps&... steps) {
-  return run(MPI_COMM_NULL, steps...);
+  return typed::run(MPI_COMM_NULL, steps...);  // `typed` has the rest of the interface too
 }
 
 TEST_CASE("floats are reduced in double precision, across blocks and strides") {

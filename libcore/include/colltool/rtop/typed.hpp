@@ -225,7 +225,8 @@ auto linear_combination(detail::Scalar<Z> b, const TermOf<detail::Element<Z>> (&
   return [&]<size_t... K>(std::index_sequence<K...>) {
     // In memory this operator's parameters are preceded by their number, in doubles.
     const detail::Scalar<Z> coefficients[] = {b, terms[K].coefficient...};
-    std::array<double, 1 + sizeof coefficients / 8> parameters{sizeof coefficients / 8};
+    constexpr size_t doubles = sizeof coefficients / sizeof(double);
+    std::array<double, 1 + doubles> parameters{doubles};
     std::memcpy(&parameters[1], coefficients, sizeof coefficients);
     return detail::transformation<"linear_combination">(parameters, z, terms[K].vector...);
   }(std::make_index_sequence<Count>{});
