@@ -225,7 +225,7 @@ auto linear_combination(detail::Scalar<Z> b, const TermOf<detail::Element<Z>> (&
   return [&]<size_t... K>(std::index_sequence<K...>) {
     // In memory this operator's parameters are preceded by their number, in doubles.
     const detail::Scalar<Z> coefficients[] = {b, terms[K].coefficient...};
-    constexpr size_t doubles = sizeof coefficients / sizeof(double);
+    constexpr size_t doubles = (Count + 1) * (detail::Real<Z> ? 1 : 2);
     std::array<double, 1 + doubles> parameters{doubles};
     std::memcpy(&parameters[1], coefficients, sizeof coefficients);
     return detail::transformation<"linear_combination">(parameters, z, terms[K].vector...);
