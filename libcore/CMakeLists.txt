@@ -23,6 +23,11 @@ target_link_libraries(colltool INTERFACE colltool_headers
 set_target_properties(colltool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH "$ORIGIN")
 add_dependencies(colltool colltool_plugins)
 
+# Makefiles written for the original Dyn_PSets link -ldyn_psets.
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+file(CREATE_LINK libcolltool.so ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libdyn_psets.so SYMBOLIC)
+install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libdyn_psets.so DESTINATION lib)
+
 foreach(abi IN LISTS COLLTOOL_ABIS)
   set(core colltool_core_${abi})
   colltool_shared_library(${core} colltool_api_${abi} colltool_pset_${abi})
