@@ -2,7 +2,7 @@ colltool-plugin(3)
 
 # NAME
 
-colltool-plugin - the interface for collective components, split strategies and PSet models
+colltool-plugin - the interface for collective components, split strategies, PSet models and scheduling policies
 
 # SYNOPSIS
 
@@ -22,7 +22,7 @@ A plugin exports that one function. Its result, and all that it points to, must 
 _share/doc/colltool/example-plugin_ has a plugin of each kind.
 
 *colltool_plugin* has *size*, *abi* (set it to *COLLTOOL_PLUGIN_ABI*), *name*, *version*, an optional *init*, and
-the lists *components*, *split_strategies* and *pset_models*, each NULL or ending with NULL. Names are unique
+the lists *components*, *split_strategies*, *pset_models* and *policies*, each NULL or ending with NULL. Names are unique
 within a kind. A plugin with one faulty entry is skipped whole.
 
 *init* returns NULL, or why the plugin cannot be used. It gets a *colltool_host*, with *log* and *setting*.
@@ -159,6 +159,26 @@ must be pure, and may run in several threads at once. A strategy that uses hwloc
 A *colltool_pset_model* declares its parameters and sets one pure function: *speedup* rates a size, *gain* rates
 a change, and *generate* offers the changes that a job can make. Expressions call it by its *name*. See
 *dyn_psets*(3).
+
+# SCHEDULING POLICIES
+
+A *colltool_policy* has a *name* for *pset-run --policy*, says whether it *resizes* jobs, and sets *decide*.
+*pset-run*(1) calls that after each event, a start included, but not for the mere passing of time. The
+*colltool_policy_round* has the *running* and the *waiting* jobs, the *free_slots*, and three functions:
+
+*start*
+	Starts a waiting job, if it fits.
+
+*resize*
+	Grants one of a running job's *changes*, if the job is ready for it and the slots are free. Each change
+	has the new size, its *gain* by the job's models, and a *duty*. Grant those that have a duty first: one is
+	how *pset-run resize* reaches the job. The sizes of *--resize* do not pass through the policy.
+
+*explain*
+	Gives the log a reason why a job is left as it is.
+
+A request that cannot be met yet returns 0 and changes nothing, so no policy can give away more slots than there are.
+Ask again in a later round. See _colltool/plugin/policy.h_, and _shortest_first.c_ among the example plugins.
 
 # C++
 

@@ -10,8 +10,8 @@ colltool-plugins - list the plugins found, and all that they offer
 
 # DESCRIPTION
 
-Lists the folders searched; each collective component, split strategy and PSet model with its file; and each
-algorithm with its parameters (default and range) and preconditions. No MPI is started.
+Lists the folders searched; each collective component, split strategy, PSet model and scheduling policy with its
+file; and each algorithm with its parameters (default and range) and preconditions. No MPI is started.
 
 Every file that ends in _.so_ is loaded, in the order of names: first from the folders of
 *COLLTOOL_PLUGIN_PATH*, which are separated by colons, then from _lib/colltool/plugins_ under colltool's prefix.
@@ -24,8 +24,8 @@ its *init* fails, its description is faulty, or it offers a name that an earlier
 # OPTIONS
 
 *--json*
-	Print one object instead: *version* (1), *search_path*, *components*, *split_strategies*, *pset_models*
-	and *problems* (the warnings). Each offer has *name*, *summary* and *file*. A component also has
+	Print one object instead: *version* (1), *search_path*, *components*, *split_strategies*, *pset_models*,
+	*policies* and *problems* (the warnings). Each offer has *name*, *summary* and *file*. A component also has
 	*algorithms*, each with *collective*, *name*, *summary*, *form* (*planner* or *direct*), *preconditions*
 	and *parameters*; each of those has *name*, *summary*, *default*, *min* and *max*.
 

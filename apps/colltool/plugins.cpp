@@ -52,6 +52,7 @@ void print_plugins(const registry::Registry& registry) {
   print_offers("component", registry.components());
   print_offers("split strategy", registry.split_strategies());
   print_offers("PSet model", registry.pset_models());
+  print_offers("scheduling policy", registry.policies());
   Table table({"component", "collective", "algorithm", "parameters", "needs"});
   for (const registry::Component& component : registry.components()) {
     for (Collective collective : all_collectives) {
@@ -105,6 +106,7 @@ void print_plugins_as_json(const registry::Registry& registry) {
                                       {"components", components},
                                       {"split_strategies", offers_as_json(registry.split_strategies())},
                                       {"pset_models", offers_as_json(registry.pset_models())},
+                                      {"policies", offers_as_json(registry.policies())},
                                       {"problems", registry.problems()}};
   fmt::print("{}\n", json_text(all));
 }

@@ -21,6 +21,8 @@ struct Offer {
   const colltool_algorithm* algorithms[3] = {&algorithm};
   colltool_component component{sizeof component, "mine", nullptr, algorithms};
   const colltool_component* components[2] = {&component};
+  colltool_policy policy{sizeof policy, "mine"};
+  const colltool_policy* policies[2] = {&policy};
   colltool_plugin plugin{sizeof plugin, COLLTOOL_PLUGIN_ABI, "mine", "1", nullptr, components};
 };
 
@@ -55,6 +57,7 @@ TEST_CASE("a faulty plugin is refused with its reason, and adds nothing") {
       {"listed twice", [](Offer& o) { o.algorithms[1] = &o.algorithm; }},
       {"one of `plan` and `direct`", [](Offer& o) { o.algorithm.plan = nullptr; }},
       {"needs `start`", [](Offer& o) { o.algorithm.plan = nullptr, o.algorithm.direct = &no_functions; }},
+      {"must set `decide`", [](Offer& o) { o.plugin.policies = o.policies; }},
       {"outside its bounds", [](Offer& o) { o.parameter.default_value = 9; }}};
   for (const auto& [reason, spoil] : faults) {
     Offer offer;
@@ -62,6 +65,7 @@ TEST_CASE("a faulty plugin is refused with its reason, and adds nothing") {
     Registry registry;
     CHECK_THROWS_WITH_AS(registry.add(&offer.plugin, "mine.so"), doctest::Contains(reason), Error);
     CHECK(registry.components().empty());
+    CHECK(registry.policies().empty());
     CHECK(registry.plugins().empty());
   }
 }

@@ -7,6 +7,7 @@
 #define COLLTOOL_PLUGIN_H
 
 #include <colltool/plugin/collective.h>
+#include <colltool/plugin/policy.h>
 #include <colltool/plugin/pset.h>
 #include <colltool/plugin/split.h>
 #include <stddef.h>
@@ -39,6 +40,7 @@ typedef struct colltool_plugin {
   const colltool_component* const* components;
   const colltool_split_strategy* const* split_strategies;
   const colltool_pset_model* const* pset_models;
+  const colltool_policy* const* policies;
 } colltool_plugin;
 
 /* The one symbol that a plugin exports. The result must live as long as the process. */

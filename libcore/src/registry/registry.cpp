@@ -122,6 +122,7 @@ void Registry::add(const colltool_plugin* plugin, const std::string& file) {
   const size_t components = components_.size();
   const size_t strategies = split_strategies_.size();
   const size_t models = pset_models_.size();
+  const size_t policies = policies_.size();
   try {
     if (const char* failure = full.init != nullptr ? full.init(&host_services) : nullptr) {
       throw Error(fmt::format("its init failed: {}", failure));
@@ -131,6 +132,7 @@ void Registry::add(const colltool_plugin* plugin, const std::string& file) {
     components_.resize(components);
     split_strategies_.resize(strategies);
     pset_models_.resize(models);
+    policies_.resize(policies);
     throw;
   }
   plugins_.push_back({full.name, full.version != nullptr ? full.version : "", file});
@@ -148,6 +150,11 @@ void Registry::add_offers(const colltool_plugin& plugin, const std::string& file
     append_unique(split_strategies_, *entry, "split strategy", file);
   for (const auto* entry : listed(plugin.pset_models))
     append_unique(pset_models_, *entry, "PSet model", file);
+  for (const auto* entry : listed(plugin.policies)) {
+    const Policy& policy = append_unique(policies_, *entry, "scheduling policy", file);
+    if (policy.decide == nullptr)
+      throw Error(fmt::format("the scheduling policy '{}' must set `decide`", policy.name));
+  }
 }
 
 const Component* Registry::find_component(std::string_view name) const {

@@ -39,6 +39,10 @@ struct PsetModel : colltool_pset_model {
   std::string file;
 };
 
+struct Policy : colltool_policy {
+  std::string file;
+};
+
 struct Plugin {
   std::string name;
   std::string version;
@@ -63,6 +67,7 @@ class Registry {
   const std::deque<Component>& components() const { return components_; }
   const std::deque<SplitStrategy>& split_strategies() const { return split_strategies_; }
   const std::deque<PsetModel>& pset_models() const { return pset_models_; }
+  const std::deque<Policy>& policies() const { return policies_; }
 
   const Component* find_component(std::string_view name) const;
   // Equal in processes whose components are interchangeable.
@@ -78,6 +83,7 @@ class Registry {
   std::deque<Component> components_;
   std::deque<SplitStrategy> split_strategies_;
   std::deque<PsetModel> pset_models_;
+  std::deque<Policy> policies_;
 };
 
 // The folders of the setting plugin_path, then the installed one.
