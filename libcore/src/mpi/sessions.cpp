@@ -1,10 +1,13 @@
 #include "mpi/sessions.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <set>
 
+#include "base/control/channel.hpp"
 #include "base/hash.hpp"
+#include "base/notice.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/group.hpp"
 #include "mpi/transport.hpp"
@@ -18,6 +21,7 @@ struct Sessions {
   std::optional<SessionHandle> own;
   bool has_finalized = false;  // MPICH does not say so while a Session is open.
   bool is_making_world = false;
+  std::atomic<bool> has_early_world = false;
 };
 
 Sessions& sessions() {
@@ -110,6 +114,43 @@ void note_finalize() {
   if (const std::scoped_lock lock(sessions().mutex); std::exchange(sessions().has_finalized, true)) return;
   close_own_session_if_unused();
 }
+
+void end_open_sessions() {
+  std::unique_lock lock(sessions().mutex);
+  const std::set<SessionHandle> open = sessions().programs;
+  lock.unlock();
+  for (const SessionHandle session : open) {
+    SessionHandle ending = session;
+    host.Session_finalize(&ending);
+    note_session_end(session);
+  }
+}
+
+void start_world(int thread_level) {
+  const auto init = reinterpret_cast<decltype(host.Init_thread)>(dlsym(RTLD_DEFAULT, "MPI_Init_thread"));
+  int provided = 0;
+  check((init != nullptr ? init : host.Init_thread)(nullptr, nullptr, thread_level, &provided),
+        "MPI_Init_thread");
+}
+
+void start_world_if_spawned() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    int is_started = 0;
+    if (std::getenv(spawned_variable) == nullptr || host.Initialized(&is_started) != MPI_SUCCESS ||
+        is_started != 0)
+      return;
+    try {
+      start_world(
+          MPI_THREAD_MULTIPLE);  // The first start sets the level, whatever the program asks for later.
+      sessions().has_early_world = true;
+    } catch (const std::exception& error) {
+      notice(error.what());
+    }
+  });
+}
+
+bool claim_early_world() { return sessions().has_early_world.exchange(false); }
 
 void set_up_from_group(MPI_Comm comm, const char* tag) {
   Sessions& all = sessions();

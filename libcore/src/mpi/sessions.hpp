@@ -12,6 +12,18 @@ void note_session_start(SessionHandle session);
 void note_session_end(SessionHandle session);
 void note_finalize();
 
+// For a process that ends before the program could end its Sessions.
+void end_open_sessions();
+
+// MPI_Init_thread by its public name, so that the preload and profilers see it as they would the program's.
+// Throws Error.
+void start_world(int thread_level);
+// Before the host's MPI_Session_init. MPICH connects a spawned process to its parents only if MPI_Init comes
+// first, so in one that pset-run's job has spawned, this calls that early.
+void start_world_if_spawned();
+// True once after that, for whoever would have called MPI_Init; MPI_Finalize is then theirs to call.
+bool claim_early_world();
+
 // Collective, after MPI_Comm_create_from_group. Throws Error.
 void set_up_from_group(MPI_Comm comm, const char* tag);
 

@@ -60,6 +60,17 @@ Message with_ranks(Message message, const std::vector<int>& ranks) {
   return message;
 }
 
+RankLists rank_lists_from(const Message& message, size_t index) {
+  const std::vector<int> all = ranks_from(message, index + 1);
+  const auto middle = all.begin() + integer_at(message, index, 0, static_cast<int>(all.size()));
+  return {{all.begin(), middle}, {middle, all.end()}};
+}
+
+Message with_rank_lists(Message message, const RankLists& lists) {
+  message.push_back(std::to_string(lists.first.size()));
+  return with_ranks(with_ranks(std::move(message), lists.first), lists.second);
+}
+
 void Channel::post(const Message& message) {
   for (const std::string& word : message) {
     for (char c : word) {

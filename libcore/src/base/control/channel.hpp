@@ -1,23 +1,31 @@
 // The private protocol between pset-run and its clients: one message a line, of escaped words.
 //
 //   process    hello TOKEN INDEX        its rank at launch, or -1 if it was spawned
+//              at MEETING CALL          is in that nonblocking adapt call, and waits for `pass` or `meet`
+//              return                   pool: it has left, and is a spare again
 //              finalizing, ended        before and after MPI_Finalize
 //   rank 0     request KEY VALUE...     the info; `update` also withdraws an offer that is not yet taken
 //              times SECONDS COUNT      spent between adapt calls
 //              ask                      wants `offer` or `none` now
-//              take MEMBER...           pool: wake the spares for this communicator
-//              done SIZE FAILURE        the end of a change; the sender is rank 0 from now on
+//              take COUNT LEAVER... MEMBER...    pool: wake the spares for this communicator
+//              done SIZE FAILURE LEAVER...       the end of a change; the sender is rank 0 from now on
 //              close                    no more changes
 //   scheduler  welcome BACKEND RANKS STEPS JOB FOLDER PROGRAM WORD...    the words start a process
-//              offer UPDATES ADD FIRST_SPARE LEAVER..., none, invalid
-//              join POSITION MEMBER..., cancel, dismiss      to a spare; it is the POSITIONth to join
+//              offer UPDATES ADD COUNT JOINER... LEAVER..., none, invalid
+//              news EPOCH MEETING, pass, meet EPOCH CALL     to all ranks; EPOCH counts the `done`s
+//              join POSITION COUNT LEAVER... MEMBER...       to a spare; it is the POSITIONth to join
+//              cancel, dismiss                               likewise
 //              release                              pool: all may enter MPI_Finalize
 //   owner      status, resize JOB SIZE    answered by `job ...` lines, then `ok` or `refused WHY`
+//
+// COUNT is the length of the list after it. An offer's leavers are ranks of the job; all other lists have the
+// ranks at launch of a pool's processes.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/descriptor.hpp"
@@ -35,12 +43,17 @@ inline constexpr size_t longest_message_bytes = size_t{1} << 20;
 inline constexpr const char* socket_variable = "_COLLTOOL_PSET_SOCKET";
 inline constexpr const char* address_variable = "_COLLTOOL_PSET_ADDRESS";  // "HOST PORT"
 inline constexpr const char* token_variable = "_COLLTOOL_PSET_TOKEN";
+inline constexpr const char* spawned_variable = "_COLLTOOL_PSET_SPAWNED";
 
 // These throw Error if the word is missing or unfit.
 const std::string& word_at(const Message& message, size_t index);
 int integer_at(const Message& message, size_t index, int lowest, int highest);
 std::vector<int> ranks_from(const Message& message, size_t index);
 Message with_ranks(Message message, const std::vector<int>& ranks);
+// As COUNT FIRST... SECOND...
+using RankLists = std::pair<std::vector<int>, std::vector<int>>;
+RankLists rank_lists_from(const Message& message, size_t index);
+Message with_rank_lists(Message message, const RankLists& lists);
 
 // Messages over a connected stream socket.
 class Channel {
