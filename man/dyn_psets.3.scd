@@ -7,7 +7,7 @@ dyn_psets - MPI programs that grow and shrink while they run
 # SYNOPSIS
 
 ```
-#include <dyn_psets.h>      /* link with -lcolltool */
+#include <dyn_psets.h>      /* link with -lcolltool or -ldyn_psets */
 
 dyn_pset_state_t *dyn_pset_init(const char *initial_pset, void *user_pointer,
     MPI_Info info,
@@ -33,19 +33,33 @@ job changes its size within the adapt calls. Under any other launcher it runs
 at a fixed size.
 
 ```
-dyn_pset_state_t *state = dyn_pset_init("mpi://WORLD", &data, MPI_INFO_NULL,
-                                        move, move, move, move);
-if (state == NULL) return 0;
-if (!state->is_dynamic) set_up(&data);
-int terminate = 0, reconfigured = 0;
-while (!terminate && !is_solved(&data)) {
-  iterate(&data, state->mpicomm);
-  dyn_pset_adapt(state, &terminate, &reconfigured);
-}
-dyn_pset_finalize(&state, NULL);
+int terminate, reconfigured;
+do {
+  dyn_pset_state_t *state = dyn_pset_init("mpi://WORLD", &data, MPI_INFO_NULL,
+                                          move, move, move, move);
+  if (state == NULL) break;
+  if (!state->is_dynamic) set_up(&data);
+  for (terminate = 0; !terminate && !is_solved(&data);) {
+    iterate(&data, state->mpicomm);
+    dyn_pset_adapt(state, &terminate, &reconfigured);
+  }
+  dyn_pset_finalize(&state, NULL);
+} while (terminate);
 ```
 
 Use one thread at a time for these calls.
+
+## Returning to the pool
+
+The outer loop is optional. With it, a removed process calls *dyn_pset_init*
+again and so becomes a spare of the pool; a job can then grow and shrink without
+end on a fixed number of processes. The call comes back as for any process that
+joins, or with NULL when the job ends. The program's variables keep their
+values, so reset what _exp_recv_ expects to be empty. The info and
+*dyn_pset_config* start afresh.
+
+Under the spawn back end, and in a process that stayed to the end of the job, a
+second call gives NULL at once.
 
 ## The state
 
@@ -66,7 +80,8 @@ Read the fields again after each adapt call.
 *group_add*, *group_sub*
 	Those that the latest change added, as a subgroup of the new communicator,
 	and those that it removed, as one of the old. Each is MPI_GROUP_EMPTY at
-	first, and is set before its callbacks run. The library frees them.
+	first, and is set before its callbacks run, also in those that join. The
+	library frees them.
 
 ## Functions
 
@@ -76,8 +91,12 @@ Read the fields again after each adapt call.
 	_info_ starts MPI itself. Any _info_ is submitted at once. In a process
 	that joins, it returns after _exp_recv_. It returns NULL if that expansion
 	was cancelled, because the job ended first or a callback failed; the
-	process should then end, with MPI_Finalize if it started MPI itself. On any other failure it prints the cause and
-	exits with status 1. Under *pset-run* a process may call it only once.
+	process should then end, with MPI_Finalize if it started MPI itself. On any
+	other failure it prints the cause and exits with status 1. Under *pset-run*
+	a process has one state at a time.
+
+	MPI_Session_init may come first. In a spawned process that call then also
+	starts MPI_COMM_WORLD, without which MPICH would not connect it to the job.
 
 *dyn_pset_adapt*
 	Collective over *mpicomm*. Asks the scheduler, waits for its answer, and
@@ -87,9 +106,12 @@ Read the fields again after each adapt call.
 
 *dyn_pset_adapt_nb*
 	The same, but it does not wait for the scheduler: it carries out only a
-	change that has been granted already, and leaves a request pending. It is
-	still collective, and the change itself blocks. The sizes of *--resize*
-	are granted at once.
+	change that has been granted already, and leaves a request pending. All
+	ranks must make the same sequence of adapt calls, but none waits for
+	another here except to make a change or to report bad info. That is done in
+	the same call on all ranks: the first that none has passed once each has made
+	a call since the grant, usually the second after it. The sizes of *--resize*
+	are granted at once, so those calls are as *dyn_pset_adapt*.
 
 *dyn_pset_set_info*
 	Local. Replaces the info; MPI_INFO_NULL clears it. Rank 0's copy is
@@ -115,7 +137,9 @@ Read the fields again after each adapt call.
 
 *dyn_pset_finalize*
 	Cancels any pending request, frees the state, and ends MPI if
-	*dyn_pset_init* started it. _final_pset_, unless NULL, has room for
+	*dyn_pset_init* started it. A process that has been removed from a pool may
+	yet return, so there MPI ends when the process calls *exit*(3) or leaves
+	main; it must not use *\_exit*(2). _final_pset_, unless NULL, has room for
 	MPI_MAX_PSET_NAME_LEN characters and gets the name of the job's latest
 	set: the initial name, or dyn_psets://_JOB_/_CHANGES_. A removed process
 	gets the name of the set that its removal made.
@@ -167,8 +191,9 @@ others wait for it.
 
 # INFO KEYS
 
-Unknown keys are ignored, and an info may have 256. With none of the keys for
-models or counts, and no model from *pset-run*, the job keeps its size.
+An info may have 256 keys. An unknown one is ignored, with a warning in the log
+of *pset-run*. With none of the keys for models or counts, and no model from
+*pset-run*, the job keeps its size, and the log says so.
 
 *model*, *model_params*
 	The operation model, by default DefaultReplaceModel(), and triples for it.

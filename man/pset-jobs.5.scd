@@ -24,7 +24,8 @@ jobs:
     arrival: 60
 ```
 
-_share/colltool/jobs/mix.yaml_ is a mix that runs on any machine.
+In _share/colltool/jobs_, _mix.yaml_ has malleable jobs and _queue.yaml_ rigid
+ones for backfilling. Both run on any machine.
 
 # KEYS OF THE FILE
 
@@ -32,7 +33,10 @@ _share/colltool/jobs/mix.yaml_ is a mix that runs on any machine.
 	1, which is also the default.
 
 *slots*
-	1 to 4096. It may be left to *--slots*.
+	1 to 4096. It may be left to *--slots* or to the Slurm allocation.
+
+*policy*
+	The scheduling policy, by default gain; see *pset-run*(1).
 
 *jobs*
 	A list of 1 to 1024 jobs.
@@ -58,11 +62,16 @@ Only *command* is required.
 
 *spares*
 	Sleeping processes for the pool back end. The default is *max* - *ranks*.
-	Each joins only once, so give more to a job that will shrink and grow again.
+	Give more to a job that will shrink and grow again, unless its processes
+	return to the pool; see *dyn_psets*(3).
 
 *arrival*
 	Seconds after the start at which it begins to wait for slots. The default
 	is 0.
+
+*estimate*
+	The seconds that it is expected to run, from 0.001 to 10000000, for policies
+	such as backfill. It is no time limit.
 
 *priority*
 	A weight for its gains, from 0.001 to 1000. The default is 1.

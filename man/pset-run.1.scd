@@ -36,12 +36,13 @@ gets input.
 
 *--max* _N_
 	The largest size. The default is the largest size in *--resize*; or else
-	_N_ plus *--spares*; or else the number of processors here, or _N_ if that
-	is more.
+	_N_ plus *--spares*; or else the slots of the Slurm allocation or the
+	processors here, or _N_ if that is more.
 
 *--spares* _N_
 	Sleeping processes for the pool. The default is enough for every step of
-	*--resize*, and for growing once to *--max*.
+	*--resize*, and for growing once to *--max*. A program whose processes
+	return to the pool needs only its largest size less _N_.
 
 *--resize* _SIZE_,...
 	Grant these sizes at successive adapt calls, whatever the info says, and
@@ -62,18 +63,20 @@ gets input.
 	Run the jobs of a file; see *pset-jobs*(5).
 
 *--slots* _N_
-	The number of ranks that may work at once, in place of the file's.
+	The number of ranks that may work at once, in place of the file's. If
+	neither is given, it is that of the Slurm allocation, up to 4096.
 
-*--policy* *gain*|*first-fit*
-	*gain*, the default, gives the slots to the jobs so that the sum of their
-	gains is highest, and shrinks jobs to start a waiting one. *first-fit*
-	keeps every job at its first size. Both start jobs in the order of
-	arrival and pass over those that do not fit.
+*--estimate* _SECONDS_
+	The expected run time of each job that has no *estimate* in the file.
 
 *--check*
 	Check and list the jobs, and run nothing.
 
 ## Both
+
+*--policy* _NAME_
+	The scheduling policy, in place of the file's; see *POLICIES*. One that
+	keeps jobs rigid needs *--jobs*.
 
 *--backend* *auto*|*pool*|*spawn*
 	See *BACK ENDS*.
@@ -87,6 +90,10 @@ gets input.
 
 *--log* _FILE_
 	Append the decisions to _FILE_. Errors also go to standard error.
+
+*--svg* _FILE_
+	At the end, also after a fault or a signal, draw each job's ranks and its
+	waiting over time. In a browser, a bar shows its times under the pointer.
 
 *-q*, *--quiet*
 	Print only errors and warnings.
@@ -114,6 +121,42 @@ its *pset-run*, or _PID_/_NAME_.
 	adapt call, when other jobs have given up the slots. The size *auto* lets
 	its models decide again.
 
+# POLICIES
+
+A policy chooses which jobs start and which change their size. Policies are
+plugins: *colltool-plugins*(1) lists them, and *colltool-plugin*(3) says how to
+write one. These are bundled:
+
+*gain*
+	The default. Gives the slots to the jobs so that the sum of their gains is
+	highest, and shrinks jobs to start a waiting one. Jobs start in the order
+	of arrival, passing over those that do not fit.
+
+*first-fit*
+	The same order, but every job keeps its first size.
+
+*backfill*
+	EASY backfilling of rigid jobs. The first job that must wait gets the
+	earliest start that the estimates allow. A later one goes ahead only if it
+	should end by then, or if that job will not need its slots. A job with no
+	estimate counts as endless. One that outruns its estimate is not stopped.
+
+If a policy starts no job although all slots are free and none is yet to
+arrive, the run ends with status 1.
+
+# SLURM
+
+Within an allocation the hosts are those of SLURM_JOB_NODELIST. Their slots are
+SLURM_TASKS_PER_NODE or, where that does not cover all hosts, as within a job
+step, SLURM_JOB_CPUS_PER_NODE over SLURM_CPUS_PER_TASK. Hosts in
+*--launcher-args*, or in the launcher's variable for a host file, override the
+allocation.
+
+A launcher whose name starts with mpiexec or mpirun gets each job's hosts as an
+argument, those with the most free slots first. Any other, such as srun, places
+the ranks itself. A job keeps its hosts, so one that grows may come to share a
+host with another job while a second host has room.
+
 # BACK ENDS
 
 *auto* tries a real spawn with the program's MPI, and takes *spawn* if it
@@ -134,9 +177,11 @@ works. The first line of the log gives the choice.
 
 The pool has these limits:
 
-- A process joins only once. One that has been removed has left the program's
-  loop, and sleeps in MPI_Finalize until the job ends. So the spares bound the
-  _sum_ of all growth; after that, a grow is refused.
+- A removed process joins again only if the program returns it to the pool; see
+  *dyn_psets*(3). Otherwise it sleeps in MPI_Finalize until the job ends, and the
+  spares bound the _sum_ of all growth. For a step of *--resize*, or for
+  *mpi_num_procs_add* in a blocking call, the job waits for such a return until
+  10 seconds after the latest removal.
 - Cores are released, but processes and their memory are not.
 - MPI_COMM_WORLD includes the sleepers, so a collective on it after
   *dyn_pset_init* hangs. A receive with MPI_ANY_TAG on it may take the
@@ -196,6 +241,10 @@ pset-run -n 2 --resize 4,1,2 -- colltool-heat
 pset-run -n 1 --max 4 -- colltool-sleeper 1 60 &
 pset-run resize colltool-sleeper 4
 pset-run status
+
+pset-run -n 2 --spares 2 --resize 4,2,4,2 --svg run.svg -- colltool-heat
+
+sbatch -N 4 --wrap 'pset-run --jobs jobs.yaml --policy backfill'
 
 pset-run -n 4 --max 64 --model FittedPsetModel --launcher-args '-f hosts' -- ./solver
 ```

@@ -30,7 +30,8 @@ typedef int (*dyn_psets_shrink_send_func_t)(dyn_pset_state_t* state); /* on thos
 typedef int (*dyn_psets_shrink_recv_func_t)(dyn_pset_state_t* state); /* on those that stay */
 
 /* Collective. Starts MPI if the program has not. `initial_pset` is "mpi://WORLD"; `info` may be
- * MPI_INFO_NULL and any callback NULL. On NULL the process should end: its expansion was cancelled. */
+ * MPI_INFO_NULL and any callback NULL. On NULL the process should end: its expansion was cancelled, or the
+ * job is over. A removed process may call it again after dyn_pset_finalize, and so return to the pool. */
 COLLTOOL_API dyn_pset_state_t* dyn_pset_init(const char* initial_pset, void* user_pointer, MPI_Info info,
                                              dyn_psets_expand_send_func_t exp_send,
                                              dyn_psets_expand_recv_func_t exp_recv,
@@ -39,7 +40,8 @@ COLLTOOL_API dyn_pset_state_t* dyn_pset_init(const char* initial_pset, void* use
 
 /* Collective over mpicomm. Asks the scheduler, waits for its answer, and carries out any change. */
 COLLTOOL_API int dyn_pset_adapt(dyn_pset_state_t* state, int* terminate, int* reconfigured);
-/* The same, but it only carries out a change that has already been granted. */
+/* The same, but it only carries out a change that has already been granted, and until then waits for
+ * no other rank. */
 COLLTOOL_API int dyn_pset_adapt_nb(dyn_pset_state_t* state, int* terminate, int* reconfigured);
 
 /* Local. Replaces what the scheduler is told; only rank 0's copy counts. */
@@ -49,8 +51,8 @@ COLLTOOL_API int dyn_pset_config(dyn_pset_state_t* state, const char* config_par
 /* Appends a trace to the file (NULL: standard error). Levels: 0 none, 1 changes, 2 also their steps. */
 COLLTOOL_API void dyn_pset_set_output(char* filename, int verbosity_level);
 
-/* Frees the state, and ends MPI if dyn_pset_init started it. `final_pset` is NULL or has room for
- * MPI_MAX_PSET_NAME_LEN characters. */
+/* Frees the state, and ends MPI if dyn_pset_init started it: at once, or at its exit in a process that may
+ * return to the pool. `final_pset` is NULL or has room for MPI_MAX_PSET_NAME_LEN characters. */
 COLLTOOL_API int dyn_pset_finalize(dyn_pset_state_t** state, char* final_pset);
 
 /* This process's part of an array of `total` elements that is spread in blocks over the ranks. Within a

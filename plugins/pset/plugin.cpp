@@ -1,6 +1,7 @@
 #include <colltool/plugin.h>
 
 #include "models.hpp"
+#include "policies.hpp"
 
 namespace colltool::pset_models {
 namespace {
@@ -16,6 +17,8 @@ const colltool_pset_model default_replace = {
 const colltool_pset_model* const models[] = {
     &amdahl,          &inverse_amdahl,    &fitted,         &linear,           &constant, &null_model,
     &default_replace, &replace_generator, &grow_generator, &shrink_generator, nullptr};
+const colltool_policy* const policies[] = {&pset_policies::gain, &pset_policies::first_fit,
+                                           &pset_policies::backfill, nullptr};
 
 }  // namespace
 }  // namespace colltool::pset_models
@@ -25,6 +28,7 @@ const colltool_plugin* colltool_plugin_v1() {
                                          .abi = COLLTOOL_PLUGIN_ABI,
                                          .name = "pset",
                                          .version = "1",
-                                         .pset_models = colltool::pset_models::models};
+                                         .pset_models = colltool::pset_models::models,
+                                         .policies = colltool::pset_models::policies};
   return &plugin;
 }

@@ -1,6 +1,6 @@
 # Three jobs on four slots. They sleep instead of working, so that any machine can run them. Compare:
 #
-#   pset-run --jobs mix.yaml
+#   pset-run --jobs mix.yaml --svg run.svg
 #   pset-run --jobs mix.yaml --policy first-fit
 #
 # Each asks for half the slots, which is all that it ever gets as a rigid job. See pset-jobs(5).
@@ -11,7 +11,6 @@ jobs:
     command: [colltool-sleeper, 0.2, 36]
     ranks: 2
     max: 4
-    spares: 5  # a process of the pool joins only once, and this job grows twice
     model: AmdahlPsetModel(t_s=0.2, t_p=36)
 
   - name: poorly-scaling

@@ -2,6 +2,7 @@
  * through all changes, and aborts if an element is lost. Its options are words of the form NAME=VALUE. */
 #include <dirent.h>
 #include <dyn_psets.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -63,6 +64,14 @@ static int move(dyn_pset_state_t* state, const char* name) {
   MPI_Group_rank(name[0] == 'e' ? state->group_add : state->group_sub, &is_in_change);
   say("%s %d/%d +%d -%d%s", name, state->mpirank, state->mpisize, size_of(state->group_add),
       size_of(state->group_sub), is_in_change != MPI_UNDEFINED ? " me" : "");
+  if (option("sub") && size_of(state->group_sub) == 1) {
+    MPI_Group world;
+    int first = 0, rank = 0;
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group_translate_ranks(state->group_sub, 1, &first, world, &rank);
+    MPI_Group_free(&world);
+    say("removed %d", rank);
+  }
   if (option("fail") && option("fail")[0] == name[0]) return is("fail", name);
   if (is("skip", name)) return 0;
   MPI_Count count = 0;
@@ -93,17 +102,46 @@ static void check_data(const dyn_pset_state_t* state) {
   if (right != total) MPI_Abort(state->mpicomm, 99);
 }
 
+static int descriptors(void) {
+  int count = 0;
+  DIR* folder = opendir("/proc/self/fd");
+  while (readdir(folder) != NULL) ++count;
+  closedir(folder);
+  return count;
+}
+
 /* MPICH has about 2000 communicators for each process, so the number left shows a leak. */
 static void say_resources(void) {
   static MPI_Comm spare[4096];
-  int descriptors = 0, left = 0;
-  DIR* folder = opendir("/proc/self/fd");
-  while (readdir(folder) != NULL) ++descriptors;
-  closedir(folder);
+  int left = 0;
   MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
   while (left < 4096 && PMPI_Comm_dup(MPI_COMM_SELF, &spare[left]) == MPI_SUCCESS) ++left;
-  say("resources %d %d", descriptors, left);
+  say("resources %d %d", descriptors(), left);
   while (left > 0) PMPI_Comm_free(&spare[--left]);
+}
+
+/* Bytes of heap in use, resident kB, descriptors and mappings. */
+static void say_memory(void) {
+  const struct mallinfo2 heap = mallinfo2();
+  long pages = 0, mappings = 0;
+  FILE* file = fopen("/proc/self/statm", "r");
+  if (fscanf(file, "%*d %ld", &pages) != 1) abort();
+  fclose(file);
+  file = fopen("/proc/self/maps", "r");
+  for (int letter; (letter = fgetc(file)) != EOF;) mappings += letter == '\n';
+  fclose(file);
+  say("memory %zu %ld %d %ld", heap.uordblks + heap.hblkhd, pages * (getpagesize() / 1024), descriptors(),
+      mappings);
+}
+
+/* The rank `late` makes its first adapt call only when all others have made `lead`. */
+static void be_late(const dyn_pset_state_t* state) {
+  if (!option("late") || state->is_dynamic) return;
+  const int late = atoi(option("late"));
+  if (state->mpirank != late && calls_done == atoi(option("lead")))
+    MPI_Send(NULL, 0, MPI_INT, late, 0, state->mpicomm);
+  for (int others = 1; state->mpirank == late && calls_done == 0 && others < state->mpisize; ++others)
+    MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, state->mpicomm, MPI_STATUS_IGNORE);
 }
 
 static void misbehave(const dyn_pset_state_t* state) {
@@ -127,9 +165,12 @@ static int goes_on(const dyn_pset_state_t* state) {
   return is_missing;
 }
 
-static void run(dyn_pset_state_t* state) {
+/* Gives 1 if this process was removed. */
+static int run(dyn_pset_state_t* state) {
   int terminate = 0, reconfigured = 0;
-  for (check_data(state); goes_on(state); check_data(state)) {
+  for (check_data(state); goes_on(state); option("late") && !reconfigured ? (void)0 : check_data(state)) {
+    be_late(state);
+    if (option("memory") && calls_done % atoi(option("memory")) == 1) say_memory();
     if (option("resources") && calls_done == atoi(option("resources")) && state->mpirank == 0)
       say_resources();
     ++calls_done;
@@ -140,7 +181,7 @@ static void run(dyn_pset_state_t* state) {
     if (reconfigured)
       say("call %d: %d/%d%s", calls_done, state->mpirank, state->mpisize, terminate ? " terminate" : "");
     if (reconfigured && option("keep") && MPI_Comm_free(&old) == MPI_SUCCESS) say("freed");
-    if (terminate) return;
+    if (terminate) return 1;
   }
   if (option("resources") && state->mpirank == 0) say_resources();
   if (option("handler")) {
@@ -154,10 +195,47 @@ static void run(dyn_pset_state_t* state) {
     say("choice %s", component);
   }
   misbehave(state);
+  return 0;
+}
+
+/* From dyn_pset_init to dyn_pset_finalize. Gives 1 if the process should return to the pool. */
+static int live(MPI_Info info, char* name) {
+  dyn_pset_state_t* state =
+      dyn_pset_init("mpi://WORLD", &calls_done, info, exp_send, exp_recv, shr_send, shr_recv);
+  if (state == NULL) {
+    say("cancelled");
+    return 0;
+  }
+  say("%s %d/%d", state->is_dynamic ? "joined" : "started", state->mpirank, state->mpisize);
+  bool collects = !option("keep"), updates = option("col_update");
+  dyn_pset_config(state, "garbage_collection", &collects);
+  dyn_pset_config(state, "col_update", &updates);
+  if (info_of("info:") != MPI_INFO_NULL) dyn_pset_set_info(state, info_of("info:"));
+  if (option("handler")) MPI_Comm_set_errhandler(state->mpicomm, MPI_ERRORS_RETURN);
+  if (option("misuse")) {
+    say("misuse %d %d %d", dyn_pset_config(state, "garbage", &updates) == MPI_ERR_ARG,
+        dyn_pset_redistribute(state, NULL, NULL, 1, MPI_INT) == MPI_ERR_ARG,
+        dyn_pset_adapt(NULL, NULL, NULL) == MPI_ERR_ARG);
+  }
+  if (option("read") && state->mpirank == 0 && fgets(name, MPI_MAX_PSET_NAME_LEN, stdin))
+    say("read %s", strtok(name, "\n"));
+  const int is_removed = run(state);
+  dyn_pset_finalize(&state, name);
+  free(data);
+  data = NULL;
+  if (is_removed && option("dawdle")) usleep(1000 * atoi(option("dawdle")));
+  return is("again", "always") || (is_removed && option("again"));
 }
 
 int main(int argc, char** argv) {
   words = argv + 1;
+#if MPI_VERSION >= 4
+  MPI_Session session = MPI_SESSION_NULL;
+  if (option("session")) MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+#endif
+  int is_started = 0;
+  MPI_Initialized(&is_started);
+  if (option("started")) say("MPI is %s", is_started ? "started" : "not started");
   const int owns_mpi = option("own") != NULL;
   if (owns_mpi) MPI_Init(&argc, &argv);
   if (option("farewell")) atexit(say_farewell);
@@ -167,32 +245,15 @@ int main(int argc, char** argv) {
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
   }
   if (option("trace")) dyn_pset_set_output((char*)option("trace"), 2);
-  dyn_pset_state_t* state =
-      dyn_pset_init("mpi://WORLD", &calls_done, owns_mpi ? info_of("init:") : MPI_INFO_NULL, exp_send,
-                    exp_recv, shr_send, shr_recv);
   char name[MPI_MAX_PSET_NAME_LEN] = "";
-  if (state == NULL) {
-    say("cancelled");
-  } else {
-    say("%s %d/%d", state->is_dynamic ? "joined" : "started", state->mpirank, state->mpisize);
-    bool collects = !option("keep"), updates = option("col_update");
-    dyn_pset_config(state, "garbage_collection", &collects);
-    dyn_pset_config(state, "col_update", &updates);
-    if (info_of("info:") != MPI_INFO_NULL) dyn_pset_set_info(state, info_of("info:"));
-    if (option("handler")) MPI_Comm_set_errhandler(state->mpicomm, MPI_ERRORS_RETURN);
-    if (option("misuse")) {
-      say("misuse %d %d %d", dyn_pset_config(state, "garbage", &updates) == MPI_ERR_ARG,
-          dyn_pset_redistribute(state, NULL, NULL, 1, MPI_INT) == MPI_ERR_ARG,
-          dyn_pset_adapt(NULL, NULL, NULL) == MPI_ERR_ARG);
-    }
-    if (option("read") && state->mpirank == 0 && fgets(name, sizeof name, stdin))
-      say("read %s", strtok(name, "\n"));
-    run(state);
-    dyn_pset_finalize(&state, name);
-  }
+  const MPI_Info info = owns_mpi ? info_of("init:") : MPI_INFO_NULL;
+  while (live(info, name)) continue;
   int has_ended = 0;
   MPI_Finalized(&has_ended);
   if (owns_mpi) MPI_Finalize();
+#if MPI_VERSION >= 4
+  if (option("session")) MPI_Session_finalize(&session);
+#endif
   if (option("linger")) sleep(atoi(option("linger")));
   say("end %s%s", name, has_ended ? " finalized" : "");
   return option("status") ? atoi(option("status")) : 0;

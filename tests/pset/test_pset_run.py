@@ -9,6 +9,7 @@ import socket
 from pathlib import Path
 
 import harness
+import toolchain
 from pset_case import PROBE, PSET_RUN, Case, events, is_alive, lives
 
 
@@ -54,6 +55,13 @@ class Wrapping(Case):
 
     def test_examples_are_found_by_name(self):
         self.assertIn("checksum", self.pset_run(*self.options, "-n", 1, "--max", 1, "colltool-heat", 4, 1).stdout)
+
+    @toolchain.needs_plain_build
+    def test_a_makefile_may_link_dyn_psets(self):
+        library = harness.BUILD / "lib"
+        options = [f"-I{harness.SOURCE}/libcore/include", f"-L{library}", f"-Wl,-rpath,{library}", "-ldyn_psets"]
+        self.expect([toolchain.MPICC, harness.SOURCE / "apps/examples/heat/heat.c", *options, "-o", self.folder / "heat"])
+        self.check_heat(1, [2], self.folder / "heat")
 
     def test_back_end_comes_from_a_cached_trial(self):
         result = self.colltool("pset-run", "-n", 1, "--resize", 2, "--", PROBE, "calls=1", env=self.env)
@@ -124,6 +132,9 @@ class Wrapping(Case):
             (["-n", 1, "--resize", "2:0", PROBE], 2, "at least one rank must stay"),
             (["-n", 1, "--model", "AmdalPsetModel", PROBE], 1, "did you mean 'AmdahlPsetModel'"),
             (["-n", 1, self.folder / "none"], 1, "no such file"),
+            (["-n", 1, "--policy", "backfil", PROBE], 2, "did you mean 'backfill'"),
+            (["-n", 1, "--policy", "first-fit", PROBE], 2, "go with --jobs"),
+            (["-n", 1, "--svg", self.folder / "none/run.svg", PROBE], 1, "none/run.svg"),
             (["resize", "nobody", 2], 1, "there is no job 'nobody'"),
         ):
             with self.subTest(words):

@@ -1,7 +1,8 @@
 """The Dyn_PSets interface, on the pool."""
 
 import harness
-from pset_case import HEAT, PROBE, Case, events, heat_checksum, lives
+import toolchain
+from pset_case import HEAT, PROBE, PSET_RUN, Case, events, heat_checksum, lives
 
 
 @harness.needs_default_mpi
@@ -24,12 +25,22 @@ class Changes(Case):
         self.assertCountEqual(
             lives(result.stdout).values(),
             [
-                ["started 0/2", "shr_send 0/2 +0 -1 me", "call 2: -1/0 terminate", end],
+                ["started 0/2", "shr_send 0/2 +0 -1 me", "call 2: -1/0 terminate", "end dyn_psets://j/1"],
                 ["started 1/2", "shr_recv 1/2 +0 -1", "exp_send 0/2 +1 -1", "call 2: 0/2", end],
-                ["exp_recv 1/2 +1 -0 me", "joined 1/2", end],
+                ["exp_recv 1/2 +1 -1 me", "joined 1/2", end],
             ],
         )
         self.assertIn("2 -> 2 (+1 -1): step 2 of --resize", result.stderr)
+
+    def test_a_joiner_knows_whom_it_replaces(self):
+        output = self.probe("-n 2 --resize 2:1", "calls=1", "sub=1").stdout
+        self.assertIn(["exp_recv 1/2 +1 -1 me", "removed 1"], [life[:2] for life in lives(output).values()])
+
+    def test_a_spawned_joiner_knows_whom_it_replaces(self):
+        result = self.pset_run("-n", 2, "--resize", "2:0,2:1", "--", PROBE, "calls=2", "again=1")
+        if "back end spawn" not in result.stderr:
+            self.skipTest("this MPI cannot spawn")
+        self.assertEqual(events(result.stdout, ("exp_recv", "cancelled")), ["cancelled"] * 2 + ["exp_recv 1/2 +1 -1 me"] * 2)
 
     def test_thirty_resizes_leak_nothing(self):
         self.check_no_leak(30)
@@ -72,6 +83,91 @@ class Changes(Case):
         self.check_served()
 
 
+class Returning(Case):
+    def check_breathing(self, small, cycles, samples):
+        """Gives each process's figures, from the first sample, which is in the first cycle."""
+        sizes = ",".join([f"{2 * small},{small}"] * cycles)
+        words = (f"calls={2 * cycles}", "again=1", f"memory={2 * (cycles - 1) // samples}")
+        output = self.probe(f"-q -n {small} --spares {small} --resize {sizes}", *words, timeout=550).stdout
+        self.assertEqual(len(lives(output)), 2 * small)
+        self.assertEqual((len(events(output, "joined")), len(events(output, "cancelled"))), (small * cycles, small))
+        for life in lives(output).values():
+            _, settled, *_, last = [[int(word) for word in line.split()[1:]] for line in life if line.startswith("memory")]
+            heap_bytes, resident_kb, descriptors, mappings = (after - before for before, after in zip(settled, last))
+            self.assertLess(heap_bytes, 32768, life[-9:])
+            self.assertLess(resident_kb, 2048, life[-9:])
+            self.assertEqual((descriptors, mappings), (0, 0))
+
+    def test_a_pool_of_four_breathes(self):
+        self.check_breathing(2, 7, 2)
+
+    @harness.slow
+    def test_a_pool_of_four_breathes_a_thousand_times_with_flat_memory(self):
+        self.check_breathing(2, 1000, 9)
+
+    def test_two_processes_replace_each_other_and_the_job_waits_for_their_return(self):
+        words = ("calls=4", "again=1", "own=1", "dawdle=100", "col_update=1", "info:priority=2")
+        result = self.probe("-n 1 --spares 1 --resize 2,1:0,2,1:0", *words)
+        changes = [[line for line in life if line.startswith(("call", "joined", "cancelled"))] for life in lives(result.stdout).values()]
+        self.assertCountEqual(
+            changes,
+            [
+                ["call 1: 0/2", "call 2: -1/0 terminate", "joined 1/2", "call 4: 0/1"],
+                ["joined 1/2", "call 2: 0/1", "call 3: 0/2", "call 4: -1/0 terminate", "cancelled"],
+            ],
+        )
+
+    def test_a_process_that_does_not_return_is_not_waited_for(self):
+        result = self.probe("-n 1 --spares 1 --resize 2,1,2", "calls=3")
+        self.assertIn("1 -> 2 refused: too few spares: 1 needed, 0 left", result.stderr)
+
+    def test_after_the_end_of_the_job_every_process_gets_null(self):
+        output = self.probe("-n 2 --resize 1", "calls=1", "again=always").stdout
+        self.assertEqual([life[-2:] for life in lives(output).values()], [["cancelled", "end dyn_psets://pset_probe/1 finalized"]] * 2)
+
+    @harness.needs_default_mpi
+    def test_the_heat_example_returns(self):
+        self.options += ("--spares", 1)
+        self.check_heat(1, [2, "1:0", 2, 1, 2])
+
+
+class LateRanks(Case):
+    """The late rank makes no call until the other has made 50, so a call that waits for it never ends."""
+
+    def test_adapt_nb_waits_for_no_rank_and_all_change_in_one_call(self):
+        for late in (0, 1):
+            with self.subTest(late):
+                words = ("own=1", "nb=1", "calls=60", f"late={late}", "lead=50", "init:mpi_num_procs_sub=1")
+                stayer, leaver = self.changes(self.probe("-n 2 --max 2", *words, timeout=60).stdout)
+                self.assertEqual(stayer.replace("0/1", "-1/0 terminate"), leaver)
+                self.assertGreater(int(stayer.split()[1][:-1]), 50)
+
+    def changes(self, output):
+        return sorted(events(output, "call"), key=len)
+
+    def test_bad_info_reaches_every_rank(self):
+        words = ("own=1", "nb=1", "calls=60", "late=1", "lead=50", "init:priority=high")
+        self.assertEqual(events(self.probe("-n 2 --max 2", *words, timeout=60).stdout, "error"), ["error info on 0", "error info on 1"])
+
+
+class Sessions(Case):
+    def setUp(self):
+        super().setUp()
+        if not toolchain.mpi_has("MPI_Session_init") or harness.IS_INTEL_MPI:
+            self.skipTest("needs an MPI with Sessions that start no world")
+
+    def test_a_session_may_come_first_also_in_a_spare_that_is_never_needed(self):
+        output = self.probe("-n 1 --spares 2 --resize 2,1", "session=1", "calls=2").stdout
+        self.assertEqual([event.split()[0] for event in events(output, ("joined", "end"))], ["end", "end", "joined"])
+
+    def test_a_spawned_process_starts_the_world_before_its_session(self):
+        """The process is only told that it was spawned, so dyn_pset_init then misses its parent."""
+        words = ("-n", 1, "--max", 1, "--", "env", "_COLLTOOL_PSET_SPAWNED=1", PROBE, "session=1", "started=1", "own=1")
+        result = harness.run([PSET_RUN, *self.options, "--launcher", harness.MPIEXEC, *words], env=self.env)
+        self.assertIn("call MPI_Init before MPI_Session_init", result.stderr)
+        self.assertEqual(events(result.stdout, "MPI is"), ["MPI is started"])
+
+
 class Faults(Case):
     def test_refused_grow_leaves_the_job_running(self):
         result = self.probe("-n 1 --spares 0 --resize 2", "calls=2")
@@ -108,6 +204,11 @@ class Faults(Case):
         result = self.probe("-n 2 --max 2 -q", "calls=2", "info:mpi_num_procs_sub=two")
         self.assertEqual(events(result.stdout, "error"), ["error info on 0", "error info on 1"])
         self.assertRegex(result.stderr, r"^pset-run: .* error: info key 'mpi_num_procs_sub': 'two' is no whole .*\n$")
+
+    def test_a_job_that_asks_for_nothing_is_told_why_it_stays(self):
+        log = self.probe("-n 1 --max 2", "calls=3", "info:mpi_num_proc_add=1").stderr
+        self.assertEqual(log.count("warning: info key 'mpi_num_proc_add' is unknown, and ignored; did you mean 'mpi_num_procs_add'?"), 1)
+        self.assertEqual(log.count("stays at 1: it may grow to 2, but has no model"), 1)
 
     def test_misuse_is_reported(self):
         result = self.expect([PROBE, "misuse=1"])

@@ -65,5 +65,11 @@ class Spawn(Case):
         output = self.pset_run(*self.options, "-n", 1, "--resize", 2, "--", *words).stdout
         self.assertEqual(events(output, ("cancelled", "error")), ["cancelled", "error other on 0"])
 
+    def test_a_session_may_come_first(self):
+        probe = self.build("tests/pset/probe.c")
+        for owner in ((), ("own=1",)):
+            output = self.pset_run("-n", 1, "--resize", "2,2:0", "--", probe, "calls=2", "session=1", *owner).stdout
+            self.assertEqual(events(output, "exp_recv"), ["exp_recv 1/2 +1 -0 me", "exp_recv 1/2 +1 -1 me"])
+
     def test_a_hundred_resizes_leak_nothing(self):
         self.check_no_leak(100, self.build("tests/pset/probe.c"))

@@ -1,5 +1,7 @@
 colltool_unit_test(scheduler colltool_scheduler)
 add_dependencies(scheduler_test colltool_plugin_pset)
+target_sources(scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/plugins/pset/allocation.cpp)
+target_include_directories(scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/plugins/pset)
 # Built in, this keeps the fuzz target compiling and runs it on mutated samples.
 target_sources(scheduler_test PRIVATE expression_fuzz.cpp)
 

@@ -34,6 +34,8 @@ TEST_CASE("a bad job file names the line") {
       {head + "  rank: 2", "f:4:3: a job has no key 'rank'; did you mean 'ranks'?"},
       {head + "  ranks: 5", "f:4:10: 'ranks' is more than the 4 slots"},
       {head + "  ranks: 1.5", "f:4:10: 'ranks' must be a whole number"},
+      {head + "  estimate: 10:00", "f:4:13: 'estimate' must be a number of seconds from 0.001"},
+      {"policy: easy\n" + head, "f:1:9: 'policy': no plugin offers a policy named 'easy'; there are gain"},
       {head + "  ranks:", "f:4:3: 'ranks' has no value"},
       {head + "  command: b", "f:4:3: 'command' is given twice"},
       {head + "  model: Amdahl(", "f:4:10: 'model': expected"},
@@ -49,9 +51,19 @@ TEST_CASE("a bad job file names the line") {
 }
 
 TEST_CASE("a job spans hosts only if another is named") {
-  CHECK(spans_nodes({"mpiexec", "-hosts", "localhost:2,node7.invalid:2"}));
-  CHECK(spans_nodes({"srun", "--nodelist=node7.invalid"}));
-  CHECK_FALSE(spans_nodes({"mpiexec", "-n", "2", "-hosts", "localhost,127.0.0.1:4," + own_host_name()}));
+  CHECK(spans_nodes({"mpiexec", "-hosts", "localhost:2,node7.invalid:2"}, {}));
+  CHECK(spans_nodes({"srun", "--nodelist=node7.invalid"}, {}));
+  CHECK_FALSE(spans_nodes({"mpiexec", "-n", "2", "-hosts", "localhost,127.0.0.1:4," + own_host_name()},
+                          {{"node7.invalid", 1}}));
+  CHECK(spans_nodes({"mpiexec"}, {{own_host_name(), 1}, {"node7.invalid", 1}}));
+  CHECK_FALSE(spans_nodes({"mpiexec"}, {{own_host_name(), 4}}));
+}
+
+TEST_CASE("a job starts in the slots that others leave free") {
+  const Hosts all = {{"a", 4}, {"b", 4}, {"c", 4}}, of_one = {{"a", 4}, {"b", 4}}, of_another = {{"c", 4}};
+  CHECK(place_job(all, {}, 2, 5) == of_one);
+  CHECK(place_job(all, {{&of_one, 5}}, 2, 12) == Hosts{{"c", 4}, {"b", 4}, {"a", 4}});
+  CHECK(place_job(all, {{&of_one, 5}, {&of_another, 2}}, 5, 5) == Hosts{{"b", 3}, {"c", 4}});
 }
 
 TEST_CASE("any words cross a channel") {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <random>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "failure.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size);
@@ -91,6 +93,22 @@ TEST_CASE("each way of asking is read") {
   const auto options = request_of({{"mpi_num_procs_pref", "3"}}).options({6, 8, {}});
   CHECK(std::ranges::max(options, {}, &Option::worth).change.remove == 3);
   CHECK(parse_triples("a:False:bool").items.at(0).number == 0);
+}
+
+TEST_CASE("only keys that nothing reads get a warning") {
+  const std::string page = read_file(COLLTOOL_SOURCE_DIR "/man/dyn_psets.3.scd", 1 << 20);
+  const size_t start = page.find("# INFO KEYS");
+  Info documented;
+  for (const std::string& line : split(page.substr(start, page.find("## Expressions") - start), '\n')) {
+    if (!line.starts_with('*') || line.ends_with('.')) continue;
+    const std::vector<std::string> pieces = split(line, '*');
+    for (size_t at = 1; at < pieces.size(); at += 2) documented[pieces[at]];
+  }
+  CHECK(documented.size() == 16);
+  CHECK(unknown_key_warnings(documented).empty());
+  CHECK(unknown_key_warnings({{"Model", ""}, {"colour", ""}}) ==
+        std::vector<std::string>{"info key 'Model' is unknown, and ignored; did you mean 'model'?",
+                                 "info key 'colour' is unknown, and ignored; see dyn_psets(3) for the keys"});
 }
 
 TEST_CASE("bad values name the key and the fault") {

@@ -3,18 +3,24 @@
 #include <algorithm>
 #include <random>
 
+#include "allocation.hpp"
 #include "failure.hpp"
-#include "scheduler/allocation.hpp"
+#include "scheduler/meeting.hpp"
+#include "scheduler/pool.hpp"
 
 namespace colltool::scheduler {
 namespace {
 
 // Jobs that do at once whatever they are offered.
 struct Cluster : Effects {
-  Cluster(const std::vector<JobSpec>& jobs, int slot_count, Policy policy = Policy::gain)
+  Cluster(const std::vector<JobSpec>& jobs, int slot_count, const std::string& policy = "gain")
+      : Cluster(jobs, slot_count, find_policy(registry::process_registry(), policy)) {}
+  Cluster(const std::vector<JobSpec>& jobs, int slot_count, const Policy& policy)
       : scheduler(registry::process_registry(), jobs, slot_count, policy, *this), slots(slot_count) {}
 
+  double seconds() const override { return now; }
   void start(int) override {}
+  void moved(int) override {}
   void offer(int, const Offer&) override {}
   void log(int job, const std::string& decision) override {
     lines += std::to_string(job) + ": " + decision + "\n";
@@ -33,6 +39,7 @@ struct Cluster : Effects {
     REQUIRE(held <= slots);
     if (!has_offer) return;
     if (job.offer->add != 0) scheduler.taken(index);
+    if (job.spec.backend == Backend::pool) scheduler.counted_spares(index, job.spares - job.offer->add, 0);
     scheduler.finished_change(index, job.target(), "");
   }
 
@@ -49,6 +56,7 @@ struct Cluster : Effects {
 
   Scheduler scheduler;
   int slots;
+  double now = 0;
   std::string lines;
 };
 
@@ -78,13 +86,120 @@ TEST_CASE("a doubling takes slots from several jobs") {
 }
 
 TEST_CASE("first fit skips what does not fit, and never resizes") {
-  Cluster cluster({malleable(3, "LinearPSetModel"), malleable(3, ""), malleable(1, "")}, 5,
-                  Policy::first_fit);
+  Cluster cluster({malleable(3, "LinearPSetModel"), malleable(3, ""), malleable(1, "")}, 5, "first-fit");
   for (int job : {0, 1, 2}) cluster.scheduler.arrived(job);
   CHECK(cluster.settle() == Sizes{3, 0, 1});
   check_fails("first-fit", [&] { cluster.scheduler.commanded(0, Step{1}); });
   cluster.scheduler.ended(0);
   CHECK(cluster.settle() == Sizes{0, 3, 1});
+}
+
+JobSpec rigid(const char* name, int ranks, double estimate) {
+  return {.name = name, .ranks = ranks, .min_ranks = ranks, .max_ranks = ranks, .estimate_seconds = estimate};
+}
+
+TEST_CASE("backfilling fills the gap before the first waiting job, and the slots that it leaves") {
+  Cluster cluster({rigid("a", 4, 100), rigid("wide", 7, 50), rigid("long", 2, 500), rigid("thin", 1, 0),
+                   rigid("thin too", 1, 0), rigid("short", 1, 100), rigid("late", 1, 60)},
+                  8, "backfill");
+  for (int job = 0; job < 6; ++job) cluster.scheduler.arrived(job);
+  CHECK(cluster.settle() == Sizes{4, 0, 0, 1, 0, 1, 0});
+  CHECK(cluster.has_logged("2: waits: it would delay wide"));
+  CHECK(cluster.has_logged("4: waits: it has no estimate, and so might delay wide"));
+  cluster.now = 41;
+  cluster.scheduler.arrived(6);
+  CHECK(cluster.settle()[6] == 0);
+  cluster.now = 100;
+  for (int job : {0, 5}) cluster.scheduler.ended(job);
+  CHECK(cluster.settle() == Sizes{0, 7, 0, 1, 0, 0, 0});
+}
+
+TEST_CASE("with true estimates, backfilling never delays the first waiting job") {
+  std::mt19937 random(3);
+  int backfilled = 0;
+  for (int round = 0; round < 100; ++round) {
+    std::vector<JobSpec> specs;
+    while (specs.size() < 8)
+      specs.push_back(rigid("", 1 + static_cast<int>(random() % 6), static_cast<double>(1 + random() % 9)));
+    const auto starts = [&](int arriving) {
+      Cluster cluster(specs, 6, "backfill");
+      for (int job = 0; job < arriving; ++job) cluster.scheduler.arrived(job);
+      const std::vector<Job>& jobs = cluster.scheduler.jobs();
+      for (int second = 0; second < 80; cluster.now = ++second) {
+        for (int job = 0; job < arriving; ++job) {
+          if (jobs[job].ranks != 0 && jobs[job].start_seconds + specs[job].estimate_seconds <= second)
+            cluster.scheduler.ended(job);
+        }
+        cluster.scheduler.decide();
+      }
+      std::vector<double> seconds(arriving);
+      for (int job = 0; job < arriving; ++job) seconds[job] = jobs[job].start_seconds;
+      return seconds;
+    };
+    const std::vector<double> all = starts(8);
+    const auto first = std::ranges::find_if(all, [](double start) { return start > 0; });
+    REQUIRE(*first == starts(static_cast<int>(first - all.begin()) + 1).back());
+    backfilled += static_cast<int>(std::count(first, all.end(), 0.0));
+  }
+  CHECK(backfilled > 20);
+}
+
+TEST_CASE("a policy cannot give away more slots than there are, or start a job twice") {
+  const Policy greedy{{.size = sizeof(colltool_policy),
+                       .name = "greedy",
+                       .resizes = 1,
+                       .decide = [](colltool_policy_round* round) {
+                         for (size_t at = 0; at < 2 * round->waiting_count; ++at)
+                           round->start(round, round->waiting[at / 2], nullptr);
+                         for (size_t at = 0; at < round->running_count; ++at) {
+                           for (size_t change = 20; change-- > 0;) {
+                             const colltool_policy_job* job = round->running[at];
+                             if (change >= job->change_count || job->changes[change].gain > 0)
+                               round->resize(round, job, change, nullptr);
+                           }
+                         }
+                       }}};
+  Cluster cluster({malleable(2, "LinearPSetModel"), malleable(2, ""), malleable(4, "")}, 7, greedy);
+  for (int job : {0, 1, 2}) cluster.scheduler.arrived(job);
+  CHECK(cluster.settle() == Sizes{5, 2, 0});
+}
+
+TEST_CASE("a command waits for processes that may return, and lapses if they do not") {
+  Cluster cluster({{.ranks = 1, .max_ranks = 4}}, 4);
+  cluster.scheduler.arrived(0);
+  cluster.settle();
+  cluster.scheduler.counted_spares(0, 0, 2);
+  check_fails("too few spares", [&] { cluster.scheduler.commanded(0, Step{4}); });
+  cluster.scheduler.commanded(0, Step{2});
+  CHECK(cluster.settle() == Sizes{1});
+  CHECK(cluster.has_logged("1 -> 2 waits: processes that have left"));
+  cluster.scheduler.counted_spares(0, 1, 1);
+  CHECK(cluster.settle() == Sizes{2});
+  cluster.scheduler.counted_spares(0, 0, 1);
+  cluster.scheduler.commanded(0, Step{3});
+  cluster.scheduler.counted_spares(0, 0, 0);
+  CHECK(cluster.settle() == Sizes{2});
+  CHECK(cluster.has_logged("2 -> 3 refused: too few spares"));
+}
+
+TEST_CASE("a process may return before the job reports that it has left") {
+  Pool pool(3, 4);
+  pool.come_back(1);
+  for (int process : {1, 2}) pool.leave(process);
+  CHECK(pool.ready() == 2);
+  CHECK(pool.away() == 1);
+  CHECK(pool.next_joiners(2) == Sizes{1, 3});
+  check_fails("only a process that has left", [&] { pool.come_back(3); });
+}
+
+TEST_CASE("ranks meet in the first call that none has passed") {
+  const int ranks[2] = {};
+  Meeting meeting(2);
+  CHECK_FALSE(meeting.hear(&ranks[0], 7));
+  CHECK_FALSE(meeting.hear(&ranks[0], 8));
+  CHECK(Meeting(meeting).hear(&ranks[1], 2) == 9);
+  CHECK(Meeting(meeting).hear(&ranks[1], 8) == 9);
+  CHECK(meeting.hear(&ranks[1], 30) == 30);
 }
 
 TEST_CASE("a command holds the size until the job is given back") {
@@ -142,6 +257,7 @@ TEST_CASE("a failed change is not tried again") {
 }
 
 TEST_CASE("the allocation is as good as any") {
+  using pset_policies::Bid;
   std::mt19937 random(2);
   for (int round = 0; round < 300; ++round) {
     std::vector<std::vector<Bid>> bids(3, {{2, {}}});

@@ -95,28 +95,37 @@ static int argument(int argc, char** argv, int index, int usual) {
   exit(2);
 }
 
-int main(int argc, char** argv) {
-  struct plate plate = {.width = argument(argc, argv, 1, 256)};
-  const int sweeps = argument(argc, argv, 2, 200), between_adapts = argument(argc, argv, 3, 20);
-
-  dyn_pset_state_t* state =
-      dyn_pset_init("mpi://WORLD", &plate, MPI_INFO_NULL, move_rows, move_rows, move_rows, move_rows);
-  if (state == NULL) return 0;
-  if (!state->is_dynamic) take_block(state, &plate);
-
+/* Gives true if this process was removed before the end. */
+static bool solve(dyn_pset_state_t* state, struct plate* plate, int sweeps, int between_adapts) {
+  if (!state->is_dynamic) take_block(state, plate);
   int terminate = 0, reconfigured = 0;
-  while (!terminate && plate.sweeps_done < sweeps) {
-    sweep(state, &plate);
-    if (plate.sweeps_done % between_adapts != 0 || plate.sweeps_done == sweeps) continue;
+  while (!terminate && plate->sweeps_done < sweeps) {
+    sweep(state, plate);
+    if (plate->sweeps_done % between_adapts != 0 || plate->sweeps_done == sweeps) continue;
     if (dyn_pset_adapt(state, &terminate, &reconfigured) != MPI_SUCCESS) MPI_Abort(state->mpicomm, 1);
-    if (reconfigured && state->mpirank == 0) printf("sweep %d: size %d\n", plate.sweeps_done, state->mpisize);
+    if (reconfigured && state->mpirank == 0)
+      printf("sweep %d: size %d\n", plate->sweeps_done, state->mpisize);
     fflush(stdout);
   }
   if (!terminate) {
-    const uint64_t sum = checksum(state, &plate);
+    const uint64_t sum = checksum(state, plate);
     if (state->mpirank == 0) printf("checksum %016" PRIx64 "\n", sum);
   }
-  free(plate.now);
-  free(plate.next);
-  return dyn_pset_finalize(&state, NULL);
+  return terminate;
+}
+
+int main(int argc, char** argv) {
+  const int width = argument(argc, argv, 1, 256), sweeps = argument(argc, argv, 2, 200);
+  const int between_adapts = argument(argc, argv, 3, 20);
+  /* A process that has been removed returns to the pool, and may join again. */
+  for (bool is_removed = true; is_removed;) {
+    struct plate plate = {.width = width};
+    dyn_pset_state_t* state =
+        dyn_pset_init("mpi://WORLD", &plate, MPI_INFO_NULL, move_rows, move_rows, move_rows, move_rows);
+    is_removed = state != NULL && solve(state, &plate, sweeps, between_adapts);
+    free(plate.now);
+    free(plate.next);
+    if (state != NULL && dyn_pset_finalize(&state, NULL) != MPI_SUCCESS) return 1;
+  }
+  return 0;
 }

@@ -25,14 +25,17 @@ int main(int argc, char** argv) {
     return 2;
   }
   int done = 0, terminate = 0, reconfigured = 0;
-  dyn_pset_state_t* state =
-      dyn_pset_init("mpi://WORLD", &done, MPI_INFO_NULL, share_iteration, share_iteration, NULL, NULL);
-  if (state == NULL) return 0;
-  while (!terminate && done < iterations) {
-    const double seconds = (seconds_in(argv[1]) + seconds_in(argv[2]) / state->mpisize) / iterations;
-    const struct timespec nap = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
-    nanosleep(&nap, NULL);
-    if (++done < iterations) dyn_pset_adapt_nb(state, &terminate, &reconfigured);
-  }
-  return dyn_pset_finalize(&state, NULL);
+  do { /* A process that has been removed returns to the pool. */
+    dyn_pset_state_t* state =
+        dyn_pset_init("mpi://WORLD", &done, MPI_INFO_NULL, share_iteration, share_iteration, NULL, NULL);
+    if (state == NULL) break;
+    for (terminate = 0; !terminate && done < iterations;) {
+      const double seconds = (seconds_in(argv[1]) + seconds_in(argv[2]) / state->mpisize) / iterations;
+      const struct timespec nap = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
+      nanosleep(&nap, NULL);
+      if (++done < iterations) dyn_pset_adapt_nb(state, &terminate, &reconfigured);
+    }
+    if (dyn_pset_finalize(&state, NULL) != MPI_SUCCESS) return 1;
+  } while (terminate);
+  return 0;
 }

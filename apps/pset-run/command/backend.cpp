@@ -127,6 +127,23 @@ std::vector<std::string> preloaded(const std::vector<std::string>& command) {
   return words;
 }
 
+std::vector<std::string> spawned(const std::vector<std::string>& command) {
+  std::vector<std::string> words = preloaded(command);
+  words.insert(words.begin(),
+               {"/bin/sh", "-c", fmt::format(R"(export {}=1; exec "$@")", spawned_variable), "sh"});
+  return words;
+}
+
+std::vector<std::string> host_arguments(const std::string& launcher, const scheduler::Hosts& hosts) {
+  const std::string name = fs::path(launcher).filename();
+  const bool is_open_mpi = cli::is_open_mpi_launcher(launcher);
+  if (hosts.empty() || !(is_open_mpi || name.starts_with("mpiexec") || name.starts_with("mpirun"))) return {};
+  std::vector<std::string> entries;
+  entries.reserve(hosts.size());
+  for (const scheduler::Host& host : hosts) entries.push_back(fmt::format("{}:{}", host.name, host.slots));
+  return {is_open_mpi ? "--host" : "-hosts", join(entries, ",")};
+}
+
 BackendChoice choose_backend(const std::string& wanted, const cli::LaunchOptions& launch,
                              const std::string& program, bool spans_nodes) {
   if (wanted == "pool") return {Backend::pool, "as asked", common_environment()};

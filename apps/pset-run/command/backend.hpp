@@ -6,6 +6,7 @@
 
 #include "cli/child.hpp"
 #include "cli/launcher.hpp"
+#include "scheduler/hosts.hpp"
 #include "scheduler/job.hpp"
 
 namespace colltool::pset_run {
@@ -29,6 +30,12 @@ std::vector<std::string> launcher_words(cli::LaunchOptions launch, int ranks, co
 // The words that run this command with the preload. Each process loads it for itself, so that the
 // launcher and its daemons stay as they are.
 std::vector<std::string> preloaded(const std::vector<std::string>& command);
+
+// The same for a process that the job spawns, which is told so.
+std::vector<std::string> spawned(const std::vector<std::string>& command);
+
+// The arguments that give these hosts to an MPI's own launcher. Others, such as srun, place ranks themselves.
+std::vector<std::string> host_arguments(const std::string& launcher, const scheduler::Hosts& hosts);
 
 // Where this variable names an MPI library ("" for this build's), `colltool pset-run` is a rank of the trial.
 inline constexpr const char* trial_variable = "_COLLTOOL_PSET_TRIAL";

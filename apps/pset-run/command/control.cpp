@@ -25,7 +25,7 @@ Message status_line(const scheduler::Job& job) {
   const bool has_pool = job.spec.backend == Backend::pool;
   return with_ranks({"job", job.spec.name, stages[static_cast<int>(job.stage)], name_of(job.spec.backend)},
                     {getpid(), job.ranks, job.command ? job.command->ranks : job.target(), job.spec.min_ranks,
-                     job.spec.max_ranks, has_pool ? job.spares_left() : 0, job.changes});
+                     job.spec.max_ranks, has_pool ? job.spares : 0, job.changes});
 }
 
 // The lines before `ok`; none if that pset-run has just ended.

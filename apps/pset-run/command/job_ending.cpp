@@ -77,6 +77,13 @@ void JobRun::reap() {
   deadline_ = Clock::now() + short_grace;
 }
 
+Clock::time_point JobRun::keep_time() {
+  answer();
+  meet_deadline();
+  constexpr Clock::time_point never = Clock::time_point::max();
+  return std::min(deadline_.value_or(never), is_asked_ ? patience_ends_ : never);
+}
+
 void JobRun::meet_deadline() {
   if (!deadline_ || Clock::now() < *deadline_) return;
   if (ending_ == Ending::teardown) {

@@ -8,13 +8,20 @@
 #include "pset-run/command/job_run.hpp"
 
 namespace colltool::pset_run {
+namespace {
+
+constexpr std::chrono::seconds patience_with_leavers(10);
+constexpr size_t most_warnings = 32;
+
+}  // namespace
 
 JobRun::JobRun(scheduler::Scheduler& scheduler, int index, pid_t launcher, std::string token, Log log)
     : scheduler_(scheduler),
       index_(index),
       launcher_(launcher),
       token_(std::move(token)),
-      log_(std::move(log)) {}
+      log_(std::move(log)),
+      pool_(job().spec.ranks, job().spec.processes_at_launch()) {}
 
 bool JobRun::has_token(const std::string& token) const {
   if (token.size() != token_.size()) return false;
@@ -41,9 +48,10 @@ void JobRun::admit(Peer& peer, int index) {
                      spec.name,
                      std::filesystem::current_path(ignored),
                      spec.command[0]};
-  for (std::string& word : preloaded(spec.command)) welcome.push_back(std::move(word));
+  for (std::string& word : spawned(spec.command)) welcome.push_back(std::move(word));
   peer.channel.post(welcome);
   if (const auto kept = kept_for_late_.extract(index)) peer.channel.post(kept.mapped());
+  if (meeting_ && may_be_member(peer)) peer.channel.post(news());
   if (index != 0) return;
   leader_ = &peer;
   scheduler_.connected(index_);
@@ -53,16 +61,17 @@ void JobRun::handle(Peer& peer, const Message& message) {
   const std::string& verb = message[0];
   if (verb == "finalizing" || verb == "ended") {
     peer.stage = verb == "ended" ? Peer::Stage::ended : Peer::Stage::finalizing;
+    if (peer.index >= 0) pool_.lose(peer.index);
+    count_spares();
     watch_teardown();
+  } else if (verb == "at") {
+    hear_of_call(peer, message);
   } else if (verb == "take") {
-    const std::vector<int> members = ranks_from(message, 1);
-    const int first = job().spec.ranks + job().spares_used;
-    scheduler_.taken(index_);
-    for (int position = 0; position < job().offer->add; ++position)
-      tell_spares(first + position, 1, with_ranks({"join", std::to_string(position)}, members));
+    wake_spares(message);
+  } else if (verb == "return") {
+    take_back(peer);
   } else if (verb == "done") {
-    scheduler_.finished_change(index_, integer_at(message, 1, 1, most_processes), word_at(message, 2));
-    leader_ = &peer;
+    finish_change(peer, message);
   } else if (&peer == leader_) {  // What a former rank 0 sent may arrive after its successor's `done`.
     handle_leader(peer, message);
   }
@@ -71,7 +80,8 @@ void JobRun::handle(Peer& peer, const Message& message) {
 void JobRun::handle_leader(Peer& peer, const Message& message) {
   const std::string& verb = message[0];
   if (verb == "ask") {
-    if (!scheduler_.asked(index_)) peer.channel.post({"none"});
+    is_asked_ = true;
+    answer();
   } else if (verb == "request" || verb == "update") {
     submit(peer, message);
   } else if (verb == "times") {
@@ -88,40 +98,60 @@ void JobRun::handle_leader(Peer& peer, const Message& message) {
 void JobRun::submit(Peer& peer, const Message& message) {
   scheduler::Info info;
   for (size_t at = 1; at < message.size(); at += 2) info[message[at]] = word_at(message, at + 1);
+  for (const std::string& warning : scheduler::unknown_key_warnings(info)) {
+    if (warnings_.size() < most_warnings && warnings_.insert(warning).second)
+      log_("warning: " + warning, true);
+  }
   peer.updates += message[0] == "update" ? 1 : 0;
   try {
     scheduler_.requested(index_, info, message[0] == "update");
   } catch (const Error& error) {
     const bool is_overruled = !job().spec.steps.empty();
     log_(fmt::format("{}: {}", is_overruled ? "warning" : "error", error.what()), true);
-    if (!is_overruled) peer.channel.post({"invalid"});
+    if (!is_overruled) {
+      peer.channel.post({"invalid"});
+      call_meeting();
+    }
   }
   // The outcome should not depend on whether the next message comes in the same read.
   scheduler_.decide();
 }
 
-void JobRun::offer(const scheduler::Offer& offer) {
-  if (leader_ == nullptr) return;
-  leader_->channel.post(with_ranks({"offer", std::to_string(leader_->updates), std::to_string(offer.add),
-                                    std::to_string(job().spec.ranks + job().spares_used)},
-                                   offer.leavers));
+void JobRun::answer() {
+  if (!is_asked_ || (Clock::now() < patience_ends_ && scheduler_.awaits_spares(index_))) return;
+  is_asked_ = false;
+  if (leader_ != nullptr && !scheduler_.asked(index_)) leader_->channel.post({"none"});
 }
 
-void JobRun::tell_spares(int first, int count, const Message& message) {
-  for (int index = first; index < std::min(first + count, job().spec.processes_at_launch()); ++index) {
-    if (!launched_.contains(index)) {
-      kept_for_late_[index] = message;
-    } else if (launched_[index] != nullptr) {
-      launched_[index]->channel.post(message);
-    }
+void JobRun::offer(const scheduler::Offer& offer) {
+  if (leader_ == nullptr) return;
+  is_asked_ = false;
+  promised_ = pool_.next_joiners(offer.add);
+  leader_->channel.post(with_rank_lists(
+      {"offer", std::to_string(leader_->updates), std::to_string(offer.add)}, {promised_, offer.leavers}));
+  call_meeting();
+}
+
+void JobRun::finish_change(Peer& peer, const Message& message) {
+  scheduler_.finished_change(index_, integer_at(message, 1, 1, most_processes), word_at(message, 2));
+  leader_ = &peer;
+  meeting_.reset();
+  ++epoch_;
+  for (int leaver : ranks_from(message, 3)) {
+    pool_.leave(leaver);
+    patience_ends_ = Clock::now() + patience_with_leavers;
   }
+  count_spares();
 }
 
 void JobRun::close() {
-  const int first = job().spec.ranks + job().spares_used;
-  const int promised = job().offer && !job().offer->is_taken ? job().offer->add : 0;
-  tell_spares(first, promised, {"cancel"});
-  tell_spares(first + promised, most_processes, {"dismiss"});
+  const bool has_promised = job().offer && !job().offer->is_taken;
+  for (int index = 0; index < pool_.size(); ++index) {
+    if (!pool_.is_asleep(index)) continue;
+    const bool expects_null = pool_.place_of(index) == scheduler::Pool::Place::returned ||
+                              (has_promised && std::ranges::binary_search(promised_, index));
+    tell_spare(index, {expects_null ? "cancel" : "dismiss"});
+  }
   scheduler_.closed(index_);
   is_closed_ = true;
   leader_ = nullptr;

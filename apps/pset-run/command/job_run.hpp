@@ -4,9 +4,12 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "base/control/channel.hpp"
 #include "cli/child.hpp"
+#include "scheduler/meeting.hpp"
+#include "scheduler/pool.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace colltool::pset_run {
@@ -46,8 +49,8 @@ class JobRun {
   // `is_delivered`: the terminal has sent the signal to the launcher too.
   void pass_signal(int number, bool is_delivered);
   void reap();
-  std::optional<Clock::time_point> deadline() const { return deadline_; }
-  void meet_deadline();
+  // Deals with what is due, and gives the time at which more is.
+  Clock::time_point keep_time();
   // Set once the launcher and all processes have gone.
   std::optional<int> exit_status() const;
 
@@ -57,8 +60,24 @@ class JobRun {
   const scheduler::Job& job() const { return scheduler_.jobs()[index_]; }
   void handle_leader(Peer& peer, const Message& message);
   void submit(Peer& peer, const Message& message);
-  void tell_spares(int first, int count, const Message& message);
+  void finish_change(Peer& peer, const Message& message);
+  // Answers `ask`, unless that is worth putting off for processes to return.
+  void answer();
   void close();
+
+  void wake_spares(const Message& message);
+  void take_back(Peer& peer);
+  void tell_spare(int index, const Message& message);
+  void count_spares();
+
+  bool may_be_member(const Peer& peer) const;
+  void tell_members(const Message& message);
+  Message news() const;
+  // After each message to rank 0 that a nonblocking call must act on.
+  void call_meeting();
+  void hear_of_call(Peer& peer, const Message& message);
+
+  void meet_deadline();
   void watch_teardown();
   void end_after(Ending ending, Clock::duration grace);
 
@@ -71,6 +90,13 @@ class JobRun {
   std::map<int, Peer*> launched_;         // by rank at launch; null once gone
   std::map<int, Message> kept_for_late_;  // for spares that have yet to connect
   Peer* leader_ = nullptr;
+  scheduler::Pool pool_;
+  std::vector<int> promised_;        // the joiners of the latest offer
+  Clock::time_point patience_ends_;  // with those that have left
+  bool is_asked_ = false;
+  std::optional<scheduler::Meeting> meeting_;
+  int meetings_ = 0, epoch_ = 0;
+  std::set<std::string> warnings_;
   bool is_closed_ = false, is_released_ = false, has_failed_ = false;
   int stopping_signal_ = 0;
   Ending ending_ = Ending::none;

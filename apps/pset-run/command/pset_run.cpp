@@ -28,8 +28,9 @@ struct Arguments {
   cli::LaunchOptions launch;
   cli::SettingOptions settings;
   std::vector<std::string> program, resize;
-  std::string name, model, job_file, listen, log_file;
-  std::string backend = "auto", policy = "gain";
+  std::string name, model, job_file, listen, log_file, svg_file, policy;
+  std::string backend = "auto";
+  double estimate_seconds = 0;
   int max_ranks = 0, spares = -1, slots = 0;
   bool is_quiet = false, only_checks = false;
 };
@@ -66,11 +67,19 @@ void follow_steps(const std::vector<std::string>& words, JobSpec& job) {
   }
 }
 
-JobSpec job_from(const Arguments& given) {
+const scheduler::Policy& policy_named(const std::string& name) try {
+  return scheduler::find_policy(registry::process_registry(), name.empty() ? "gain" : name);
+} catch (const Error& error) {
+  if (name.empty()) throw;
+  throw UsageError(fmt::format("--policy: {}", error.what()));
+}
+
+JobSpec job_from(const Arguments& given, const scheduler::Hosts& hosts) {
   if (given.program.empty()) throw UsageError("give a program to run, or --jobs FILE");
   if (given.launch.ranks == 0) throw UsageError("give the number of ranks to start with, as -n N");
-  if (given.slots != 0 || given.policy != "gain" || given.only_checks)
-    throw UsageError("--slots, --policy and --check go with --jobs");
+  if (given.slots != 0 || given.estimate_seconds != 0 || policy_named(given.policy).resizes == 0 ||
+      given.only_checks)
+    throw UsageError("--slots, --estimate, --check and a --policy for rigid jobs go with --jobs");
   JobSpec job{
       .name = given.name, .command = given.program, .ranks = given.launch.ranks, .model = given.model};
   job.command[0] = program_or_example(job.command[0]);
@@ -81,7 +90,9 @@ JobSpec job_from(const Arguments& given) {
     if (given.max_ranks < job.ranks) throw UsageError("--max is less than -n");
     job.max_ranks = given.max_ranks;
   } else if (job.steps.empty()) {
-    job.max_ranks = given.spares >= 0 ? job.ranks + given.spares : std::max(job.ranks, usable_processors());
+    const int room =
+        hosts.empty() ? usable_processors() : std::min(scheduler::slots_of(hosts), most_processes);
+    job.max_ranks = given.spares >= 0 ? job.ranks + given.spares : std::max(job.ranks, room);
   }
   job.spares = given.spares >= 0 ? given.spares : std::max(job.spares, job.max_ranks - job.ranks);
   if (job.ranks + job.spares > most_processes)
@@ -101,12 +112,14 @@ std::string program_of_job(const std::string& name, const std::string& job_file)
   return cli::find_program(fs::absolute(fs::path(job_file).parent_path() / name));
 }
 
-scheduler::JobFile jobs_from(const Arguments& given) {
+void read_jobs(const Arguments& given, Workload& workload) {
   if (!given.program.empty() || given.launch.ranks != 0)
     throw UsageError("--jobs takes programs and sizes from the file; give no program and no -n");
   scheduler::JobFile file =
       scheduler::parse_job_file(read_file(given.job_file, scheduler::longest_job_file_bytes), given.job_file,
-                                registry::process_registry(), given.slots);
+                                registry::process_registry(), given.slots,
+                                std::min(scheduler::slots_of(workload.hosts), scheduler::most_slots));
+  workload.policy = &policy_named(given.policy.empty() ? file.policy : given.policy);
   for (size_t at = 0; at < file.jobs.size(); ++at) {
     JobSpec& job = file.jobs[at];
     try {
@@ -114,19 +127,22 @@ scheduler::JobFile jobs_from(const Arguments& given) {
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", file.places[at], error.what()));
     }
-    if (given.policy == "first-fit") {
+    if (job.estimate_seconds == 0) job.estimate_seconds = given.estimate_seconds;
+    if (workload.policy->resizes == 0) {
       job.min_ranks = job.max_ranks = job.ranks;
       job.spares = 0;
     }
   }
-  return file;
+  workload.jobs = std::move(file.jobs);
+  workload.slots = file.slots;
 }
 
 void choose_backends(const Arguments& given, Workload& workload) {
   std::map<std::string, BackendChoice> by_program;
   for (JobSpec& job : workload.jobs) {
     std::string& program = job.command[0];
-    const bool spans_nodes = scheduler::spans_nodes(launcher_words(given.launch, 1, program, {}));
+    const bool spans_nodes =
+        scheduler::spans_nodes(launcher_words(given.launch, 1, program, {}), workload.hosts);
     if (spans_nodes && !workload.network_address) workload.network_address = "";
     const bool is_rigid =
         job.min_ranks == job.max_ranks && job.spares == 0 && job.steps.empty() && !given.job_file.empty();
@@ -146,36 +162,41 @@ void choose_backends(const Arguments& given, Workload& workload) {
 }
 
 void print_jobs(const Workload& workload) {
-  Table table({"name", "arrival", "ranks", "min", "max", "spares", "priority", "model", "command"},
-              "lrrrrrr");
+  Table table(
+      {"name", "arrival", "ranks", "min", "max", "spares", "priority", "estimate", "model", "command"},
+      "lrrrrrrr");
   for (const JobSpec& job : workload.jobs) {
     Message row = with_ranks({job.name, fmt::format("{}", job.arrival_seconds)},
                              {job.ranks, job.min_ranks, job.max_ranks, job.spares});
-    row.insert(row.end(),
-               {fmt::format("{}", job.priority), printable(job.model), printable(join(job.command, " "))});
+    row.insert(row.end(), {fmt::format("{}", job.priority),
+                           job.estimate_seconds != 0 ? fmt::format("{}", job.estimate_seconds) : "-",
+                           printable(job.model), printable(join(job.command, " "))});
     table.add(std::move(row));
   }
-  fmt::print("Slots: {}\n{}", workload.slots, table.text());
+  fmt::print("Slots: {}\nPolicy: {}\n{}", workload.slots, printable(workload.policy->name), table.text());
 }
 
 int run_workload(const Arguments& given) {
   if (cli::is_launched()) throw UsageError("pset-run starts the launcher itself; do not run it under one");
   given.settings.apply();
   registry::load_plugins();
-  Workload workload{.launch = given.launch, .log_file = given.log_file, .is_quiet = given.is_quiet};
+  Workload workload{.launch = given.launch,
+                    .log_file = given.log_file,
+                    .svg_file = given.svg_file,
+                    .is_quiet = given.is_quiet};
+  if (!scheduler::has_chosen_nodes(split(given.launch.launcher_args, ' ')))
+    workload.hosts = scheduler::slurm_hosts();
   if (given.job_file.empty()) {
-    workload.jobs = {job_from(given)};
+    workload.jobs = {job_from(given, workload.hosts)};
+    workload.policy = &policy_named(given.policy);
     workload.slots = workload.jobs[0].max_ranks;
   } else {
-    scheduler::JobFile file = jobs_from(given);
-    workload.jobs = std::move(file.jobs);
-    workload.slots = file.slots;
+    read_jobs(given, workload);
   }
   if (given.only_checks) {
     print_jobs(workload);
     return 0;
   }
-  if (given.policy == "first-fit") workload.policy = scheduler::Policy::first_fit;
   if (!given.listen.empty()) workload.network_address = given.listen;
   cli::preload_file();  // One error now, rather than one from each rank.
   choose_backends(given, workload);
@@ -220,10 +241,12 @@ void declare(cli::Command& command) {
       command.option("--resize", given->resize, "Grant these sizes at successive adapt calls")
           .value_name("N,...")
           .comma_separated(),
-      command.option("--max", given->max_ranks, "The largest size (default: the processors here)")
+      command
+          .option("--max", given->max_ranks,
+                  "The largest size (default: the Slurm allocation, or the processors here)")
           .value_name("N")
           .between(1, most),
-      command.option("--spares", given->spares, "Sleeping processes for the pool; each joins once")
+      command.option("--spares", given->spares, "Sleeping processes for the pool")
           .value_name("N")
           .between(0, most),
       command.option("--model", given->model, "Resize by this scaling model").value_name("EXPRESSION"),
@@ -234,19 +257,23 @@ void declare(cli::Command& command) {
   command.option("--slots", given->slots, "Share this many slots among those jobs")
       .value_name("N")
       .between(1, scheduler::most_slots);
-  command.option("--policy", given->policy, "Move slots by gain, or keep jobs rigid")
-      .one_of({"gain", "first-fit"});
+  command.option("--policy", given->policy, "gain (the default), first-fit, backfill, or a plugin's")
+      .value_name("NAME");
+  command.option("--estimate", given->estimate_seconds, "The run time of those jobs that have no estimate")
+      .value_name("SECONDS")
+      .between(scheduler::shortest_estimate_seconds, scheduler::longest_estimate_seconds);
   command.flag("--check", given->only_checks, "Check and list those jobs, and run nothing");
   command.option("--backend", given->backend, "How processes join and leave")
       .one_of({"auto", "pool", "spawn"});
   command.option("--listen", given->listen, "This host's address for ranks on other hosts")
       .value_name("ADDRESS");
   command.option("--log", given->log_file, "Append the decisions to this file").value_name("FILE");
+  command.option("--svg", given->svg_file, "Draw the jobs and their ranks over time").value_name("FILE");
   command.flag("-q,--quiet", given->is_quiet, "Print only errors and warnings");
   given->settings.declare(command);
   command.program(given->program);
   command.examples({"pset-run -n 2 --resize 4,1,2 -- colltool-heat", "pset-run -n 2 --max 16 -- ./solver",
-                    "pset-run resize solver 8", "pset-run --jobs mix.yaml --policy first-fit"});
+                    "pset-run resize solver 8", "pset-run --jobs mix.yaml --policy backfill --svg run.svg"});
   declare_owner_commands(command);
   command.action([given] { return run_workload(*given); });
 }

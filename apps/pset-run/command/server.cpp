@@ -11,6 +11,7 @@
 
 #include "base/control/sockets.hpp"
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/host_name.hpp"
 #include "base/text.hpp"
 #include "pset-run/command/backend.hpp"
@@ -42,7 +43,10 @@ Descriptor catch_signals() {
 
 Server::Server(Workload workload)
     : workload_(std::move(workload)),
-      scheduler_(registry::process_registry(), workload_.jobs, workload_.slots, workload_.policy, *this) {
+      scheduler_(registry::process_registry(), workload_.jobs, workload_.slots, *workload_.policy, *this),
+      timeline_{workload_.policy->name, workload_.slots} {
+  for (const scheduler::JobSpec& job : workload_.jobs) timeline_.jobs.push_back({job.name});
+  if (!workload_.svg_file.empty()) check_writable(workload_.svg_file);
   if (!workload_.log_file.empty()) {
     log_file_.reset(std::fopen(workload_.log_file.c_str(), "ae"));
     if (!log_file_)
@@ -60,6 +64,12 @@ Server::Server(Workload workload)
     contact_[address_variable] = node + " " + port;
     write_log(-1, fmt::format("listens on {} at port {}", node, port), false);
   }
+  if (const scheduler::Hosts& hosts = workload_.hosts; !hosts.empty()) {
+    write_log(-1,
+              fmt::format("the Slurm allocation has {} on {}", counted(scheduler::slots_of(hosts), "slot"),
+                          counted(hosts.size(), "host")),
+              false);
+  }
   signals_ = catch_signals();
 }
 
@@ -74,6 +84,30 @@ void Server::write_log(int job, const std::string& text, bool is_error) {
   if (is_error || (!log_file_ && !workload_.is_quiet)) std::fputs(line.c_str(), stderr);
 }
 
+void Server::moved(int job) {
+  if (workload_.svg_file.empty()) return;
+  const scheduler::Job& now = scheduler_.jobs()[job];
+  timeline_.jobs[job].marks.push_back({seconds(), now.ranks, now.stage == Stage::waiting});
+}
+
+void Server::draw() try {
+  write_file(workload_.svg_file, scheduler::draw_as_svg(timeline_));
+} catch (const Error& error) {
+  write_log(-1, fmt::format("error: {}", error.what()), true);
+  status_ = status_ != 0 ? status_ : 1;
+}
+
+const scheduler::Hosts& Server::place(int job) {
+  std::erase_if(placements_, [&](const auto& entry) { return !runs_.contains(entry.first); });
+  std::vector<scheduler::Tenant> tenants;
+  tenants.reserve(placements_.size());
+  for (const auto& [other, hosts] : placements_)
+    tenants.push_back({&hosts, scheduler_.jobs()[other].target()});
+  const scheduler::JobSpec& spec = workload_.jobs[job];
+  return placements_[job] = scheduler::place_job(workload_.hosts, tenants, spec.ranks,
+                                                 std::max(spec.processes_at_launch(), spec.max_ranks));
+}
+
 void Server::start(int job) {
   const scheduler::JobSpec& spec = workload_.jobs[job];
   const std::string token = random_token();
@@ -84,6 +118,8 @@ void Server::start(int job) {
   try {
     launcher.words =
         launcher_words(workload_.launch, spec.processes_at_launch(), spec.command[0], launcher.environment);
+    for (std::string& word : host_arguments(launcher.words[0], place(job)))
+      launcher.words.push_back(std::move(word));
     for (std::string& word : preloaded(spec.command)) launcher.words.push_back(std::move(word));
     runs_.try_emplace(
         job, scheduler_, job, cli::start_child(launcher), token,
@@ -92,6 +128,15 @@ void Server::start(int job) {
     write_log(job, fmt::format("error: {}", error.what()), true);
     status_ = status_ != 0 ? status_ : 1;
     scheduler_.ended(job);
+  }
+}
+
+void Server::give_up(const std::string& why, int status, bool is_error) {
+  for (int job = 0; job < std::ssize(workload_.jobs); ++job) {
+    if (scheduler_.jobs()[job].stage > Stage::waiting) continue;
+    write_log(job, fmt::format("{}never starts: {}", is_error ? "error: " : "", why), is_error);
+    scheduler_.ended(job);
+    status_ = status_ != 0 ? status_ : status;
   }
 }
 
@@ -104,9 +149,12 @@ int Server::run() {
       return std::ranges::any_of(scheduler_.jobs(),
                                  [&](const scheduler::Job& job) { return job.stage == stage; });
     };
-    if (runs_.empty() && !is_at(Stage::future) && !is_at(Stage::waiting)) break;
-    wait_for_events(runs_.empty() && is_at(Stage::waiting) ? 0 : timeout_ms);
+    if (runs_.empty() && !is_at(Stage::future)) break;
+    wait_for_events(timeout_ms);
   }
+  give_up(fmt::format("the policy {} leaves it waiting, though all slots are free", workload_.policy->name),
+          1, true);
+  if (!workload_.svg_file.empty()) draw();
   if (workload_.jobs.size() > 1)
     write_log(-1, fmt::format("all jobs have ended after {:.3f} s", seconds()), false);
   return status_;
@@ -126,10 +174,7 @@ int Server::keep_time() {
     peer.is_dropped = peer.is_dropped || now >= peer.admitted + patience_with_strangers;
     next = std::min(next, peer.admitted + patience_with_strangers);
   }
-  for (auto& [job, run] : runs_) {
-    run.meet_deadline();
-    next = std::min(next, run.deadline().value_or(next));
-  }
+  for (auto& [job, run] : runs_) next = std::min(next, run.keep_time());
   if (accepts_from_ > now) next = std::min(next, accepts_from_);
   return static_cast<int>(
       std::max<int64_t>(0, std::chrono::ceil<std::chrono::milliseconds>(next - now).count()));
@@ -207,13 +252,8 @@ void Server::read_signals() {
       number == SIGCHLD ? run.reap()
                         : run.pass_signal(number, signal.ssi_code == SI_KERNEL && number != SIGHUP);
     }
-    if (number == SIGCHLD || number == SIGUSR1 || number == SIGUSR2) continue;
-    for (int job = 0; job < std::ssize(workload_.jobs); ++job) {
-      if (scheduler_.jobs()[job].stage > Stage::waiting) continue;
-      log(job, "never starts: pset-run got a signal");
-      scheduler_.ended(job);
-      status_ = status_ != 0 ? status_ : 128 + number;
-    }
+    if (number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2)
+      give_up("pset-run got a signal", 128 + number, false);
   }
 }
 

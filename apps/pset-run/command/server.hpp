@@ -7,6 +7,8 @@
 
 #include "cli/launcher.hpp"
 #include "pset-run/command/job_run.hpp"
+#include "scheduler/hosts.hpp"
+#include "scheduler/timeline.hpp"
 
 namespace colltool::pset_run {
 
@@ -15,10 +17,11 @@ struct Workload {
   std::vector<Environment> environments;   // for each job
   std::vector<std::string> introductions;  // likewise: the first line of its log
   int slots = 0;
-  scheduler::Policy policy = scheduler::Policy::gain;
+  const scheduler::Policy* policy = nullptr;
+  scheduler::Hosts hosts;  // of the Slurm allocation, unless the user has named others
   cli::LaunchOptions launch;
   std::optional<std::string> network_address;  // "" for all of this node's
-  std::string log_file;
+  std::string log_file, svg_file;
   bool is_quiet = false;
 };
 
@@ -32,10 +35,15 @@ class Server : scheduler::Effects {
  private:
   void start(int job) override;
   void offer(int job, const scheduler::Offer& offer) override { runs_.at(job).offer(offer); }
+  void moved(int job) override;
   void log(int job, const std::string& decision) override { write_log(job, decision, false); }
   void write_log(int job, const std::string& text, bool is_error);
 
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+  double seconds() const override { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+  const scheduler::Hosts& place(int job);
+  // Ends the jobs that have yet to start.
+  void give_up(const std::string& why, int status, bool is_error);
+  void draw();
   // Deals with what is due, and returns the milliseconds until more is.
   int keep_time();
   void wait_for_events(int timeout_ms);
@@ -52,6 +60,8 @@ class Server : scheduler::Effects {
   Descriptor signals_, local_listener_, network_listener_;
   std::list<Peer> peers_;
   std::map<int, JobRun> runs_;
+  std::map<int, scheduler::Hosts> placements_;
+  scheduler::Timeline timeline_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point accepts_from_;
   int status_ = 0;

@@ -41,6 +41,13 @@ void broadcast(std::span<int> values, MPI_Comm comm) {
   wait_patiently(request);
 }
 
+void broadcast_list(std::vector<int>& values, MPI_Comm comm) {
+  int count = static_cast<int>(values.size());
+  broadcast({&count, 1}, comm);
+  values.resize(count);
+  if (count != 0) broadcast(values, comm);
+}
+
 int highest_of_all(int value, MPI_Comm comm) { return highest_of_each<int>(value, MPI_INT, comm); }
 
 Meeting highest_of_all(const Meeting& own, MPI_Comm comm) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "mpi/host.hpp"
 
@@ -11,6 +12,8 @@ namespace colltool::pset {
 void wait_patiently(MPI_Request& request);
 // From rank 0.
 void broadcast(std::span<int> values, MPI_Comm comm);
+// The others need not know how many there are.
+void broadcast_list(std::vector<int>& values, MPI_Comm comm);
 int highest_of_all(int value, MPI_Comm comm);
 
 // Ranks meet with one of these when a callback returns or redistributes. Since both use the same

@@ -1,5 +1,4 @@
 // The C interface.
-#include <dlfcn.h>
 #include <dyn_psets.h>
 #include <fmt/format.h>
 
@@ -10,33 +9,12 @@
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "pset/blocks.hpp"
+#include "pset/life.hpp"
 #include "pset/session.hpp"
 #include "pset/trace.hpp"
 
 namespace colltool::pset {
 namespace {
-
-bool owns_mpi = false;
-
-void start_mpi_if_needed() {
-  mpi::load_host();  // The linker may drop MPI from a program that calls only this interface.
-  int is_started = 0, has_ended = 0;
-  mpi::host.Initialized(&is_started);
-  mpi::host.Finalized(&has_ended);
-  if (has_ended != 0) throw Error("MPI has been finalized, and cannot start again");
-  if (is_started != 0) return;
-  // By its public name, so that the preload and profilers see the start as they would from the program.
-  const auto init = reinterpret_cast<decltype(mpi::host.Init_thread)>(dlsym(RTLD_DEFAULT, "MPI_Init_thread"));
-  int provided = 0;
-  mpi::check(
-      (init != nullptr ? init : mpi::host.Init_thread)(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided),
-      "MPI_Init_thread");
-  owns_mpi = true;
-}
-
-void end_mpi_if_owned() {
-  if (std::exchange(owns_mpi, false)) Link::finalize_mpi();
-}
 
 // Keys and values in turn.
 Message entries_of(MPI_Info info) {
@@ -98,12 +76,17 @@ dyn_pset_state_t* dyn_pset_init(const char* initial_pset, void* user_pointer, MP
     const std::string name = initial_pset != nullptr ? initial_pset : "mpi://WORLD";
     if (colltool::to_lower(name) != "mpi://world")
       throw UsageError(fmt::format("there is no set '{}'; give \"mpi://WORLD\"", colltool::printable(name)));
-    pset::start_mpi_if_needed();
+    if (pset::standing() == pset::Standing::over) return nullptr;
+    pset::begin_life();
     auto session = std::make_unique<Session>(user_pointer,
                                              pset::Callbacks{exp_send, exp_recv, shr_send, shr_recv}, name);
-    if (session->start(pset::entries_of(info))) return &session.release()->state;
-    pset::trace(pset::Verbosity::changes, "its expansion is cancelled");
-    pset::end_mpi_if_owned();
+    if (session->start(pset::entries_of(info), pset::standing() == pset::Standing::away)) {
+      pset::note_membership(session->backend());
+      return &session.release()->state;
+    }
+    pset::trace(pset::Verbosity::changes, "will not join");
+    session->finish();
+    pset::end_life(session->backend(), false);
   } catch (const std::exception& error) {
     // NULL would pass for a cancelled expansion, and the job for a success.
     colltool::notice(fmt::format("dyn_pset_init: {}", error.what()));
@@ -152,9 +135,9 @@ int dyn_pset_finalize(dyn_pset_state_t** state, char* final_pset) {
       std::snprintf(final_pset, MPI_MAX_PSET_NAME_LEN, "%s", session.pset_name().c_str());
     int has_ended = 0;
     colltool::mpi::host.Finalized(&has_ended);
-    if (has_ended != 0) return MPI_SUCCESS;
-    session.finish();
-    pset::end_mpi_if_owned();
+    const bool may_return = session.has_left() && has_ended == 0;
+    if (has_ended == 0) session.finish();
+    pset::end_life(session.backend(), may_return);
     return MPI_SUCCESS;
   });
 }

@@ -33,7 +33,7 @@ Descriptor reach_scheduler() {
 Link* Link::open(int index) {
   const char* token = std::getenv(token_variable);
   if (token == nullptr) return nullptr;
-  if (process_link != nullptr) throw Error("under pset-run, a process may call it only once");
+  if (process_link != nullptr) return process_link;
   Link& link = *(process_link = new Link(reach_scheduler()));
   link.send({"hello", token, std::to_string(index)});
   const Message welcome = link.wait();
@@ -91,6 +91,7 @@ Message Link::sleep() {
       std::signal(ignored.emplace_back(number), SIG_IGN);
   }
   Message message = wait();
+  while (message[0] != "join" && message[0] != "cancel" && message[0] != "dismiss") message = wait();
   for (int number : ignored) std::signal(number, SIG_DFL);
   return message;
 }

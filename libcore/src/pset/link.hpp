@@ -13,13 +13,14 @@ namespace colltool::pset {
 // before MPI_Finalize, for a crash. If pset-run itself goes, the process ends.
 class Link {
  public:
-  // Null without pset-run. `index` is the rank at launch, or -1 in a spawned process. Throws Error.
+  // Null without pset-run. `index` is the rank at launch, or -1 in a spawned process. Later
+  // calls give the same. Throws Error.
   static Link* open(int index);
 
   void send(const Message& message);
   Message wait();
   std::optional<Message> poll();
-  // As wait(), for a spare, which has not yet reached the code that sets up signal handlers.
+  // Waits for the call to a spare, which may not have reached the code that sets up signal handlers.
   Message sleep();
 
   // Tells pset-run that the job makes no more changes, if this process speaks for the job.

@@ -16,6 +16,7 @@ void Negotiator::submit(Link& link, bool withdraws_offer) {
   Message message = {withdraws_offer ? "update" : "request"};
   message.insert(message.end(), info_.begin(), info_.end());
   updates_ += withdraws_offer ? 1 : 0;
+  if (withdraws_offer) offer_.reset();
   link.send(message);
 }
 
@@ -25,24 +26,31 @@ void Negotiator::report_times(Link& link) {
   link.send({"times", fmt::format("{}", seconds), std::to_string(std::exchange(iterations_, 0))});
 }
 
-Decision Negotiator::decide(Link& link, bool waits) {
+void Negotiator::begin_call(Link& link, bool asks) {
   worked_ += Clock::now() - resumed_;
   ++iterations_;
   if (worked_ > std::chrono::milliseconds(100)) report_times(link);
   submit(link);
-  if (waits) link.send({"ask"});
-  while (const std::optional<Message> message = waits ? link.wait() : link.poll()) {
-    const std::string& verb = message->front();
-    if (verb == "none") break;
-    if (verb == "invalid") is_info_bad_ = true;
-    // An offer made before our latest update has been withdrawn.
-    if (verb != "offer" || integer_at(*message, 1, 0, INT32_MAX) != updates_) continue;
-    report_times(link);
-    is_submitted_ = false;
-    return {false, integer_at(*message, 2, 0, most_processes), integer_at(*message, 3, 0, most_processes),
-            ranks_from(*message, 4)};
-  }
-  return {.is_info_bad = std::exchange(is_info_bad_, false)};
+  has_asked_ = asks;
+  if (asks) link.send({"ask"});
+}
+
+void Negotiator::hear(const Message& message) {
+  const std::string& verb = message[0];
+  if (verb == "none") has_asked_ = false;
+  if (verb == "invalid") is_info_bad_ = true;
+  // An offer made before our latest update has been withdrawn.
+  if (verb != "offer" || integer_at(message, 1, 0, INT32_MAX) != updates_) return;
+  auto [joiners, leavers] = rank_lists_from(message, 3);
+  offer_ = {false, integer_at(message, 2, 0, most_processes), std::move(joiners), std::move(leavers)};
+}
+
+Decision Negotiator::take_decision(Link& link) {
+  has_asked_ = false;
+  if (!offer_) return {.is_info_bad = std::exchange(is_info_bad_, false)};
+  report_times(link);
+  is_submitted_ = false;
+  return *std::exchange(offer_, std::nullopt);
 }
 
 }  // namespace colltool::pset

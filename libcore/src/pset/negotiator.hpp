@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <vector>
 
 #include "pset/link.hpp"
@@ -10,7 +11,7 @@ namespace colltool::pset {
 struct Decision {
   bool is_info_bad = false;
   int add = 0;
-  int first_spare = 0;  // the rank at launch of the first to join
+  std::vector<int> joiners;  // pool: their ranks at launch
   std::vector<int> leavers;
 
   bool changes_anything() const { return add != 0 || !leavers.empty(); }
@@ -24,7 +25,11 @@ class Negotiator {
   // Submits the info unless the scheduler has it. `withdraws_offer` takes back what it granted so far.
   void submit(Link& link, bool withdraws_offer = false);
   // At the start of an adapt call.
-  Decision decide(Link& link, bool waits);
+  void begin_call(Link& link, bool asks);
+  void hear(const Message& message);
+  bool awaits_answer() const { return has_asked_ && !offer_; }
+  // What the scheduler has said so far.
+  Decision take_decision(Link& link);
   // The program's own work starts again.
   void resume() { resumed_ = Clock::now(); }
 
@@ -35,6 +40,8 @@ class Negotiator {
   Message info_;
   bool is_submitted_ = false;
   bool is_info_bad_ = false;
+  bool has_asked_ = false;
+  std::optional<Decision> offer_;
   int updates_ = 0;
   Clock::time_point resumed_;
   Clock::duration worked_{};

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "mpi/sessions.hpp"
 #include "pset/agreement.hpp"
 #include "pset/communicators.hpp"
 #include "pset/pool.hpp"
@@ -19,21 +20,29 @@ Session::Session(void* user_pointer, Callbacks callbacks, std::string initial_na
       callbacks_(callbacks),
       initial_name_(std::move(initial_name)) {}
 
-bool Session::start(Message info) {
+bool Session::start(Message info, bool returns) {
   int world_rank = 0, world_size = 0;
   MPI_Comm parents = MPI_COMM_NULL;
   mpi::host.Comm_rank(MPI_COMM_WORLD, &world_rank);
   mpi::host.Comm_size(MPI_COMM_WORLD, &world_size);
   mpi::host.Comm_get_parent(&parents);
+  if (parents == MPI_COMM_NULL && std::getenv(spawned_variable) != nullptr) {
+    throw Error(
+        "this process was spawned, but MPI gives it no parent, as MPICH does when a Session starts first; "
+        "call MPI_Init before MPI_Session_init, or give pset-run --backend pool");
+  }
   link_ = Link::open(parents != MPI_COMM_NULL ? -1 : world_rank);
+  if (returns) link_->send({"return"});
   const int ranks = link_ != nullptr ? link_->first_ranks : world_size;
-  if (ranks < world_size && parents == MPI_COMM_NULL) prepare_for_growth();
+  if (ranks < world_size && parents == MPI_COMM_NULL && !returns) prepare_for_growth();
   const bool has_info = !info.empty();
   negotiator_.set_info(std::move(info));
 
-  state.is_dynamic = link_ != nullptr && (parents != MPI_COMM_NULL || world_rank >= ranks);
+  state.is_dynamic = link_ != nullptr && (parents != MPI_COMM_NULL || world_rank >= ranks || returns);
   if (state.is_dynamic) {
-    const bool has_joined = parents != MPI_COMM_NULL ? hand_over_to(join_parents(parents), 0) : start_spare();
+    const bool has_joined = parents != MPI_COMM_NULL
+                                ? hand_over_to(without_leavers(join_parents(parents), {}), 0)
+                                : start_spare();
     negotiator_.resume();
     return has_joined;
   }
@@ -56,10 +65,13 @@ bool Session::start_spare() {
   if (call[0] == "cancel") return false;
   if (call[0] == "dismiss") {
     // Returning NULL here would break the many programs that do not expect it.
+    mpi::end_open_sessions();
     Link::finalize_mpi();
     exit_quietly();
   }
-  members_ = ranks_from(call, 2);
+  const auto [leavers, members] = rank_lists_from(call, 2);
+  members_ = members;
+  assign_group(state.group_sub, MPI_COMM_WORLD, leavers);
   report_for_work(members_.at(0), integer_at(call, 1, 0, most_processes));
   return hand_over_to(subset_of(MPI_COMM_WORLD, members_), 0);
 }
@@ -71,31 +83,49 @@ void Session::set_info(Message info) {
     negotiator_.submit(*link_, true);
 }
 
+Decision Session::decide(bool blocks) {
+  const auto hear = [&](const Message& message) {
+    negotiator_.hear(message);
+    appointments_.hear(message);
+  };
+  if (link_->is_leader) negotiator_.begin_call(*link_, blocks);
+  while (const std::optional<Message> message = link_->poll()) hear(*message);
+  if (!blocks) appointments_.begin_call(*link_);
+  while (negotiator_.awaits_answer() || appointments_.awaits_answer()) hear(link_->wait());
+  if (!blocks && !appointments_.take_due()) return {};
+  return share(link_->is_leader ? negotiator_.take_decision(*link_) : Decision{});
+}
+
 Decision Session::share(Decision decision) const {
   if (state.mpisize == 1) return decision;
-  std::array<int, 4> head = {decision.is_info_bad ? 1 : 0, decision.add, decision.first_spare,
-                             static_cast<int>(decision.leavers.size())};
+  std::vector<int> ranks = decision.joiners;
+  ranks.insert(ranks.end(), decision.leavers.begin(), decision.leavers.end());
+  std::array<int, 4> head = {decision.is_info_bad ? 1 : 0, decision.add,
+                             static_cast<int>(decision.joiners.size()), static_cast<int>(ranks.size())};
   broadcast(head, state.mpicomm);
-  decision.leavers.resize(head[3]);
-  if (head[3] != 0) broadcast(decision.leavers, state.mpicomm);
-  return {head[0] != 0, head[1], head[2], std::move(decision.leavers)};
+  ranks.resize(head[3]);
+  if (head[3] != 0) broadcast(ranks, state.mpicomm);
+  const auto middle = ranks.begin() + head[2];
+  return {head[0] != 0, head[1], {ranks.begin(), middle}, {middle, ranks.end()}};
 }
 
 int Session::adapt(bool waits, bool& reconfigured) {
   if (link_ == nullptr) return MPI_SUCCESS;
   const bool is_scripted = scripted_calls_left_ > 0;
   scripted_calls_left_ -= is_scripted ? 1 : 0;
-  const Decision decision =
-      share(link_->is_leader ? negotiator_.decide(*link_, waits || is_scripted) : Decision{});
+  const Decision decision = decide(waits || is_scripted);
   Outcome outcome = Outcome::done;
   if (decision.changes_anything()) {
     const int old_size = state.mpisize, old_changes = changes_++;
+    appointments_ = Appointments(appointments_.epoch() + 1);
     failure_.clear();
+    departed_.clear();
     outcome = reconfigure(decision);
     reconfigured = outcome == Outcome::done || state.mpisize != old_size;
     if (!reconfigured) changes_ = old_changes;
     link_->is_leader = state.mpirank == 0;
-    if (link_->is_leader) link_->send({"done", std::to_string(state.mpisize), failure_});
+    if (link_->is_leader)
+      link_->send(with_ranks({"done", std::to_string(state.mpisize), failure_}, departed_));
     if (link_->is_leader && !waits) negotiator_.submit(*link_);
     trace(Verbosity::changes,
           has_left() ? "leaves the job"

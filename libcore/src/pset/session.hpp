@@ -2,10 +2,12 @@
 
 #include <dyn_psets.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "mpi/host.hpp"
+#include "pset/appointments.hpp"
 #include "pset/link.hpp"
 #include "pset/negotiator.hpp"
 
@@ -31,8 +33,8 @@ class Session {
   Session& operator=(const Session&) = delete;
 
   // Makes the first communicator, or sleeps until this process joins. False if it never will. A spare
-  // that the job never needed ends in here.
-  bool start(Message info);
+  // that the job never needed ends in here. `returns`: the process has left the pool's job before.
+  bool start(Message info, bool returns);
   // An MPI error class, equal on all ranks.
   int adapt(bool waits, bool& reconfigured);
   void set_info(Message info);
@@ -40,6 +42,10 @@ class Session {
   void finish();
 
   bool has_left() const { return state.mpirank < 0; }
+  // None without pset-run.
+  std::optional<Backend> backend() const {
+    return link_ != nullptr ? std::optional(link_->backend) : std::nullopt;
+  }
   std::string pset_name() const;
   // Null outside the callbacks.
   const Handover* handover() const { return handover_.after.empty() ? nullptr : &handover_; }
@@ -52,11 +58,19 @@ class Session {
   enum class Outcome { done, not_spawned, callback_failed };
 
   bool start_spare();
+  // Equal on all ranks.
+  Decision decide(bool blocks);
   Decision share(Decision decision) const;
   Outcome reconfigure(const Decision& decision);
-  // False if a callback failed. The new communicator has no context yet.
-  bool shrink(const std::vector<int>& leavers);
-  Outcome grow(int add, int first_spare);
+  // False if a callback failed.
+  bool hand_over_from(const std::vector<int>& leavers);
+  // The new communicator has no context yet.
+  void shrink(const std::vector<int>& leavers);
+  // `merged` has the old processes and the spawned ones, and its rank 0 knows the leavers. Gives the rest.
+  MPI_Comm without_leavers(MPI_Comm merged, std::vector<int> leavers);
+  MPI_Comm wake_spares(const std::vector<int>& joiners);
+  // `grown` is null if the spawn failed.
+  Outcome grow(MPI_Comm grown);
   // The part of growing that old and new processes do together, on the new communicator.
   bool hand_over_to(MPI_Comm grown, int old_size);
   bool run_callback(Callback callback, const char* name);
@@ -69,8 +83,10 @@ class Session {
   std::string initial_name_;
   Link* link_ = nullptr;
   Negotiator negotiator_;
+  Appointments appointments_;
   Handover handover_;
-  std::vector<int> members_;  // pool: the rank at launch of each rank
+  std::vector<int> members_;   // pool: the rank at launch of each rank
+  std::vector<int> departed_;  // pool: likewise, of those that have left in the present change
   std::string failure_;
   int changes_ = 0;
   int scripted_calls_left_ = 0;

@@ -1,26 +1,14 @@
-// The scheduler's policies.
+// What jobs can do, and the starts, offers and refusals that follow from a policy's choices.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "scheduler/allocation.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace colltool::scheduler {
 namespace {
 
 int size_after(const Job& job, Change change) { return job.ranks + change.add - change.remove; }
-
-// The waiting jobs, in the order of their arrival.
-std::vector<int> queue_of(const std::vector<Job>& jobs) {
-  std::vector<int> queue;
-  for (int index = 0; index < std::ssize(jobs); ++index) {
-    if (jobs[index].stage == Job::Stage::waiting) queue.push_back(index);
-  }
-  std::stable_sort(queue.begin(), queue.end(),
-                   [&](int a, int b) { return jobs[a].spec.arrival_seconds < jobs[b].spec.arrival_seconds; });
-  return queue;
-}
 
 }  // namespace
 
@@ -33,9 +21,15 @@ std::string Scheduler::obstacle(const Job& job, Change change) {
   const int next = size_after(job, change);
   if (next > job.spec.max_ranks) return fmt::format("its largest size is {} (see --max)", job.spec.max_ranks);
   if (next < job.spec.min_ranks) return fmt::format("its smallest size is {}", job.spec.min_ranks);
-  if (job.spec.backend == Backend::pool && change.add > job.spares_left())
-    return fmt::format("too few spares: {} needed, {} left (see --spares)", change.add, job.spares_left());
+  if (job.spec.backend == Backend::pool && change.add > job.spares)
+    return fmt::format("too few spares: {} needed, {} left (see --spares)", change.add, job.spares);
   return "";
+}
+
+bool Scheduler::needs_those_away(const Job& job, Change change) {
+  const int next = size_after(job, change);
+  return change.add > job.spares && change.add <= job.spares + job.spares_away && job.spares_away != 0 &&
+         next <= job.spec.max_ranks && next >= job.spec.min_ranks;
 }
 
 const std::vector<Option>& Scheduler::options_of(Job& job) {
@@ -49,13 +43,17 @@ const std::vector<Option>& Scheduler::options_of(Job& job) {
                                             : std::vector<Option>{});
 }
 
-// The first is to stay as it is.
 std::vector<Option> Scheduler::feasible_options(Job& job) {
-  std::vector<Option> options(1);
-  if (job.stage != Job::Stage::running || job.offer) return options;
+  std::vector<Option> options;
+  if (policy_.resizes == 0 || job.stage != Job::Stage::running || job.offer) return options;
   if (job.command) {
     const Change change = change_of(*job.command, job.ranks);
-    if (change != Change{} && obstacle(job, change).empty()) return {{}, {change, {duty_to_obey}}};
+    if (change != Change{} && obstacle(job, change).empty()) return {{change, {COLLTOOL_DUTY_COMMAND}}};
+    if (needs_those_away(job, change)) return options;
+    if (change != Change{}) {
+      effects_.log(static_cast<int>(&job - jobs_.data()),
+                   fmt::format("{} -> {} refused: {}", job.ranks, job.command->ranks, obstacle(job, change)));
+    }
     job.command.reset();
   }
   for (const Option& option : options_of(job)) {
@@ -70,83 +68,36 @@ int Scheduler::free_slots() const {
   return free;
 }
 
-void Scheduler::decide() {
-  if (is_settled_) return;
-  is_settled_ = true;
-  if (policy_ == Policy::gain) {
-    decide_by_gain();
-  } else {
-    decide_first_fit();
-  }
-}
-
-void Scheduler::decide_first_fit() {
-  for (int index : queue_of(jobs_))
-    jobs_[index].spec.ranks <= free_slots() ? start(index) : explain_refusal(index);
-}
-
-// Plans as if every change took no time. Shrinks are offered at once; what needs their slots follows in a
-// later round, when they are free.
-void Scheduler::decide_by_gain() {
-  std::vector<int> bidders;
-  std::vector<std::vector<Option>> options;
-  std::vector<std::vector<Bid>> bids;
-  for (int index = 0; index < std::ssize(jobs_); ++index) {
-    Job& job = jobs_[index];
-    if (job.ranks == 0) continue;
-    bidders.push_back(index);
-    bids.emplace_back();
-    for (const Option& option : options.emplace_back(feasible_options(job)))
-      bids.back().push_back({job.target() + option.change.add - option.change.remove, option.worth});
-  }
-  // Jobs start in the order of first fit, counting the slots that running jobs could give up.
-  int reclaimable = slots_;
-  for (const std::vector<Bid>& job : bids) reclaimable -= std::ranges::min(job, {}, &Bid::slots).slots;
-  const std::vector<int> queue = queue_of(jobs_);
-  for (int index : queue) {
-    const int ranks = jobs_[index].spec.ranks;
-    if (ranks > reclaimable) continue;
-    reclaimable -= ranks;
-    bidders.push_back(index);
-    bids.push_back({{0, {}}, {ranks, {duty_to_start}}});
-  }
-
-  const std::vector<int> chosen = allocate(bids, slots_);
-  for (size_t at = options.size(); at < bidders.size(); ++at) {
-    if (chosen[at] != 0 && bids[at][1].slots <= free_slots()) start(bidders[at]);
-  }
-  for (size_t at = 0; at < options.size(); ++at) {
-    const Job& job = jobs_[bidders[at]];
-    const bool is_ready = job.is_connected && (job.is_pending || job.command);
-    if (chosen[at] == 0) {
-      explain_refusal(bidders[at]);
-    } else if (is_ready && bids[at][chosen[at]].slots - job.ranks <= free_slots()) {
-      grant(bidders[at], options[at][chosen[at]]);
-    }
-  }
-  for (int index : queue) explain_refusal(index);
-}
-
-void Scheduler::start(int index) {
+bool Scheduler::start(int index, const std::string& why) {
   const int free = free_slots();
+  if (jobs_[index].stage != Job::Stage::waiting || jobs_[index].spec.ranks > free) return false;
   Job& job = touch(index);
   job.stage = Job::Stage::running;
   job.ranks = job.spec.ranks;
-  if (jobs_.size() > 1)
-    effects_.log(index, fmt::format("starts at size {}: {} of {} slots free", job.ranks, free, slots_));
+  job.start_seconds = effects_.seconds();
+  if (jobs_.size() > 1) {
+    effects_.log(index, fmt::format("starts at size {}: {} of {} slots free{}", job.ranks, free, slots_,
+                                    why.empty() ? "" : ", and " + why));
+  }
+  effects_.moved(index);
   effects_.start(index);
+  return true;
 }
 
-void Scheduler::grant(int index, const Option& option) {
+bool Scheduler::grant(int index, const Option& option, const std::string& why) {
   const Job& job = jobs_[index];
-  if (job.command) return dictate(index, *job.command, "on command");
-  std::string reason = job.request->reason_for(option);
-  if (option.worth < Worth{}) reason = "another job gains more from the slots; " + reason;
+  const bool is_ready = job.is_connected && !job.offer && (job.is_pending || job.command);
+  if (!is_ready || option.change.add - option.change.remove > free_slots()) return false;
+  if (job.command) {
+    dictate(index, *job.command, "on command");
+    return true;
+  }
   make_offer(index,
              {.add = option.change.add,
               .leavers = leavers_of({job.ranks - option.change.remove}, job.ranks),
               .scaling = job.request->scaling_after_change()},
-             reason);
+             (why.empty() ? "" : why + "; ") + job.request->reason_for(option));
+  return true;
 }
 
 void Scheduler::dictate(int index, const Step& step, const std::string& reason) {
@@ -164,27 +115,44 @@ void Scheduler::make_offer(int index, Offer offer, const std::string& reason) {
   effects_.log(index, fmt::format("{} -> {}{}: {}", job.ranks, job.target(), replaced, reason));
 }
 
-void Scheduler::explain_refusal(int index) {
+std::string Scheduler::why_it_stays(Job& job, const std::string& why) {
+  if (job.stage != Job::Stage::running || !job.is_pending || job.is_held) return "";
+  if (!job.request->is_active()) {
+    if (job.ranks >= job.spec.max_ranks) return "";
+    return fmt::format(
+        "it may grow to {}, but has no model, and its info asks for nothing; give {}, set an info key of "
+        "dyn_psets(3), or use pset-run resize",
+        job.spec.max_ranks, jobs_.size() > 1 ? "it a 'model'" : "it a model (--model) or sizes (--resize)");
+  }
+  const std::vector<Option>& options = options_of(job);
+  const auto best = std::ranges::max_element(options, {}, &Option::worth);
+  if (best == options.end()) return "its request allows no other size";
+  if (best->worth <= Worth{})
+    return job.ranks == job.spec.max_ranks ? obstacle(job, {1, 0}) : "no other size gains anything";
+  const std::string limit = obstacle(job, best->change);
+  return limit.empty() ? why : limit;
+}
+
+void Scheduler::explain_refusal(int index, const std::string& why) {
   Job& job = jobs_[index];
+  if (job.offer) return;
+  const std::string choice = why.empty() ? fmt::format("the policy {} passes it over", policy_.name) : why;
   std::string refusal;
   if (job.stage == Job::Stage::waiting) {
-    refusal = fmt::format("waits: it needs {} of {} slots, and too few are free", job.spec.ranks, slots_);
-  } else if (job.command && !job.offer) {
-    refusal = fmt::format("{} -> {} waits: other jobs hold the slots", job.ranks, job.command->ranks);
-  } else if (job.stage == Job::Stage::running && job.is_pending && !job.offer && !job.is_held &&
-             job.request->is_active()) {
-    const std::vector<Option>& options = options_of(job);
-    const auto best = std::ranges::max_element(options, {}, &Option::worth);
-    std::string why;
-    if (best == options.end()) {
-      why = "its request allows no other size";
-    } else if (best->worth <= Worth{}) {
-      why = job.ranks == job.spec.max_ranks ? obstacle(job, {1, 0}) : "no other size gains anything";
-    } else {
-      why = obstacle(job, best->change);
-    }
     refusal =
-        fmt::format("stays at {}: {}", job.ranks, why.empty() ? "other jobs gain more from the slots" : why);
+        job.spec.ranks > free_slots()
+            ? fmt::format("waits: it needs {} of {} slots, and too few are free", job.spec.ranks, slots_)
+            : "waits: " + choice;
+  } else if (job.command) {
+    const Change change = change_of(*job.command, job.ranks);
+    refusal =
+        fmt::format("{} -> {} waits: {}", job.ranks, job.command->ranks,
+                    needs_those_away(job, change) ? "processes that have left have yet to return to the pool"
+                    : change.add - change.remove > free_slots() ? "other jobs hold the slots"
+                                                                : choice);
+  } else if (const std::string cause = policy_.resizes != 0 ? why_it_stays(job, choice) : "";
+             !cause.empty()) {
+    refusal = fmt::format("stays at {}: {}", job.ranks, cause);
   }
   if (refusal.empty() || refusal == job.last_refusal) return;
   job.last_refusal = refusal;

@@ -9,10 +9,10 @@
 namespace colltool::scheduler {
 
 Scheduler::Scheduler(const registry::Registry& registry, const std::vector<JobSpec>& specs, int slots,
-                     Policy policy, Effects& effects)
+                     const Policy& policy, Effects& effects)
     : registry_(registry), slots_(slots), policy_(policy), effects_(effects) {
   for (const JobSpec& spec : specs) {
-    Job& job = jobs_.emplace_back(Job{.spec = spec, .is_held = !spec.steps.empty()});
+    Job& job = jobs_.emplace_back(Job{.spec = spec, .spares = spec.spares, .is_held = !spec.steps.empty()});
     job.request.emplace(registry, spec, Info{}, std::nullopt);
   }
 }
@@ -23,7 +23,10 @@ Job& Scheduler::touch(int job) {
   return jobs_[job];
 }
 
-void Scheduler::arrived(int job) { touch(job).stage = Job::Stage::waiting; }
+void Scheduler::arrived(int job) {
+  touch(job).stage = Job::Stage::waiting;
+  effects_.moved(job);
+}
 
 void Scheduler::connected(int job) { touch(job).is_connected = true; }
 
@@ -51,6 +54,25 @@ void Scheduler::timed(int index, double seconds, int count) {
   is_settled_ = is_settled_ && earlier == options_of(job);
 }
 
+void Scheduler::counted_spares(int index, int ready, int away) {
+  Job& job = jobs_[index];
+  if (job.stage != Job::Stage::running || (job.spares == ready && job.spares_away == away)) return;
+  job.spares = ready;
+  job.spares_away = away;
+  is_settled_ = false;
+}
+
+bool Scheduler::awaits_spares(int index) const {
+  const Job& job = jobs_[index];
+  if (job.offer || job.spares_away == 0) return false;
+  Change change = job.request && !job.is_held ? job.request->demand() : Change{};
+  try {
+    if (job.steps_done < job.spec.steps.size()) change = change_of(job.spec.steps[job.steps_done], job.ranks);
+  } catch (const Error&) {  // It is refused when the job asks.
+  }
+  return needs_those_away(job, change) && change.add - change.remove <= free_slots();
+}
+
 bool Scheduler::asked(int index) {
   Job& job = jobs_[index];
   if (job.offer) return true;  // The question crossed the offer.
@@ -72,7 +94,6 @@ void Scheduler::taken(int index) {
   Job& job = jobs_[index];
   if (!job.offer || job.offer->is_taken) throw Error("there is no offer to take");
   job.offer->is_taken = true;
-  job.spares_used += job.offer->add;
 }
 
 void Scheduler::finished_change(int index, int ranks, const std::string& failure) {
@@ -93,6 +114,7 @@ void Scheduler::finished_change(int index, int ranks, const std::string& failure
   job.is_pending = false;
   job.last_refusal.clear();
   job.offer.reset();
+  effects_.moved(index);
 }
 
 void Scheduler::closed(int index) {
@@ -109,11 +131,13 @@ void Scheduler::ended(int index) {
   job.offer.reset();
   job.stage = Job::Stage::ended;
   job.ranks = 0;
+  effects_.moved(index);
 }
 
 void Scheduler::commanded(int index, const std::optional<Step>& step) {
   Job& job = touch(index);
-  if (policy_ == Policy::first_fit) throw Error("the policy first-fit keeps every job at its size");
+  if (policy_.resizes == 0)
+    throw Error(fmt::format("the policy {} keeps every job at its size", policy_.name));
   if (job.stage != Job::Stage::running) throw Error("it is not running");
   if (job.steps_done < job.spec.steps.size()) throw Error("it is still following --resize");
   if (job.offer && job.offer->is_dictated)
@@ -124,7 +148,8 @@ void Scheduler::commanded(int index, const std::optional<Step>& step) {
       throw Error("its ranks are about to change; try again after that");
     Job future = job;
     future.ranks = job.target();
-    if (job.offer && !job.offer->is_taken) future.spares_used += job.offer->add;
+    if (job.offer && !job.offer->is_taken) future.spares -= job.offer->add;
+    future.spares += job.spares_away;
     const std::string why = obstacle(future, change_of(*step, future.ranks));
     if (!why.empty()) throw Error(why);
   }

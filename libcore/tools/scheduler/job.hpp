@@ -29,6 +29,7 @@ struct JobSpec {
   int max_ranks = 1;
   int spares = 0;
   double arrival_seconds = 0;
+  double estimate_seconds = 0;  // of its run time; 0: unknown
   double priority = 1;
   std::string model;      // the expression of a scaling model, or ""
   std::string generator;  // likewise

@@ -12,7 +12,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "scheduler/request.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace colltool::scheduler {
 namespace {
@@ -57,12 +57,13 @@ class Fields {
     return at(key).Scalar();
   }
 
-  double number(const std::string& key, double usual, double lowest, double highest, bool is_whole) const {
+  double number(const std::string& key, double usual, double lowest, double highest, bool is_whole,
+                std::string_view unit = "") const {
     if (!has(key)) return usual;
     const std::optional<double> value = parse_real(trim(at(key).Scalar()));
     if (!value || *value < lowest || *value > highest || (is_whole && *value != static_cast<int>(*value))) {
-      refuse(at(key), fmt::format("'{}' must be a {}number from {} to {}", key, is_whole ? "whole " : "",
-                                  lowest, highest));
+      refuse(at(key), fmt::format("'{}' must be a {}number{} from {} to {}", key, is_whole ? "whole " : "",
+                                  unit, lowest, highest));
     }
     return *value;
   }
@@ -105,8 +106,8 @@ std::vector<std::string> read_command(const YAML::Node& node) {
 
 JobSpec read_job(const YAML::Node& node, const registry::Registry& registry, int slots, size_t number) {
   const Fields fields(node, "a job",
-                      {"name", "command", "ranks", "min", "max", "spares", "arrival", "priority", "model",
-                       "generator", "attributes"});
+                      {"name", "command", "ranks", "min", "max", "spares", "arrival", "estimate", "priority",
+                       "model", "generator", "attributes"});
   JobSpec job;
   job.name = fields.has("name") ? fields.text("name") : fmt::format("job{}", number);
   if (job.name.empty() || job.name.size() > 64 || printable(job.name) != job.name)
@@ -119,7 +120,9 @@ JobSpec read_job(const YAML::Node& node, const registry::Registry& registry, int
   job.min_ranks = fields.integer("min", 1, 1, job.ranks);
   job.max_ranks = std::min(slots, fields.integer("max", job.ranks, job.ranks, most_processes));
   job.spares = fields.integer("spares", job.max_ranks - job.ranks, 0, most_processes - job.ranks);
-  job.arrival_seconds = fields.number("arrival", 0, 0, 1e7, false);
+  job.arrival_seconds = fields.number("arrival", 0, 0, 1e7, false, " of seconds");
+  job.estimate_seconds =
+      fields.number("estimate", 0, shortest_estimate_seconds, longest_estimate_seconds, false, " of seconds");
   job.priority = fields.number("priority", 1, 0.001, 1000, false);
   job.model = fields.checked(
       "model", [&](const std::string& text) { Request(registry, {.model = text}, {}, std::nullopt); });
@@ -162,14 +165,15 @@ std::string place_in(const std::string& path, const YAML::Mark& mark) {
 }
 
 JobFile read_document(const YAML::Node& root, const std::string& path, const registry::Registry& registry,
-                      int slots) {
+                      int slots, int usual_slots) {
   // First, since a later version may have other keys.
   if (root.IsMap() && root["version"] && parse_real(root["version"].Scalar()) != 1)
     refuse(root["version"], "this colltool reads only version 1 of job files");
-  const Fields fields(root, "a job file", {"version", "slots", "jobs"});
+  const Fields fields(root, "a job file", {"version", "slots", "policy", "jobs"});
   JobFile file;
-  file.slots = slots != 0 ? slots : fields.integer("slots", 0, 1, most_slots);
+  file.slots = slots != 0 ? slots : fields.integer("slots", usual_slots, 1, most_slots);
   if (file.slots == 0) refuse(root, "the key 'slots' is missing; add it, or give --slots");
+  file.policy = fields.checked("policy", [&](const std::string& name) { find_policy(registry, name); });
   const YAML::Node& list = fields.at("jobs");
   if (!list.IsSequence() || list.size() == 0 || list.size() > most_jobs)
     refuse(list, fmt::format("'jobs' must be a list of 1 to {} jobs, each starting with '- '", most_jobs));
@@ -186,7 +190,7 @@ JobFile read_document(const YAML::Node& root, const std::string& path, const reg
 }  // namespace
 
 JobFile parse_job_file(std::string_view bytes, const std::string& path, const registry::Registry& registry,
-                       int slots) {
+                       int slots, int usual_slots) {
   const std::string text = normalize_text(bytes, path);
   try {
     refuse_slips(text);
@@ -196,7 +200,7 @@ JobFile parse_job_file(std::string_view bytes, const std::string& path, const re
     if (first == documents.end()) throw YAML::Exception({}, "the file is empty; see pset-jobs(5)");
     if (const auto second = std::find_if(first + 1, documents.end(), is_filled); second != documents.end())
       refuse(*second, "a second document starts here; remove the '---' before it");
-    return read_document(*first, path, registry, slots);
+    return read_document(*first, path, registry, slots, usual_slots);
   } catch (const YAML::Exception& error) {
     throw Error(fmt::format("{}: {}", place_in(path, error.mark),
                             error.msg == "bad file" ? "the nesting is too deep" : printable(error.msg)));

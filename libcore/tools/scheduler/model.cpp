@@ -17,12 +17,6 @@ bool is_of_kind(const colltool_pset_model& record, ModelKind kind) {
   return kind == ModelKind::operation ? record.gain != nullptr : record.generate != nullptr;
 }
 
-// "; did you mean", or else all the choices.
-std::string choices_hint(std::string_view word, const std::vector<std::string>& names) {
-  const std::string nearest = did_you_mean(word, names);
-  return !nearest.empty() || names.empty() ? nearest : "; there are " + join(names, ", ");
-}
-
 const registry::PsetModel& find_model(const registry::Registry& registry, ModelKind kind,
                                       const std::string& name) {
   const auto noun = [](ModelKind each) {
@@ -79,6 +73,11 @@ colltool_pset_value checked_value(const colltool_pset_parameter& parameter, cons
 }
 
 }  // namespace
+
+std::string choices_hint(std::string_view word, const std::vector<std::string>& names) {
+  const std::string nearest = did_you_mean(word, names);
+  return !nearest.empty() || names.empty() ? nearest : "; there are " + join(names, ", ");
+}
 
 Model::Model(const registry::Registry& registry, ModelKind kind, const Expression& expression) {
   const Expression call = without_partial(expression);

@@ -14,6 +14,9 @@ namespace colltool::scheduler {
 
 enum class ModelKind { scaling, operation, generator };
 
+// "; did you mean", or else all the choices.
+std::string choices_hint(std::string_view word, const std::vector<std::string>& names);
+
 struct Change {
   int add = 0;
   int remove = 0;

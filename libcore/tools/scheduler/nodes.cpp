@@ -1,6 +1,7 @@
 #include "scheduler/nodes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/error.hpp"
@@ -38,21 +39,24 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-bool allocation_has_other_node() {
-  for (const char* name :
-       {"HYDRA_HOST_FILE", "PBS_NODEFILE", "PE_HOSTFILE", "LSB_DJOB_HOSTFILE", "COBALT_NODEFILE",
-        "OMPI_MCA_orte_default_hostfile", "PRTE_MCA_prte_default_hostfile"}) {
-    if (!variable(name).empty() && file_names_other_node(variable(name))) return true;
-  }
-  return lists_other_node(variable("SLURM_JOB_NODELIST"));
+constexpr std::array launcher_variables = {"HYDRA_HOST_FILE", "OMPI_MCA_orte_default_hostfile",
+                                           "PRTE_MCA_prte_default_hostfile"};
+constexpr std::array batch_variables = {"PBS_NODEFILE", "PE_HOSTFILE", "LSB_DJOB_HOSTFILE",
+                                        "COBALT_NODEFILE"};
+
+bool variable_names_other_node(const char* name) {
+  return !variable(name).empty() && file_names_other_node(variable(name));
 }
 
-}  // namespace
+struct NodeOption {
+  bool is_file;
+  std::string value;
+};
 
-bool spans_nodes(const std::vector<std::string>& launcher_words) {
+std::vector<NodeOption> node_options(const std::vector<std::string>& launcher_words) {
   const std::set<std::string> list_options = {"host", "hosts", "hostlist", "H", "w", "nodelist"};
   const std::set<std::string> file_options = {"f", "hostfile", "machinefile", "machine", "default-hostfile"};
-  bool names_nodes = false;
+  std::vector<NodeOption> found;
   for (size_t at = 0; at < launcher_words.size(); ++at) {
     const std::string& word = launcher_words[at];
     const size_t start = word.find_first_not_of('-'), equals = word.find('=');
@@ -61,11 +65,28 @@ bool spans_nodes(const std::vector<std::string>& launcher_words) {
     const std::string value = equals != std::string::npos      ? word.substr(equals + 1)
                               : at + 1 < launcher_words.size() ? launcher_words[at + 1]
                                                                : "";
-    if (list_options.contains(option) && lists_other_node(value)) return true;
-    if (file_options.contains(option) && file_names_other_node(value)) return true;
-    names_nodes = names_nodes || list_options.contains(option) || file_options.contains(option);
+    if (list_options.contains(option) || file_options.contains(option))
+      found.push_back({file_options.contains(option), value});
   }
-  return !names_nodes && allocation_has_other_node();
+  return found;
+}
+
+}  // namespace
+
+bool has_chosen_nodes(const std::vector<std::string>& launcher_words) {
+  return !node_options(launcher_words).empty() ||
+         std::ranges::any_of(launcher_variables, [](const char* name) { return !variable(name).empty(); });
+}
+
+bool spans_nodes(const std::vector<std::string>& launcher_words, const Hosts& allocation) {
+  if (const std::vector<NodeOption> options = node_options(launcher_words); !options.empty()) {
+    return std::ranges::any_of(options, [](const NodeOption& option) {
+      return option.is_file ? file_names_other_node(option.value) : lists_other_node(option.value);
+    });
+  }
+  return std::ranges::any_of(launcher_variables, variable_names_other_node) ||
+         std::ranges::any_of(batch_variables, variable_names_other_node) ||
+         std::ranges::any_of(allocation, is_other_node, &Host::name);
 }
 
 }  // namespace colltool::scheduler

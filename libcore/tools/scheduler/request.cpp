@@ -52,6 +52,33 @@ void refuse_other_inputs(const Info& info) {
 
 }  // namespace
 
+std::vector<std::string> unknown_key_warnings(const Info& info) {
+  static const std::vector<std::string> known = {"model",
+                                                 "model_params",
+                                                 "input_pset_model_0",
+                                                 "input_pset_models_0",
+                                                 "input_pset_model_params_0",
+                                                 "input_pset_model_monitoring_0",
+                                                 "monitoring_data",
+                                                 "output_space_generator",
+                                                 "output_space_generator_def",
+                                                 "generator_key",
+                                                 "mpi_num_procs_add",
+                                                 "mpi_num_procs_sub",
+                                                 "mpi_num_procs_min",
+                                                 "mpi_num_procs_max",
+                                                 "mpi_num_procs_pref",
+                                                 "priority"};
+  std::vector<std::string> warnings;
+  for (const auto& [key, value] : info) {
+    if (std::ranges::find(known, key) != known.end()) continue;
+    const std::string hint = did_you_mean(key, known);
+    warnings.push_back(fmt::format("info key '{}' is unknown, and ignored{}", printable(key),
+                                   hint.empty() ? "; see dyn_psets(3) for the keys" : hint));
+  }
+  return warnings;
+}
+
 Request::Request(const registry::Registry& registry, const JobSpec& job, const Info& info,
                  const std::optional<Model>& inherited)
     : scaling_(inherited
@@ -167,7 +194,7 @@ std::vector<Option> Request::options(const Situation& situation) const {
     Worth worth{.gain = priority_ * operation_.gain(situation, change, before, after)};
     if (!std::isfinite(worth.gain)) continue;
     if (has_demand()) worth.gain = std::max(worth.gain, 1.0);
-    if ((has_demand() && next <= now) || distance_from_bounds(now) != 0) worth.duty = duty_to_the_program;
+    if ((has_demand() && next <= now) || distance_from_bounds(now) != 0) worth.duty = COLLTOOL_DUTY_PROGRAM;
     worth.gain -= cost_of_moving_a_process * (change.add + change.remove);
     options.push_back({change, worth, before, after});
   }

@@ -1,18 +1,26 @@
 // What a job wants, from its info keys and its description.
 #pragma once
 
+#include <compare>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "scheduler/allocation.hpp"
 #include "scheduler/job.hpp"
 #include "scheduler/model.hpp"
 
 namespace colltool::scheduler {
 
 using Info = std::map<std::string, std::string>;
+
+// No gain that a model gives outweighs a duty.
+struct Worth {
+  int32_t duty = COLLTOOL_DUTY_NONE;
+  double gain = 0;
+
+  auto operator<=>(const Worth&) const = default;
+};
 
 // A change that a job could make, and its worth.
 struct Option {
@@ -24,6 +32,9 @@ struct Option {
   bool operator==(const Option&) const = default;
 };
 
+// A warning for each key that a request does not read.
+std::vector<std::string> unknown_key_warnings(const Info& info);
+
 class Request {
  public:
   // `inherited` is the job's scaling model so far. Throws Error, naming the key.
@@ -32,6 +43,8 @@ class Request {
 
   // Whether anything asks for the job to be resized at all.
   bool is_active() const { return is_active_; }
+  // The change that the program asks for outright, if any.
+  Change demand() const { return demand_; }
   const Model& scaling() const { return scaling_; }
   const Model& scaling_after_change() const { return next_scaling_; }
   const std::vector<colltool_pset_sample>& reported_samples() const { return reported_; }

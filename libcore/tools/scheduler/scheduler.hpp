@@ -1,5 +1,5 @@
-// Decides the sizes of jobs. It knows no process, socket or clock: events come in as calls, and what
-// follows from them goes out through Effects.
+// Keeps the books on jobs, and carries out what a policy chooses for them. It knows no process, socket or
+// clock: events come in as calls, and what follows from them goes out through Effects.
 #pragma once
 
 #include <map>
@@ -12,7 +12,10 @@
 
 namespace colltool::scheduler {
 
-enum class Policy { gain, first_fit };
+using registry::Policy;
+
+// Throws Error with the choices.
+const Policy& find_policy(const registry::Registry& registry, const std::string& name);
 
 // A change that has been granted, and holds its slots until the job reports the outcome.
 struct Offer {
@@ -33,7 +36,9 @@ struct Job {
   JobSpec spec;
   Stage stage = Stage::future;
   int ranks = 0;
-  int spares_used = 0;
+  int spares = 0;       // that can join now
+  int spares_away = 0;  // have left, and may yet return
+  double start_seconds = 0;
   int changes = 0;
   size_t steps_done = 0;
   bool is_connected = false;  // its rank 0 can be given offers
@@ -49,22 +54,24 @@ struct Job {
   std::string last_refusal;
 
   int target() const { return offer ? ranks + offer->add - static_cast<int>(offer->leavers.size()) : ranks; }
-  int spares_left() const { return spec.spares - spares_used; }
 };
 
 class Effects {
  public:
   virtual ~Effects() = default;
+  virtual double seconds() const = 0;
   virtual void start(int job) = 0;
   virtual void offer(int job, const Offer& offer) = 0;
+  // It has begun to wait, started, changed its size or ended.
+  virtual void moved(int job) = 0;
   virtual void log(int job, const std::string& decision) = 0;
 };
 
 class Scheduler {
  public:
   // Throws Error if a job's model or generator is wrong.
-  Scheduler(const registry::Registry& registry, const std::vector<JobSpec>& specs, int slots, Policy policy,
-            Effects& effects);
+  Scheduler(const registry::Registry& registry, const std::vector<JobSpec>& specs, int slots,
+            const Policy& policy, Effects& effects);
 
   const std::vector<Job>& jobs() const { return jobs_; }
 
@@ -76,6 +83,9 @@ class Scheduler {
   // Throws Error for bad info, and the job then keeps its size.
   void requested(int job, const Info& info, bool withdraws_offer);
   void timed(int job, double seconds, int count);
+  void counted_spares(int job, int ready, int away);
+  // Whether the growth that the job is about to ask for needs processes that have yet to return.
+  bool awaits_spares(int job) const;
   // The job waits for an answer. False if there is no offer for it.
   bool asked(int job);
   // The job is about to wake its spares.
@@ -87,25 +97,29 @@ class Scheduler {
   void commanded(int job, const std::optional<Step>& step);
 
  private:
+  class Round;
+
   // Why the job's own limits forbid this change, or "".
   static std::string obstacle(const Job& job, Change change);
+  static bool needs_those_away(const Job& job, Change change);
   const std::vector<Option>& options_of(Job& job);
   std::vector<Option> feasible_options(Job& job);
   int free_slots() const;
-  void decide_first_fit();
-  void decide_by_gain();
-  void start(int job);
-  void grant(int job, const Option& option);
+  // Each `why` is the policy's, or "". These two give false if it cannot be done yet.
+  bool start(int job, const std::string& why);
+  bool grant(int job, const Option& option, const std::string& why);
   void dictate(int job, const Step& step, const std::string& reason);
   void make_offer(int job, Offer offer, const std::string& reason);
-  void explain_refusal(int job);
+  void explain_refusal(int job, const std::string& why);
+  // "" unless the job waits for a decision.
+  std::string why_it_stays(Job& job, const std::string& why);
   // For events that may alter the decisions.
   Job& touch(int job);
 
   const registry::Registry& registry_;
   std::vector<Job> jobs_;
   int slots_;
-  Policy policy_;
+  const Policy& policy_;
   Effects& effects_;
   bool is_settled_ = false;
 };

@@ -1,8 +1,8 @@
 // A multiple-choice knapsack, solved exactly: unlike moving one slot at a time, this also finds changes
 // that need slots from several jobs at once, such as a doubling.
-#include "scheduler/allocation.hpp"
+#include "allocation.hpp"
 
-namespace colltool::scheduler {
+namespace colltool::pset_policies {
 
 std::vector<int> allocate(const std::vector<std::vector<Bid>>& bids, int slots) {
   struct Partial {
@@ -36,4 +36,4 @@ std::vector<int> allocate(const std::vector<std::vector<Bid>>& bids, int slots) 
   return chosen;
 }
 
-}  // namespace colltool::scheduler
+}  // namespace colltool::pset_policies
