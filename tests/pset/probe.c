@@ -96,6 +96,7 @@ static void check_data(const dyn_pset_state_t* state) {
     data = malloc(count * sizeof(long));
     for (long at = 0; at < count; ++at) data[at] = 7 * (first + at) + 1;
   }
+  if (option("lead") && calls_done <= atoi(option("lead"))) return;
   long right = 0;
   for (long at = 0; at < count; ++at) right += data[at] == 7 * (first + at) + 1;
   MPI_Allreduce(MPI_IN_PLACE, &right, 1, MPI_LONG, MPI_SUM, state->mpicomm);
@@ -134,7 +135,8 @@ static void say_memory(void) {
       mappings);
 }
 
-/* The rank `late` makes its first adapt call only when all others have made `lead`. */
+/* The rank `late` makes its first adapt call only when all others have made `lead`. The run then ends at the
+ * first change or error. */
 static void be_late(const dyn_pset_state_t* state) {
   if (!option("late") || state->is_dynamic) return;
   const int late = atoi(option("late"));
@@ -168,7 +170,7 @@ static int goes_on(const dyn_pset_state_t* state) {
 /* Gives 1 if this process was removed. */
 static int run(dyn_pset_state_t* state) {
   int terminate = 0, reconfigured = 0;
-  for (check_data(state); goes_on(state); option("late") && !reconfigured ? (void)0 : check_data(state)) {
+  for (check_data(state); goes_on(state); check_data(state)) {
     be_late(state);
     if (option("memory") && calls_done % atoi(option("memory")) == 1) say_memory();
     if (option("resources") && calls_done == atoi(option("resources")) && state->mpirank == 0)
@@ -182,6 +184,7 @@ static int run(dyn_pset_state_t* state) {
       say("call %d: %d/%d%s", calls_done, state->mpirank, state->mpisize, terminate ? " terminate" : "");
     if (reconfigured && option("keep") && MPI_Comm_free(&old) == MPI_SUCCESS) say("freed");
     if (terminate) return 1;
+    if (option("lead") && (reconfigured || code != MPI_SUCCESS)) break;
   }
   if (option("resources") && state->mpirank == 0) say_resources();
   if (option("handler")) {
