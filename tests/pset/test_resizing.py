@@ -1,5 +1,7 @@
 """The Dyn_PSets interface, on the pool."""
 
+import json
+
 import harness
 import toolchain
 from pset_case import HEAT, PROBE, PSET_RUN, Case, events, heat_checksum, lives
@@ -122,6 +124,12 @@ class Returning(Case):
     def test_a_process_that_does_not_return_is_not_waited_for(self):
         result = self.probe("-n 1 --spares 1 --resize 2,1,2", "calls=3")
         self.assertIn("1 -> 2 refused: too few spares: 1 needed, 0 left", result.stderr)
+
+    def test_a_process_that_ends_mpi_at_its_exit_counts_in_the_report(self):
+        report = self.folder / "report.json"
+        self.probe("-n 2 --resize 1", "calls=1", env={"COLLTOOL_REPORT_FILE": report})
+        calls = json.loads(report.read_text())["calls"]
+        self.assertEqual([call["count"] for call in calls if (call["collective"], call["ranks"]) == ("allreduce", 2)], [1])
 
     def test_after_the_end_of_the_job_every_process_gets_null(self):
         output = self.probe("-n 2 --resize 1", "calls=1", "again=always").stdout

@@ -47,7 +47,9 @@ void JobRun::lose(Peer& peer) {
   if (peer.stage != Peer::Stage::working) return watch_teardown();
   if (!std::exchange(has_failed_, true) && stopping_signal_ == 0) {
     const std::string who = peer.index >= 0 ? fmt::format("process {}", peer.index) : "a spawned process";
-    log_(fmt::format("error: {} ended without finalizing: it, or another, crashed or exited early", who),
+    const bool has_left = peer.index >= 0 && pool_.place_of(peer.index) == scheduler::Pool::Place::away;
+    log_(fmt::format("error: {} ended without finalizing: it, or another, crashed or exited early{}", who,
+                     has_left ? "; one that has left a pool must end by exit or return, not by _exit" : ""),
          true);
   }
   scheduler_.closed(index_);
