@@ -95,8 +95,9 @@ Read the fields again after each adapt call.
 	other failure it prints the cause and exits with status 1. Under *pset-run*
 	a process has one state at a time.
 
-	MPI_Session_init may come first. In a spawned process that call then also
-	starts MPI_COMM_WORLD, without which MPICH would not connect it to the job.
+	MPI_Session_init may come first, except with Intel MPI. In a spawned
+	process that call then also starts MPI_COMM_WORLD, without which MPICH would
+	not connect it to the job.
 
 *dyn_pset_adapt*
 	Collective over *mpicomm*. Asks the scheduler, waits for its answer, and

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/notice.hpp"
+#include "mpi/runtime.hpp"
 #include "mpi/sessions.hpp"
 #include "pset/link.hpp"
 
@@ -50,7 +51,10 @@ void begin_life() {
   if (own_standing == Standing::member)
     throw Error("under pset-run a process has one state at a time; call dyn_pset_finalize first");
   if (has_mpi_ended()) throw Error("MPI has been finalized, and cannot start again");
-  if (mpi::has_world_model()) {
+  if (mpi::is_initialized_by_session && !mpi::runtime.is_active)
+    throw Error(
+        "this MPI allows no MPI_Init after a Session has started; call MPI_Init before MPI_Session_init");
+  if (mpi::has_world_model() || mpi::is_initialized_by_session) {
     owns_mpi = mpi::claim_early_world() || owns_mpi;
     return;
   }

@@ -44,6 +44,7 @@ std::vector<Mark> sum_of(const std::vector<Timeline::Lane>& jobs) {
     for (const Mark& mark : job.marks) steps[mark.seconds] += mark.ranks - std::exchange(before, mark.ranks);
   }
   std::vector<Mark> marks;
+  marks.reserve(steps.size());
   int ranks = 0;
   for (const auto& [seconds, step] : steps) marks.push_back({seconds, ranks += step});
   return marks;
