@@ -31,6 +31,10 @@ bool have_all_stack_for_set_up() {
 
 template <Host& Following, auto Next, typename... Given>
 int intercept_init(Given... given) {
+  if (claim_early_world()) {
+    if constexpr (sizeof...(Given) == 4) host.Query_thread(last_of(given...));  // MPI_Init_thread
+    return MPI_SUCCESS;
+  }
   const int code = topology::record_binding_across([&] { return (Following.*Next)(given...); });
   int is_initialized = 0;  // Not so after a serial stub that was linked ahead of the MPI.
   if (code == MPI_SUCCESS) host.Initialized(&is_initialized);
@@ -61,6 +65,7 @@ int intercept_abort(MPI_Comm comm, int code) {
 
 template <Host& Following>
 int intercept_session_init(MPI_Info info, MPI_Errhandler handler, SessionHandle* session) {
+  start_world_if_spawned();
   const bool had_world = has_world_model();
   const int code =
       topology::record_binding_across([&] { return Following.Session_init(info, handler, session); });
