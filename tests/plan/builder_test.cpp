@@ -155,7 +155,7 @@ TEST_CASE("a wrong step spoils the plan, and the error says which and why") {
   CHECK_REFUSED("accepted", b.reduce(recv_buffer, recv_buffer, send_buffer, 8),
                 b.reduce(recv_buffer, send_buffer, recv_buffer, 8));
   CHECK_REFUSED("multiple of the element", b.reduce(recv_buffer, send_buffer, recv_buffer, 6));
-  CHECK_REFUSED("it returned 1", b.fence(); throw Error("from the planner"));
+  CHECK_REFUSED("rank 0 of 4: from the planner", b.fence(); throw Error("from the planner"));
 }
 
 TEST_CASE("a rank may touch only the buffers that its call has") {

@@ -14,7 +14,7 @@ namespace {
 
 struct BuilderTable : colltool_builder {
   Builder builder;
-  std::string misuse;  // the first, after which all calls are ignored
+  std::string misuse;  // or the planner's own reason to fail; the first, after which all calls are ignored
   uint64_t calls = 0;
   bool is_out_of_memory = false;
 };
@@ -71,14 +71,35 @@ constexpr colltool_builder builder_functions = {
       int32_t group = -1;
       guarded(table, "listed_group", [&](Builder& b) { group = b.listed_group(members, level, channel); });
       return group;
+    },
+    [](colltool_builder* table, const char* reason) {
+      guarded(table, "fail", [&](Builder&) {
+        static_cast<BuilderTable*>(table)->misuse =
+            reason != nullptr && *reason != '\0' ? reason : "it gave no reason";
+      });
     }};
+
+// A planner in C++ that does without the wrapper may let an exception out.
+int run_planner(colltool_planner planner, BuilderTable& table, const colltool_shape& shape,
+                const colltool_call& call, const int64_t* parameters) {
+  try {
+    return planner(&table, &shape, &call, parameters);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    table.fail(&table, error.what());
+  } catch (...) {
+    table.fail(&table, "it threw something that is no std::exception");
+  }
+  return 1;
+}
 
 }  // namespace
 
 Plan make_plan(colltool_planner planner, const colltool_shape& shape, const colltool_call& call,
                const int64_t* parameters) {
   BuilderTable table{builder_functions, Builder(shape, call)};
-  const int status = planner(&table, &shape, &call, parameters);
+  const int status = run_planner(planner, table, shape, call, parameters);
   if (table.is_out_of_memory) throw std::bad_alloc();
   if (table.misuse.empty() && status == 0) return table.builder.finish();
   throw Error(fmt::format("the planner of {} failed for rank {} of {}: {}", name_of(call.collective),

@@ -61,6 +61,8 @@ struct colltool_builder {
   /* As `group`, for a list from the shape. Its cost does not grow with the number of members. */
   int32_t (*listed_group)(colltool_builder*, const colltool_rank_list* members, colltool_level level,
                           int32_t channel);
+  /* Spoils the plan, and gives the user the reason, which is copied. */
+  void (*fail)(colltool_builder*, const char* reason);
 };
 
 /* `parameters` has a value for each that the algorithm declares. Returns 0, or nonzero on failure. */

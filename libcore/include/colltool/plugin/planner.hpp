@@ -6,6 +6,7 @@
 
 #include <span>
 #include <stdexcept>
+#include <string>
 
 namespace colltool::plugin {
 
@@ -150,16 +151,26 @@ class Builder {
   const int64_t* parameters_;
 };
 
-// planner<f> is the colltool_planner for `void f(Builder&)`. If f throws, the plan fails.
+// planner<f> is the colltool_planner for `void f(Builder&)`. If f throws, the plan fails with that text.
 template <void (*Write)(Builder&)>
 int planner(colltool_builder* table, const colltool_shape* shape, const colltool_call* call,
             const int64_t* parameters) noexcept {
+  const auto fail = [&](const char* reason) {
+    if (table->size > offsetof(colltool_builder, fail)) table->fail(table, reason);
+    return 1;
+  };
   try {
     Builder builder(table, shape, call, parameters);
     Write(builder);
     return 0;
+  } catch (const std::exception& error) {
+    return fail(error.what());
+  } catch (const char* text) {
+    return fail(text);
+  } catch (const std::string& text) {
+    return fail(text.c_str());
   } catch (...) {
-    return 1;
+    return fail("it threw something that is no std::exception");
   }
 }
 
