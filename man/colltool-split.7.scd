@@ -163,12 +163,18 @@ for a device, so a misspelt one gives MPI_COMM_NULL.
 The network is described by the first of:
 
 . the file that the setting *network_file* names;
-. SLURM_TOPOLOGY_ADDR, unless the launcher has copied one value to several nodes;
-. topology.conf beside $SLURM_CONF, or in /etc/slurm, unless a topology.yaml is there.
+. SLURM_TOPOLOGY_ADDR, unless the launcher has copied one value to several nodes, or
+  *network_topology* is set;
+. topology.yaml, or else topology.conf, beside $SLURM_CONF or in /etc/slurm.
 
-The file is of Slurm's tree or block kind, with at most 16 MiB, 64 levels and
-2,097,152 names. Include lines, rings and topology.yaml are not read; with those,
-launch by srun. SLURM_TOPOLOGY_ADDR names only a node's base block, so larger blocks
+Of the topologies in a topology.yaml, the one that *network_topology* names counts,
+or else the first with *cluster_default*, or else the first. A partition's own
+topology in slurm.conf is not looked up. Under a *flat*, *ring* or *torus3d* topology
+no node has a switch. Unknown keys are passed over, unless they look misspelt.
+
+Trees and blocks are read, with at most 64 levels and 2,097,152 names, from up to
+16 MiB of topology.conf or 4 MiB of topology.yaml. Include lines are not read; with
+those, launch by srun. SLURM_TOPOLOGY_ADDR names only a node's base block, so larger blocks
 need the file. A host under no switch gets MPI_COMM_NULL. A switch with nothing
 below it is allowed, and a preview by *colltool-topo-split*(1) warns of it.
 
@@ -180,7 +186,10 @@ below it is allowed, and a preview by *colltool-topo-split*(1) warns of it.
 	*numa*, *die*, and *package* or *socket*. The default is none.
 
 *network_file*
-	Slurm's topology.conf.
+	Slurm's topology.conf or topology.yaml, under any name.
+
+*network_topology*
+	The name of a topology in topology.yaml.
 
 *node_name*
 	This node's name in that file. The default is MPI's processor name, with or
@@ -199,4 +208,4 @@ keeps a strategy's answers, and asks it about imagined ranks in a preview.
 # SEE ALSO
 
 *colltool-topo-split*(1), *colltool-plugin*(3), *colltool*(7), *hwloc*(7),
-*topology.conf*(5)
+*topology.conf*(5), *topology.yaml*(5)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "preview/job.hpp"
+#include "preview/proposal.hpp"
 
 namespace colltool::cli {
 
@@ -30,6 +31,9 @@ std::string split_as_tree(const SplitReport& report);
 std::string split_as_json(const SplitReport& report);
 std::string split_as_svg(const SplitReport& report, const topology::Machine& machine,
                          const std::vector<topology::Offer>& offers);
+
+std::string proposal_as_text(const preview::Proposal& proposal, const topology::Machine& machine);
+std::string proposal_as_json(const preview::Proposal& proposal, const topology::Machine& machine);
 
 std::string hints_as_table(const std::vector<topology::Offer>& offers);
 std::string hints_as_json(const std::vector<topology::Offer>& offers);

@@ -28,11 +28,14 @@ struct TopoOptions {
   std::string cpus = topo_absent;
   std::string hostlist = topo_absent;
   std::string network = topo_absent;
+  std::string topology = topo_absent;
   std::string svg = topo_absent;
   std::string bind_to;
   std::string map_by;
   int ranks = 0;
+  preview::Wishes wishes;
   bool list = false;
+  bool propose = false;
   bool json = false;
   LaunchOptions launch;
 
@@ -56,15 +59,15 @@ std::string this_node() {
 class PreviewNodes {
  public:
   PreviewNodes(const TopoOptions& options, bool uses_network) {
-    const std::string& file = process_settings().text("network_file");
+    const bool names_file = options.network != topo_absent || options.topology != topo_absent;
     const bool are_listed = options.hostlist != topo_absent;
-    if (uses_network && file.empty() && !are_listed) own_place_ = topology::place_from_environment();
-    if ((uses_network && !own_place_) || options.network != topo_absent)
-      network_ = topology::Network::load(file);
+    if (uses_network && !topology::Network::is_named_in(process_settings()) && !are_listed)
+      own_place_ = topology::place_from_environment();
+    if ((uses_network && !own_place_) || names_file) network_ = topology::Network::load(process_settings());
     if (const std::string warning = network_.warning(); !warning.empty()) notice(warning);
     if (are_listed) {
       read_list(options.hostlist);
-    } else if (options.network != topo_absent) {
+    } else if (names_file) {
       names_ = network_.nodes();
     }
     if (names_.empty())
@@ -179,7 +182,23 @@ int list_hints(const TopoOptions& options) {
   return 0;
 }
 
+int propose_binding(const TopoOptions& options) {
+  if (options.launch.ranks > 0)
+    throw UsageError("--propose starts no ranks; give those of one node with --ranks");
+  preview::Wishes wishes = options.wishes;
+  wishes.ranks = options.ranks;
+  const topology::Machine machine = machine_to_show(options);
+  fmt::print(
+      "{}", (options.json ? proposal_as_json : proposal_as_text)(preview::propose(machine, wishes), machine));
+  return 0;
+}
+
 int run_topo_split(TopoOptions options) {
+  if (options.propose) return propose_binding(options);
+  if (options.wishes.threads > 0 || !options.wishes.gpus.empty() || !options.wishes.nics.empty())
+    throw UsageError("--threads, --gpus and --nics need --propose");
+  if (options.topology.empty()) throw UsageError("--topology is empty; give a name from topology.yaml");
+  if (options.topology != topo_absent) SettingOptions{"", {{"network_topology", options.topology}}}.apply();
   if (options.network.empty() || options.svg.empty()) throw UsageError("a file name is empty");
   if (options.network != topo_absent) SettingOptions{"", {{"network_file", options.network}}}.apply();
   if (options.list) return list_hints(options);
@@ -216,9 +235,9 @@ void declare_topo_split(Command& command) {
   const Option svg =
       command.option("--svg", options->svg, "Also draw the machine and its groups to this file")
           .value_name("FILE");
-  command.flag("--list", options->list, "Show the hints that the machine supports")
-      .excludes(hint)
-      .excludes(svg);
+  const Option list = command.flag("--list", options->list, "Show the hints that the machine supports")
+                          .excludes(hint)
+                          .excludes(svg);
   command.flag("--json", options->json, "Print JSON");
   command
       .option("--input", options->input, "Preview this machine: an hwloc XML file or synthetic description")
@@ -226,25 +245,51 @@ void declare_topo_split(Command& command) {
   const Option cpus =
       command.option("--cpus", options->cpus, "Preview ranks bound to these CPUs, as in '0;2;4-7'")
           .value_name("LISTS");
-  command.option("--ranks", options->ranks, "Preview this many ranks in all")
+  command
+      .option("--ranks", options->ranks, "Preview this many ranks in all; with --propose, those of one node")
       .value_name("N")
       .between(1, preview::max_preview_ranks);
-  command.option("--hosts", options->hostlist, "Preview these nodes, as in 'n[01-16]'")
-      .value_name("HOSTLIST");
+  const Option hosts = command.option("--hosts", options->hostlist, "Preview these nodes, as in 'n[01-16]'")
+                           .value_name("HOSTLIST");
+  const Option bind_to =
+      command
+          .option("--bind-to", options->bind_to,
+                  "Bind each rank to a core (the default of a preview), hwthread, numa, core:4, none...")
+          .value_name("LEVEL[:N]")
+          .excludes(cpus);
+  const Option map_by = command
+                            .option("--map-by", options->map_by,
+                                    "Deal a preview's ranks in turn to each numa, package, node...")
+                            .value_name("LEVEL");
+  const Option network = command
+                             .option("--network", options->network,
+                                     "Slurm's topology.conf or topology.yaml, for hints about switches")
+                             .value_name("FILE");
+  const Option named =
+      command
+          .option("--topology", options->topology, "Which topology of topology.yaml (default: the cluster's)")
+          .value_name("NAME");
+  Option propose =
+      command.flag("--propose", options->propose,
+                   "Propose cores, a GPU and a network card for each rank, as launchers' options");
+  for (const Option& other : {hint, svg, list, cpus, hosts, bind_to, map_by, network, named})
+    propose.excludes(other);
   command
-      .option("--bind-to", options->bind_to,
-              "Bind each rank to a core (the default of a preview), hwthread, numa, core:4, none...")
-      .value_name("LEVEL[:N]")
-      .excludes(cpus);
-  command.option("--map-by", options->map_by, "Deal a preview's ranks in turn to each numa, package, node...")
-      .value_name("LEVEL");
-  command.option("--network", options->network, "Slurm's topology.conf, for hints about switches")
-      .value_name("FILE");
+      .option("--threads", options->wishes.threads, "With --propose: threads of each rank (default: as fit)")
+      .value_name("N")
+      .between(1, topology::max_cpu_number);
+  command.option("--gpus", options->wishes.gpus, "With --propose: use these GPUs, or none")
+      .value_name("NAME,...")
+      .comma_separated();
+  command.option("--nics", options->wishes.nics, "With --propose: use these network cards, or none")
+      .value_name("NAME,...")
+      .comma_separated();
   options->launch.declare(command);
   command.examples(
       {"colltool topo-split --hint numa", "colltool topo-split --hint l3cache -n 8 --bind-to core",
        "colltool topo-split --hint nearest:gpu --input node.xml --ranks 4 --map-by numa --svg gpu.svg",
-       "colltool topo-split --hint switch_level:1 --network topology.conf --hosts 'n[01-16]'"});
+       "colltool topo-split --hint switch_level:1 --network topology.conf --hosts 'n[01-16]'",
+       "colltool topo-split --propose --input node.xml --ranks 8 --threads 4"});
   command.action([options] { return run_topo_split(*options); });
 }
 

@@ -8,6 +8,7 @@ import harness
 
 DEVICES = harness.SOURCE / "tests" / "topology" / "data" / "devices.xml"
 TREE = DEVICES.with_name("tree.conf")
+YAML = DEVICES.with_name("topologies.yaml")
 MACHINE = ["--input", "pack:2 [numa] core:2 pu:2"]
 
 
@@ -93,7 +94,7 @@ class Output(harness.Case):
         self.assertLessEqual({"<b>&", "group 0: under </text><a>\ufffd"}, set(texts))
 
     def test_files_as_editors_save_them(self):
-        for option, path, hint in [("--input", DEVICES, "gpu"), ("--network", TREE, "switch_level:1")]:
+        for option, path, hint in [("--input", DEVICES, "gpu"), ("--network", TREE, "switch_level:1"), ("--network", YAML, "switch_level:1")]:
             clean = self.colltool_json("topo-split", option, path, "--hint", hint)
             for encoding in ("utf-8-sig", "utf-16"):
                 saved = self.write("saved", ("\n" + path.read_text()).replace("\n", "\r\n").encode(encoding))

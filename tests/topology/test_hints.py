@@ -121,8 +121,23 @@ class Network(Previews):
         self.write("topology.conf", "BlockName=b Nodes=n[1-2]\n")
         slurm = {"SLURM_CONF": self.folder / "slurm.conf"}
         self.assertEqual(self.split("switch_level:1", "--hosts", "n[1-2]", "--ranks", 2, env=slurm)["groups"], [[0, 1]])
-        self.write("topology.yaml", "")  # Slurm then ignores the other.
-        self.assertEqual(self.split("switch_level:1", "--hosts", "n[1-2]", "--ranks", 2, env=slurm)["groups"], [])
+        self.write("topology.yaml", "- topology: t\n  flat: true\n")  # Slurm then ignores the other.
+        result = self.split("switch_level:1", "--hosts", "n[1-2]", "--ranks", 2, env=slurm)
+        self.assertRegex(result["null"][1]["reason"], "'t' in .*topology.yaml is of the kind flat")
+
+    def test_topology_yaml_has_trees_and_blocks(self):
+        file = harness.SOURCE / "tests/topology/data/topologies.yaml"
+        self.write("topology.yaml", file.read_text())
+        slurm = {"SLURM_CONF": self.folder / "slurm.conf"}
+        job = ["--ranks", 6, "--input", "pu:1"]
+        tree = self.split("switch_level:1", *job, "--hosts", "n[01-06]", env=slurm)
+        self.assertEqual((tree["groups"], tree["group_names"]), ([[0, 1, 2], [3, 4, 5]], ["under leaf1", "under leaf2"]))
+        self.assertEqual(self.split("switch_level:1", *job, "--network", file), tree)
+        blocks = self.split("switch_level:2", *job, "--topology", "racks", env=slurm)
+        self.assertEqual(blocks["groups"], [[0, 1, 2, 3], [4, 5]])
+        # A topology that is asked for goes before the one that srun tells of.
+        slurm |= {"SLURM_TOPOLOGY_ADDR": "leaf1.n01", "COLLTOOL_NETWORK_TOPOLOGY": "racks", "COLLTOOL_NODE_NAME": "n01"}
+        self.assertEqual(self.split("switch_level:1", "--ranks", 1, env=slurm)["group_names"], ["under r1"])
 
     def test_the_list_outlives_a_fault_in_slurms_own_file(self):
         ring = self.write("topology.conf", "RingName=r Nodes=n[1-2]\n")

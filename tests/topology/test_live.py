@@ -56,6 +56,8 @@ class Tool(Launched):
         job = ["--network", TREE, "--hosts", ",".join(hosts), "--input", MACHINE, "--cpus", "0;1;0"]
         in_file = [{"COLLTOOL_NODE_NAME": host, "COLLTOOL_NETWORK_FILE": TREE} for host in hosts]
         self.assert_equals_preview(self.real("switch_level:1", "0;1;0", nodes=3, variables=in_file), [[0, 2], [1]], *job)
+        in_yaml = [{**each, "COLLTOOL_NETWORK_FILE": TREE.with_name("topologies.yaml"), "COLLTOOL_NETWORK_TOPOLOGY": "racks"} for each in in_file]
+        self.assertEqual(self.real("switch_level:1", "0;1;0", nodes=3, variables=in_yaml)["group_names"], ["under r1", "under r2"])
         addresses = [{"SLURM_TOPOLOGY_ADDR": "top.middle." + end} for end in ("leaf1.n01", "leaf2.n03", "leaf1.n02")]
         real = self.real("subcomm_min_size:2", "0;1;0", nodes=3, variables=addresses)
         self.assert_equals_preview(real, [[0, 1, 2]], *job)

@@ -1,1 +1,1 @@
-colltool_layer(topology colltool_base PkgConfig::HWLOC)
+colltool_layer(topology colltool_base PkgConfig::HWLOC PkgConfig::YAML_CPP)

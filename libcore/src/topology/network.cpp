@@ -16,19 +16,37 @@ namespace {
 
 constexpr uint64_t max_conf_bytes = 16 << 20;
 
-// Slurm keeps it beside slurm.conf, and ignores it once there is a topology.yaml.
+// Slurm keeps them beside slurm.conf, and ignores topology.conf once there is a topology.yaml.
 std::string slurms_own_file() {
   const char* given = std::getenv("SLURM_CONF");
   const std::string conf = given != nullptr ? given : "/etc/slurm/slurm.conf";
   const std::string stem = conf.substr(0, conf.rfind('/') + 1) + "topology.";
-  const auto exists = [&](const char* ending) { return access((stem + ending).c_str(), F_OK) == 0; };
-  return exists("conf") && !exists("yaml") ? stem + "conf" : "";
+  for (const char* ending : {"yaml", "conf"}) {
+    if (access((stem + ending).c_str(), F_OK) == 0) return stem + ending;
+  }
+  return "";
+}
+
+// A copy may have any name. A topology.conf starts with a word, and a topology.yaml with a list.
+bool is_topology_yaml(std::string_view text, const std::string& path) {
+  while ((text = trim(text)).starts_with('#')) text.remove_prefix(std::min(text.find('\n'), text.size()));
+  return path.ends_with(".yaml") || path.ends_with(".yml") || text.starts_with('-') ||
+         text.starts_with('[') || text.starts_with("%YAML");
 }
 
 }  // namespace
 
-Network::Network(std::vector<Switch> switches, std::string path)
-    : path_(std::move(path)), switches_(std::move(switches)) {
+Network::Network(const std::string& text, std::string path, const std::string& topology)
+    : path_(std::move(path)) {
+  const bool is_yaml = is_topology_yaml(text, path_);
+  if (!is_yaml && !topology.empty()) {
+    throw Error(fmt::format("{}: only a topology.yaml names its topologies; leave out the choice of '{}'",
+                            printable(path_), printable(topology)));
+  }
+  NetworkDescription description =
+      is_yaml ? parse_topology_yaml(text, path_, topology) : parse_topology_conf(text, path_);
+  switches_ = std::move(description.switches);
+  why_no_switches_ = std::move(description.why_no_switches);
   for (size_t index = 0; index < switches_.size(); ++index) {
     levels_ = std::max(levels_, switches_[index].level + 1);
     for (const std::string& node : switches_[index].nodes) {
@@ -39,10 +57,15 @@ Network::Network(std::vector<Switch> switches, std::string path)
   }
 }
 
-Network Network::load(const std::string& given_path) {
+Network Network::load(const Settings& settings) {
+  const std::string& given_path = settings.text("network_file");
   const std::string path = given_path.empty() ? slurms_own_file() : given_path;
   if (path.empty()) return {};
-  return {parse_topology_conf(normalize_text(read_file(path, max_conf_bytes), path), path), path};
+  return {normalize_text(read_file(path, max_conf_bytes), path), path, settings.text("network_topology")};
+}
+
+bool Network::is_named_in(const Settings& settings) {
+  return !settings.text("network_file").empty() || !settings.text("network_topology").empty();
 }
 
 std::string Network::warning() const {
@@ -50,7 +73,7 @@ std::string Network::warning() const {
   if (first == switches_.end()) return "";
   const auto others = std::ranges::count_if(switches_, &Switch::is_empty) - 1;
   return fmt::format(
-      "{}:{}: warning: nothing is below the switch '{}'{}; give it Nodes or Switches if it is in use",
+      "{}:{}: warning: nothing is below the switch '{}'{}; give it nodes or switches if it is in use",
       printable(path_), first->line, printable(first->name),
       others > 0 ? fmt::format(" (and {} more)", others) : "");
 }
@@ -61,10 +84,9 @@ NetworkPlace Network::place_of(const std::string& node) const {
   if (leaves == leaves_of_node_.end()) leaves = leaves_of_node_.find(node.substr(0, node.find('.')));
   if (leaves == leaves_of_node_.end()) {
     place.why_no_switches =
-        is_known()
-            ? fmt::format("host '{}' is under no switch in {}; add it to a Nodes list there", node, path_)
-            : "nothing describes the network; launch with srun, which sets SLURM_TOPOLOGY_ADDR, or "
-              "name a topology.conf with --network or COLLTOOL_NETWORK_FILE";
+        switches_.empty()
+            ? why_no_switches_
+            : fmt::format("host '{}' is under no switch in {}; add it to a list of nodes there", node, path_);
     return place;
   }
   std::vector<std::set<size_t>> above(levels_);
@@ -100,7 +122,7 @@ NetworkPlace parse_topology_address(std::string_view address, std::string_view p
                   [](const auto& name) { return name.empty(); })) {
     place.switches.clear();
     place.why_no_switches = fmt::format(
-        "host '{}' is under no switch in SLURM_TOPOLOGY_ADDR; name a topology.conf "
+        "host '{}' is under no switch in SLURM_TOPOLOGY_ADDR; name a topology.conf or topology.yaml "
         "with --network or COLLTOOL_NETWORK_FILE",
         place.node_name);
   }

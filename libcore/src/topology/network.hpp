@@ -7,7 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "topology/slurm_conf.hpp"
+#include "base/settings.hpp"
+#include "topology/slurm_files.hpp"
 
 namespace colltool::topology {
 
@@ -22,11 +23,15 @@ class Network {
  public:
   // One of which nothing is known.
   Network() = default;
-  Network(std::vector<Switch> switches, std::string path);
-  // The file given, or else Slurm's own if there is one. Throws Error.
-  static Network load(const std::string& given_path);
+  // From the text of a topology.conf, or of a topology.yaml and the name of a topology in it, which may be
+  // "". Throws Error.
+  Network(const std::string& text, std::string path, const std::string& topology = "");
+  // From the file that the setting network_file names, or else from Slurm's own if there is one.
+  static Network load(const Settings& settings);
+  // Whether the settings ask for a file, which then goes before SLURM_TOPOLOGY_ADDR.
+  static bool is_named_in(const Settings& settings);
 
-  bool is_known() const { return !switches_.empty(); }
+  bool is_known() const { return !path_.empty(); }
   // Of switches with nothing below them, or "". For a tool to print: in a job, every rank would.
   std::string warning() const;
   // In the order of the file, each once.
@@ -37,6 +42,9 @@ class Network {
  private:
   std::string path_;
   std::vector<Switch> switches_;
+  std::string why_no_switches_ =
+      "nothing describes the network; launch with srun, which sets SLURM_TOPOLOGY_ADDR, or name a "
+      "topology.conf or topology.yaml with --network or COLLTOOL_NETWORK_FILE";
   std::vector<std::string> nodes_;
   size_t levels_ = 0;
   std::unordered_map<std::string, std::vector<size_t>> leaves_of_node_;

@@ -8,6 +8,10 @@
 namespace colltool::split {
 namespace {
 
+using inventory::Device;
+using inventory::devices_of;
+using inventory::full_bus_id;
+
 struct DeviceKind {
   std::string_view hint;
   const char* noun;

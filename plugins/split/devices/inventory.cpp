@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <map>
 
-namespace colltool::split {
+namespace colltool::inventory {
 namespace {
 
 namespace pci {
@@ -63,7 +63,7 @@ void collect_os_devices(hwloc_obj_t object, std::vector<hwloc_obj_t>& found) {
 Device describe_device(hwloc_topology_t topology, hwloc_obj_t owner) {
   std::vector<hwloc_obj_t> os_devices;
   collect_os_devices(owner, os_devices);
-  Device device{.kind = kind_of(owner, os_devices)};
+  Device device{.kind = kind_of(owner, os_devices), .object = owner};
   if (owner->type != HWLOC_OBJ_OS_DEVICE) {
     const auto& id = owner->type == HWLOC_OBJ_BRIDGE ? owner->attr->bridge.upstream.pci : owner->attr->pcidev;
     device.bus_id = format_bus_id(id.domain, id.bus, id.dev, id.func);
@@ -119,4 +119,4 @@ std::string full_bus_id(std::string_view text) {
   return format_bus_id(domain, bus, device, function);
 }
 
-}  // namespace colltool::split
+}  // namespace colltool::inventory

@@ -38,11 +38,11 @@ bool addresses_are_copies(MPI_Comm comm, int node) {
 }
 
 topology::NetworkPlace own_network_place(bool distrust_address) {
-  const std::string& file = process_settings().text("network_file");
-  if (file.empty() && !distrust_address) {
+  if (!topology::Network::is_named_in(process_settings()) && !distrust_address) {
     if (auto place = topology::place_from_environment()) return *place;
   }
-  static const topology::Network& network = *new topology::Network(topology::Network::load(file));
+  static const topology::Network& network =
+      *new topology::Network(topology::Network::load(process_settings()));
   topology::NetworkPlace place = network.place_of(node_name());
   if (distrust_address && !network.is_known())
     place.why_no_switches.insert(0, "SLURM_TOPOLOGY_ADDR is the same on several nodes, so ");
