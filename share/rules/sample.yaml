@@ -12,7 +12,10 @@ rules:
     component: hier
     algorithm: sliced
 
-  # The step between nodes of hier's broadcasts: a wide tree for short messages, then a pipeline.
+  # Broadcasts across nodes in levels, whatever their size. The rules of a level count only for such calls.
+  - {collective: bcast, nodes: 2.., ranks_per_node: 2.., component: hier}
+
+  # Their step between nodes: a wide tree for short messages, then a pipeline.
   - collective: bcast
     level: inter_node
     bytes: 0..<64K

@@ -6,6 +6,7 @@
 #include "rules/open_mpi.hpp"
 #include "rules/range_set.hpp"
 #include "selection/describe.hpp"
+#include "selection/hier_steps.hpp"
 #include "selection/names.hpp"
 
 namespace colltool::selection {
@@ -51,19 +52,11 @@ class NameChecker {
     return meanings_.emplace(key, std::move(meaning)).first->second;
   }
 
-  // Only a plan's steps consult the rules of a level, and hier has no steps of these collectives.
+  // Only a plan's steps consult the rules of a level.
   void check_consulted(const rules::Rule& rule) {
-    constexpr std::array unused = {COLLTOOL_ALLTOALL, COLLTOOL_ALLTOALLV, COLLTOOL_ALLTOALLW, COLLTOOL_SCAN,
-                                   COLLTOOL_EXSCAN};
     const rules::Condition& when = rule.when;
     if (when.level == Level::global_communicator || rule.for_all || rule.dead) return;
-    if (std::find(unused.begin(), unused.end(), when.collective) == unused.end()) return;
-    for (const registry::Component& component : registry_.components()) {
-      for (const Algorithm& algorithm : component.algorithm_list) {
-        if ((algorithm.needs & COLLTOOL_USES_SUBGROUPS) != 0 && std::string_view(component.name) != "hier")
-          return;
-      }
-    }
+    if (!is_never_a_step(when.collective, registry_)) return;
     findings_.warning(rule.place, "never-consulted",
                       fmt::format("no loaded algorithm issues {} at the level {}", name_of(when.collective),
                                   name_of(when.level)),
