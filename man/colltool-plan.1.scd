@@ -120,6 +120,13 @@ included. Direct algorithms, such as those of _shm_, have no plan, so they are r
 	*--coll*, *--component*, *--algorithm* and *--ranks* (up to 1,024) narrow the choice. A failure comes with the
 	command that repeats it. A progress bar appears on a terminal.
 
+	Each component runs in processes of its own. If an algorithm throws, crashes or does not return,
+	that is its fault, and the others are still checked. What it prints goes to standard error. The command
+	for one planner's case runs in a single process, and so suits a debugger.
+
+*--timeout* _SECONDS_
+	How long one call of a plugin's function may take. The default is 10.
+
 *--seed* _N_
 	Only this session of each direct algorithm.
 
@@ -140,7 +147,7 @@ The verifier stops at the first fault, and names its rank, its step or byte, and
 one of these codes.
 
 _misuse_
-	The planner failed, or broke a rule of the builder.
+	The planner failed or threw, with the text that it gave, or broke a rule of the builder.
 
 _hazard_
 	Two steps touch the same bytes, one of them writes, and neither waits for the
@@ -177,6 +184,13 @@ _stray-write_
 _early-exit_
 	A rank can leave a barrier before another has entered it.
 
+_crash_
+	In the matrix: a signal or a call of *exit* ended the process. The last line that it
+	printed is shown.
+
+_no-return_
+	In the matrix: one call of the plugin outlasted *--timeout*, or took 2 GiB of memory.
+
 _unverified_
 	In the matrix: the case could not be checked, for the reason given.
 
@@ -202,8 +216,8 @@ _plans_
 	collective _collective_ and _members_.
 
 For *--verify-all*, they are _version_ and _algorithms_, each with _component_,
-_collective_, _algorithm_, _cases_, _result_ (_verified_, _failed_ or _not covered_)
-and _fault_, which here also has _command_.
+_collective_, _algorithm_, _cases_, _result_ (_verified_, _failed_ or _not covered_),
+_fault_, which here also has _command_, and _plugin_, the file.
 
 # LIMITS
 

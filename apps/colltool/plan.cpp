@@ -24,6 +24,7 @@ struct PlanOptions {
   int ranks = 0, root = 0;
   bool in_place = false, non_commutative = false, uneven = false;
   int seed = -1;
+  double timeout = 0;
   bool no_verify = false, verify_all = false, quick = false, dot = false, json = false;
 
   bool operator==(const PlanOptions&) const = default;
@@ -197,7 +198,8 @@ void plan_shown_ranks(const verify::Verifier& verifier, const std::vector<int>& 
 }
 
 int plan_one(const PlanOptions& options, const registry::Registry& registry) {
-  if (options.quick || options.seed >= 0) throw UsageError("--quick and --seed need --verify-all");
+  if (options.quick || options.seed >= 0 || options.timeout > 0)
+    throw UsageError("--quick, --seed and --timeout need --verify-all");
   const verify::Problem problem = problem_from(options);
   const std::vector<int> shown = ranks_to_show(options);
   const rules::Choice choice = choice_from(options, *algorithms_named(options, registry).front());
@@ -229,13 +231,14 @@ int plan_matrix(const PlanOptions& options, const registry::Registry& registry) 
                             .algorithm = options.algorithm,
                             .ranks = options.ranks,
                             .seed = options.seed,
+                            .timeout = options.timeout,
                             .verify_all = true,
                             .quick = options.quick,
                             .json = options.json};
   if (options != allowed) {
     throw UsageError(
         "--verify-all makes up its own cases, and takes only --coll, --component, --algorithm, "
-        "--ranks, --seed, --quick and --json");
+        "--ranks, --seed, --timeout, --quick and --json");
   }
   constexpr int most_ranks = 1024;
   if (options.ranks > most_ranks)
@@ -245,10 +248,11 @@ int plan_matrix(const PlanOptions& options, const registry::Registry& registry) 
     bar.show(done, printable(fmt::format("{} {} {}", algorithm.component->name, name_of(algorithm.collective),
                                          algorithm.name)));
   };
-  const std::vector<verify::Outcome> outcomes = verify::verify_all(
-      registry, algorithms_named(options, registry),
-      {options.quick, options.ranks, options.seed >= 0 ? std::optional<uint64_t>(options.seed) : std::nullopt,
-       progress});
+  verify::MatrixOptions matrix{.quick = options.quick, .ranks = options.ranks, .progress = progress};
+  if (options.seed >= 0) matrix.seed = options.seed;
+  if (options.timeout > 0) matrix.seconds_for_a_call = options.timeout;
+  const std::vector<verify::Outcome> outcomes =
+      verify::verify_all(registry, algorithms_named(options, registry), matrix);
   bar.erase();
   (options.json ? print_matrix_json : print_matrix_text)(outcomes);
   if (std::any_of(outcomes.begin(), outcomes.end(),
@@ -273,6 +277,11 @@ void declare_plan(Command& command) {
   command.option("--seed", o->seed, "With --verify-all: only this session of a direct algorithm")
       .value_name("N")
       .between(0, INT32_MAX);
+  command
+      .option("--timeout", o->timeout,
+              "With --verify-all: how long a plugin's function may take (default: 10)")
+      .value_name("SECONDS")
+      .between(0.1, 1e6);
   command.option("--bytes", o->bytes, "The message, or one rank's block").value_name("SIZE");
   command.option("--param", o->parameters, "Set a parameter of the algorithm")
       .value_name("NAME=VALUE")

@@ -84,7 +84,8 @@ void print_matrix_json(const std::vector<verify::Outcome>& outcomes) {
                     {"algorithm", outcome.algorithm->name},
                     {"cases", outcome.cases},
                     {"result", plan_verdict(outcome)},
-                    {"fault", fault}});
+                    {"fault", fault},
+                    {"plugin", outcome.algorithm->component->file}});
   }
   print_plan_document({{"version", 1}, {"algorithms", list}});
 }

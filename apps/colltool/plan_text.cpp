@@ -6,6 +6,7 @@
 #include "cli/terminal.hpp"
 #include "plan.hpp"
 #include "plan/describe.hpp"
+#include "preview/shell.hpp"
 
 namespace colltool::cli {
 namespace {
@@ -142,30 +143,23 @@ void print_plan_dot(const PlanReport& report) {
 }
 
 std::string plan_command_line(const verify::Outcome::Failure& failure) {
+  using preview::shell_word;
   const verify::Case& input = failure.input;
-  const auto word = [](const std::string& text) {
-    if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.=") ==
-        std::string::npos)
-      return text;
-    std::string quoted = "'";
-    for (char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    return quoted + "'";
-  };
   if (const auto& session = failure.session) {
     return fmt::format(
         "colltool plan --verify-all --component {} --coll {} --algorithm {} --ranks {} --seed {}",
-        word(session->algorithm->component->name), name_of(session->algorithm->collective),
-        word(session->algorithm->name), session->ranks, session->seed);
+        shell_word(session->algorithm->component->name), name_of(session->algorithm->collective),
+        shell_word(session->algorithm->name), session->ranks, session->seed);
   }
   const verify::Problem& p = input.problem;
   std::string line =
       fmt::format("colltool plan --coll {} --component {} --algorithm {} --ranks {}", name_of(p.collective),
-                  word(input.choice.component), word(input.choice.algorithm), p.ranks);
+                  shell_word(input.choice.component), shell_word(input.choice.algorithm), p.ranks);
   const auto add = [&](bool wanted, const std::string& words) { line += wanted ? " " + words : ""; };
   add(p.collective != COLLTOOL_BARRIER, fmt::format("--bytes {}", p.bytes));
   add(is_reduction(p.collective), fmt::format("--element-bytes {}", p.element_bytes));
   for (const auto& [name, value] : input.choice.parameters)
-    add(true, "--param " + word(fmt::format("{}={}", name, value)));
+    add(true, "--param " + shell_word(fmt::format("{}={}", name, value)));
   add(p.root != 0, fmt::format("--root {}", p.root));
   add(p.in_place, "--in-place");
   add(!p.commutative, "--non-commutative");
@@ -192,8 +186,9 @@ void print_matrix_text(const std::vector<verify::Outcome>& outcomes) {
     ++verdicts[verdict];
     cases += outcome.cases;
     if (outcome.failure) {
-      failures += fmt::format("\n{}\n  {} [{}]\n", printable(plan_command_line(*outcome.failure)),
-                              printable(outcome.failure->text), outcome.failure->code);
+      failures += fmt::format(
+          "\n{}\n  {} [{}]\n  in the plugin {}\n", printable(plan_command_line(*outcome.failure)),
+          printable(outcome.failure->text), outcome.failure->code, printable(algorithm.component->file));
     } else if (outcome.cases == 0) {
       verdict += " (beyond its limits)";
     }

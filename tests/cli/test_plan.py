@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import signal
 import unittest
 
 from harness import BUILD, SLOW, Case, program
@@ -154,6 +155,38 @@ class Matrix(Case):
         for fault in faults.values():
             again = self.colltool(*shlex.split(fault["command"])[1:], env=THIRD_PARTY, status=1)
             self.assertIn(fault["message"], again.stdout)
+
+    def test_a_planner_that_throws_crashes_or_hangs_is_named_and_the_rest_go_on(self):
+        words = ["plan", "--verify-all", "--quick", "--component", "dying", "--timeout", 1]
+        result = self.colltool(*words, "--json", env=THIRD_PARTY, status=1)
+        *failed, sound = json.loads(result.stdout)["algorithms"]
+        self.assertEqual((sound["algorithm"], sound["result"]), ("sound", "verified"))
+        self.assertIn("thinking\n", result.stderr)
+        thrown, here = "the planner of bcast failed for rank 2 of 3: ", "on rank 2 the algorithm "
+        self.assertEqual(
+            {each["algorithm"]: (each["fault"]["code"], each["fault"]["message"]) for each in failed},
+            {
+                "throws": ("misuse", thrown + "no tree for three"),
+                "throws_text": ("misuse", thrown + "a bare text"),
+                "throws_number": ("misuse", thrown + "it threw something that is no std::exception"),
+                "unwrapped": ("misuse", thrown + "no tree for three"),
+                "segfaults": ("crash", here + "died of signal 11 (Segmentation fault)"),
+                "aborts": ("crash", here + "died of signal 6 (Aborted); last output: check failed: ranks < 3"),
+                "exits": ("crash", here + "ended the process with status 0"),
+                "hangs": ("no-return", here + "did not return within 1 s (see --timeout)"),
+            },
+        )
+        for each in failed:
+            self.assertIn(f"--component dying --algorithm {each['algorithm']} --ranks 3 ", each["fault"]["command"])
+            self.assertEqual(each["plugin"], str(program("faulty-planner/dying.so")))
+        self.colltool(*shlex.split(failed[4]["fault"]["command"])[1:], env=THIRD_PARTY, status=-signal.SIGSEGV, cwd=self.folder)
+
+    def test_so_is_a_direct_algorithm(self):
+        words = ["plan", "--verify-all", "--algorithm", "step", "--timeout", 0.5]
+        text = self.colltool(*words, env=THIRD_PARTY, status=1).stdout
+        for component, fault in ("crashing", r"died of signal 11 .*\[crash\]"), ("hanging", r"did not return .*\[no-return\]"):
+            case = f"--component {component} --coll bcast --algorithm step --ranks 1 --seed 0"
+            self.assertRegex(text, f"{case}\n  on rank 0 the algorithm {fault}\n  in the plugin .*/dying.so\n")
 
     def test_a_run_that_verifies_nothing_fails(self):
         self.colltool("plan", "--verify-all", "--algorithm", "small", "--ranks", 7, env=THIRD_PARTY, status=1)

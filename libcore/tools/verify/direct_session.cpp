@@ -9,6 +9,7 @@
 #include "base/hash.hpp"
 #include "verify/direct_data.hpp"
 #include "verify/stepped_node.hpp"
+#include "verify/workers.hpp"
 
 namespace colltool::verify {
 namespace {
@@ -151,6 +152,7 @@ class Stepper {
                       .first_count = first_counts[(session.seed + session.ranks) % first_counts.size()]});
     node_->has_dirty_memory = session.ranks <= 4;
     for (int rank = 0; rank < session.ranks; ++rank) {
+      Activity::own().call_plugin(rank);
       players_[rank].state = {component().attach(&node_->ranks[rank]),
                               component().detach != nullptr ? component().detach : [](void*) {}};
       if (!players_[rank].state) throw Fault("unverified", "the component's attach gives no state");
@@ -175,6 +177,7 @@ class Stepper {
       idle_rounds = moved ? 0 : idle_rounds + 1;
       if (idle_rounds == most_idle_rounds) report_standstill();
     }
+    Activity::own().call_plugin(-1);  // Only the ranks' `detach` is left.
     if (const std::string name = node_->overrun_region(); !name.empty())
       throw Fault("stray-write", fmt::format("a rank wrote beyond its part of the region '{}'", name));
     return std::ranges::count(script_, session_.algorithm, &ScriptedCall::algorithm);
@@ -236,6 +239,7 @@ class Stepper {
     if (player.call == script_.size()) return false;
     ScriptedCall& call = script_[player.call];
     const bool starts = !player.data;
+    Activity::own().call_plugin(rank);
     const colltool_progress progress =
         starts ? start(rank, player, call) : call.algorithm->kernel.advance(player.state.get());
     if (node_->stray_copies != 0)

@@ -1,12 +1,11 @@
 #include "verify/matrix.hpp"
 
-#include <atomic>
 #include <numeric>
 #include <set>
-#include <thread>
 
 #include "base/hash.hpp"
 #include "plan/check/fault.hpp"
+#include "verify/workers.hpp"
 
 namespace colltool::verify {
 namespace {
@@ -113,27 +112,27 @@ std::vector<int> rank_counts(const MatrixOptions& options, bool is_direct) {
   return counts;
 }
 
-Outcome run_cases(const registry::Registry& registry, const registry::Algorithm& algorithm, int ranks,
-                  bool quick) {
-  Outcome outcome{&algorithm};
-  for (const Case& input : cases_for(algorithm, ranks, quick)) {
+TaskResult run_cases(const registry::Registry& registry, const std::vector<Case>& cases) {
+  TaskResult result;
+  for (size_t index = 0; index < cases.size() && !result.failure; ++index) {
+    const Case& input = cases[index];
+    Activity::own().begin_case(index, result.cases);
     try {
       const Verifier verifier(input.problem, registry);
       const selection::Candidate chosen = verifier.choose(input.choice);
       if (!chosen.refusal.empty()) continue;
       verifier.check(verifier.plan_all(chosen));
     } catch (const Fault& fault) {
-      outcome.failure = {input, fault.code, fault.what()};
+      result.failure = {index, fault.code, fault.what()};
     } catch (const TooLarge& error) {
       if (input.problem.bytes >= huge_bytes) continue;  // A planner may have short segments of its own.
-      outcome.failure = {input, "unverified", error.what()};
+      result.failure = {index, "unverified", error.what()};
     } catch (const std::exception& error) {
-      outcome.failure = {input, "unverified", error.what()};
+      result.failure = {index, "unverified", error.what()};
     }
-    ++outcome.cases;
-    if (outcome.failure) break;
+    ++result.cases;
   }
-  return outcome;
+  return result;
 }
 
 std::vector<uint64_t> seeds_for(const registry::Algorithm& algorithm, int ranks,
@@ -146,22 +145,23 @@ std::vector<uint64_t> seeds_for(const registry::Algorithm& algorithm, int ranks,
   return seeds;
 }
 
-Outcome run_sessions(const registry::Algorithm& algorithm, int ranks, const MatrixOptions& options) {
-  Outcome outcome{&algorithm};
+// A session's seed is its index.
+TaskResult run_sessions(const registry::Algorithm& algorithm, int ranks, const MatrixOptions& options) {
+  TaskResult result;
   for (const uint64_t seed : seeds_for(algorithm, ranks, options)) {
-    const DirectSession session{&algorithm, ranks, seed};
+    Activity::own().begin_case(seed, result.cases);
     try {
-      outcome.cases += run_session(session);
+      result.cases += run_session({&algorithm, ranks, seed});
     } catch (const Fault& fault) {
-      outcome.failure = {{}, fault.code, fault.what(), session};
+      result.failure = {seed, fault.code, fault.what()};
     } catch (const std::exception& error) {
-      outcome.failure = {{}, "unverified", error.what(), session};
+      result.failure = {seed, "unverified", error.what()};
     }
-    if (!outcome.failure) continue;
-    ++outcome.cases;
+    if (!result.failure) continue;
+    ++result.cases;
     break;
   }
-  return outcome;
+  return result;
 }
 
 // Makes the cases of one algorithm on one number of ranks.
@@ -248,30 +248,39 @@ std::vector<Outcome> verify_all(const registry::Registry& registry,
                                 const std::vector<const registry::Algorithm*>& algorithms,
                                 const MatrixOptions& options) {
   const std::vector<int> counts = rank_counts(options, false), direct_counts = rank_counts(options, true);
-  std::vector<Outcome> parts(algorithms.size() * counts.size());
-  std::atomic<size_t> next = 0;
-  const auto work = [&](bool reports) {
-    for (size_t task = next++; task < parts.size(); task = next++) {
-      const registry::Algorithm& algorithm = *algorithms[task / counts.size()];
-      if (reports && options.progress)
-        options.progress(static_cast<double>(task) / static_cast<double>(parts.size()), algorithm);
-      parts[task] = algorithm.plan == nullptr
-                        ? run_sessions(algorithm, direct_counts[task % counts.size()], options)
-                        : run_cases(registry, algorithm, counts[task % counts.size()], options.quick);
-    }
+  const auto algorithm_of = [&](size_t task) -> const auto& { return *algorithms[task / counts.size()]; };
+  const auto is_direct = [&](size_t task) { return algorithm_of(task).plan == nullptr; };
+  const auto ranks_of = [&](size_t task) {
+    return (is_direct(task) ? direct_counts : counts)[task % counts.size()];
   };
-  {
-    constexpr unsigned most_threads = 4;  // The largest cases take about 1 GiB each.
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min(std::thread::hardware_concurrency(), most_threads))
-      helpers.emplace_back(work, false);
-    work(true);
-  }
+  const auto cases_of = [&](size_t task) {
+    return cases_for(algorithm_of(task), ranks_of(task), options.quick);
+  };
+  const size_t task_count = algorithms.size() * counts.size();
+  const auto run = [&](size_t task) {
+    return is_direct(task) ? run_sessions(algorithm_of(task), ranks_of(task), options)
+                           : run_cases(registry, cases_of(task));
+  };
+  const auto same_component = [&](size_t one, size_t other) {
+    return algorithm_of(one).component == algorithm_of(other).component;
+  };
+  const auto progress = [&](size_t task) {
+    if (options.progress)
+      options.progress(static_cast<double>(task) / static_cast<double>(task_count), algorithm_of(task));
+  };
+  const std::vector<TaskResult> parts =
+      run_in_workers({task_count, counts.size(), run, same_component, progress, options.seconds_for_a_call});
+
   std::vector<Outcome> outcomes;
-  for (size_t task = 0; task < parts.size(); ++task) {
-    if (task % counts.size() == 0) outcomes.push_back({algorithms[task / counts.size()]});
-    outcomes.back().cases += parts[task].cases;
-    if (!outcomes.back().failure) outcomes.back().failure = std::move(parts[task].failure);
+  for (size_t task = 0; task < task_count; ++task) {
+    if (task % counts.size() == 0) outcomes.push_back({&algorithm_of(task)});
+    Outcome& outcome = outcomes.back();
+    outcome.cases += parts[task].cases;
+    const std::optional<TaskResult::Failure>& failure = parts[task].failure;
+    if (outcome.failure || !failure) continue;
+    outcome.failure = {is_direct(task) ? Case() : cases_of(task).at(failure->case_index), failure->code,
+                       failure->text};
+    if (is_direct(task)) outcome.failure->session = {outcome.algorithm, ranks_of(task), failure->case_index};
   }
   return outcomes;
 }

@@ -34,11 +34,11 @@ struct MatrixOptions {
   bool quick = false;
   int ranks = 0;                   // if not 0, only so many
   std::optional<uint64_t> seed{};  // for direct algorithms: only this session
-  // Called on the calling thread.
+  double seconds_for_a_call = 10;  // of a plugin's function
   std::function<void(double fraction_done, const registry::Algorithm&)> progress;
 };
 
-// An outcome for each of the algorithms. It uses several threads.
+// An outcome for each of the algorithms. They run in child processes, so a crash is one such outcome.
 std::vector<Outcome> verify_all(const registry::Registry& registry,
                                 const std::vector<const registry::Algorithm*>& algorithms,
                                 const MatrixOptions& options);

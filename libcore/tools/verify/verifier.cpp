@@ -5,6 +5,7 @@
 #include "plan/check/fault.hpp"
 #include "verify/expansion.hpp"
 #include "verify/memory.hpp"
+#include "verify/workers.hpp"
 
 namespace colltool::verify {
 namespace {
@@ -58,6 +59,7 @@ selection::Candidate Verifier::choose(const rules::Choice& choice) const {
 }
 
 plan::Plan Verifier::plan_for(const selection::Candidate& chosen, int rank) const {
+  Activity::own().call_plugin(rank);
   try {
     plan::Plan plan = plan::make_plan(chosen.algorithm->plan, layout_.shape(rank, chosen.algorithm->needs),
                                       RankCall(problem_, rank).get(), chosen.parameters.data());
@@ -84,6 +86,7 @@ std::vector<plan::Plan> Verifier::plan_all(const selection::Candidate& chosen) c
 }
 
 void Verifier::check(std::vector<plan::Plan> plans, Traffic* traffic) const {
+  Activity::own().leave_plugin();
   Programs programs;
   bool has_subgroups = false;
   for (int rank = 0; rank < problem_.ranks; ++rank) {
