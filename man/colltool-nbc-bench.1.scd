@@ -84,7 +84,8 @@ A _LIST_ is separated by commas.
 	file is an error.
 
 An algorithm or driver that cannot serve a case is not timed. Its row says
-"NOT RUN" and gives the reason. A wrong result ends the run, except where the
+"NOT RUN" and gives the reason, which may differ between a call's forms. If a
+rule of yours chose it, the row times the next choice, and says why. A wrong result ends the run, except where the
 host MPI is wrong from its first calls, as MPICH 4.0 is for some persistent
 ones: that row then has no host time and no speed-up.
 
@@ -146,8 +147,8 @@ or not measured is null. Keys that end in *\_us* are microseconds.
 
 Every row of *latency* and *overlap*
 	*collective*, *bytes*, *type*; *forced*; *driver*, which is "host" for the
-	host MPI; the *component* and *algorithm* that served the call; and
-	*not_run*, the reason.
+	host MPI; the *component* and *algorithm* that served the call; *not_run*,
+	the reason; and *passed_over*, why a rule's choice did not serve it.
 
 Rows of *latency*
 	*host_us*, *host_q1_us*, *host_q3_us*, *host_samples*; the same four for

@@ -62,6 +62,16 @@ class NbcBench(harness.Case):
         self.assertIsNone(row["colltool_us"])
         self.assertIn("ran in none", result.stderr)
 
+    def test_a_form_that_a_planner_cannot_serve_says_why(self):
+        words = [*QUICK, "-c", "bcast,ibcast,bcast_init", "-s", 8, "--only", "latency"]
+        rows = self.colltool_json(*words, "--component", "p2p")["latency"]
+        reason = "its messages would need MPI_THREAD_MULTIPLE to move in the background; give --thread-multiple or --driver manual"
+        self.assertEqual([row["not_run"] for row in rows], [None, reason, reason])
+        rules = self.write("r.yaml", "version: 1\nrules:\n  - {collective: bcast, component: p2p, algorithm: chain}\n")
+        text = self.colltool(*words, "--rules", rules).stdout
+        self.assertRegex(text, r"\nbcast .*x +p2p chain\n")
+        self.assertEqual(text.count(f"; p2p chain ({rules}:3) was not run: {reason}\n"), 2, text)
+
     def test_a_wrong_result_ends_the_run(self):
         for call, complaint in (("ibcast", "double element 0 on rank 1"), ("barrier", "a rank left before")):
             words = ["nbc-bench", "-n", 2, "--time", 60, "-c", call, "-s", 8, "--component", "idle"]

@@ -17,7 +17,8 @@ Subject subject_of(const Trial& trial, const Contender& contender, const Served&
           contender.driver ? driver_names()[*contender.driver] : "",
           served.component,
           served.algorithm,
-          served.refusal};
+          served.refusal,
+          served.passed_over};
 }
 
 // Calls `time_it` with the index of each contender that can run, forwards and backwards by turns.

@@ -26,6 +26,8 @@ class Operation {
   virtual void start() = 0;
   virtual void test() = 0;
   virtual void wait() = 0;
+  // Starts a call through colltool, and gives what its report would note about the choice, or "".
+  virtual std::string start_with_note() = 0;
 };
 
 // Collective for a persistent call, which is made here.

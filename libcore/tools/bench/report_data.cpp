@@ -23,7 +23,8 @@ Json subject_json(const Subject& row) {
           {"driver", row.is_host ? Json("host") : text_or_null(row.driver)},
           {"component", row.not_run.empty() ? Json(row.component) : Json()},
           {"algorithm", row.not_run.empty() ? Json(row.algorithm) : Json()},
-          {"not_run", text_or_null(row.not_run)}};
+          {"not_run", text_or_null(row.not_run)},
+          {"passed_over", text_or_null(row.passed_over)}};
 }
 
 // All rows of a kind have the same keys, with null for what was not measured.
@@ -116,6 +117,8 @@ std::string as_csv(const Results& results) {
   add_figures(columns, row_json(OverlapRow{}), false);
   std::vector<std::string> header;
   for (const auto& column : columns.items()) header.push_back(column.key());
+  // The other columns keep the places that scripts know.
+  std::ranges::stable_partition(header, [](const std::string& key) { return key != "passed_over"; });
   Table table(header);
   const auto add = [&](const char* measure, Json rows) {
     for (Json& row : rows) {

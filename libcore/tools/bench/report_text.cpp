@@ -20,6 +20,7 @@ std::string served_by(const Subject& row) {
   if (row.is_host) return "";
   // What was forced says more, since it has the parameters.
   const std::string served(trim(row.component + " " + row.algorithm));
+  if (!row.passed_over.empty()) return served + "; " + row.passed_over;
   return row.forced.starts_with(served) ? row.forced : served;
 }
 

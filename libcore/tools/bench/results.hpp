@@ -18,6 +18,7 @@ struct Subject {
   std::string driver;                // "" unless one was set
   std::string component, algorithm;  // what served the call
   std::string not_run;               // the reason, or ""
+  std::string passed_over;           // why the algorithm that a user's rule chose did not serve, or ""
 
   // "host MPI", or "colltool" with what was forced and the driver.
   std::string name() const;

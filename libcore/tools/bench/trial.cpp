@@ -68,16 +68,39 @@ Served Trial::enter(const Contender& contender) {
   if (const auto& forced = contender.choice) {
     const bool ran = served.component == forced->component &&
                      (forced->algorithm.empty() || served.algorithm == forced->algorithm);
-    served.refusal = stage_.first_text(ran ? "" : why_not(*forced));
+    served.refusal = stage_.first_text(ran ? "" : why_not(first_candidate(&*forced)));
+  } else if (!contender.is_host) {
+    if (!choice_of_rules_) choice_of_rules_ = first_candidate(nullptr);
+    const selection::Candidate& wanted = *choice_of_rules_;
+    const std::string algorithm = wanted.algorithm != nullptr ? wanted.algorithm->name : "";
+    if (!wanted.is_default && (served.component != wanted.component || served.algorithm != algorithm)) {
+      served.passed_over =
+          fmt::format("{} ({}) was not run: {}", selection::describe_choice({wanted.component, algorithm}),
+                      wanted.origin, why_not(wanted));
+    }
   }
   return served;
 }
 
-std::string Trial::why_not(const rules::Choice& forced) const {
+selection::Candidate Trial::first_candidate(const rules::Choice* forced) const {
   const auto table = selection::select(*stage_.policy(), registry::process_registry(), stage_.facts(),
-                                       case_.call.collective, &forced);
-  const std::string& refusal = range_at(table, case_.rule_bytes()).chain.front().refusal;
-  return refusal.empty() ? contender_name_ + " served the call instead" : refusal;
+                                       case_.call.collective, forced);
+  return range_at(table, case_.rule_bytes()).chain.front();
+}
+
+// Selection knows what the ranks and the size rule out. What the form, the operation or the algorithm itself
+// does shows only in a call.
+std::string Trial::why_not(const selection::Candidate& wanted) {
+  if (!wanted.refusal.empty()) return wanted.refusal;
+  begin_call();
+  std::string note = operation_->start_with_note();
+  operation_->wait();
+  end_call();
+  constexpr std::string_view preamble = "the rules' first choice cannot serve: ";
+  if (note.starts_with(preamble)) note.erase(0, preamble.size());
+  if (note.find("MPI_THREAD_MULTIPLE") != std::string::npos)
+    note += "; give --thread-multiple or --driver manual";
+  return note.empty() ? contender_name_ + " served the call instead" : note;
 }
 
 double Trial::begin_call() {

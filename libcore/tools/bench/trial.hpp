@@ -28,7 +28,8 @@ struct Lateness {
 
 struct Served {
   std::string component, algorithm;
-  std::string refusal;  // why the contender cannot be timed, or ""
+  std::string refusal;      // why the contender cannot be timed, or ""
+  std::string passed_over;  // which other algorithm a user's rule chose, and why it did not run, or ""
 };
 
 struct OverlappedTimes {
@@ -55,13 +56,15 @@ class Trial {
   double begin_call();
   void end_call();
   std::vector<double> agree_on(std::vector<double> times);
-  std::string why_not(const rules::Choice& forced) const;
+  selection::Candidate first_candidate(const rules::Choice* forced) const;
+  std::string why_not(const selection::Candidate& wanted);
 
   Stage& stage_;
   Case case_;
   Lateness lateness_;
   Payload payload_;
   std::unique_ptr<Operation> operation_;
+  std::optional<selection::Candidate> choice_of_rules_;
   std::string contender_name_;
   std::string fault_;  // the first that this rank saw, or ""
   int barriers_checked_ = 0;

@@ -67,6 +67,7 @@ class MpiOperation final : public Operation {
   void start() override;
   void test() override;
   void wait() override;
+  std::string start_with_note() override;
 
  private:
   template <typename Count, typename Offset>
@@ -143,6 +144,20 @@ void MpiOperation::start() {
   if (!is_pending_ || route_ != Route::colltool_with_mpi_requests) return;
   mpi_request_ = mpi::request_table.lend(request_);
   if (call_.form != Form::persistent) request_ = COLLTOOL_REQUEST_NULL;
+}
+
+std::string MpiOperation::start_with_note() {
+  mpi::Communicator& on = mpi::Communicator::served(comm_);
+  const bool blocks = call_.form == Form::blocking;
+  if (blocks) on.call.binding = nullptr;  // A call that goes straight to the host leaves an older one there.
+  start();
+  if (on.context().is_disabled(call_.collective, blocks)) return team::disabled_note;
+  const team::Call& started = blocks ? on.call
+                              : route_ == Route::colltool
+                                  ? request_->call
+                                  : mpi::request_table.find(mpi_request_)->request->call;
+  if (started.host_reason != nullptr) return started.host_reason;
+  return started.binding != nullptr ? started.binding->note : "";
 }
 
 void MpiOperation::test() {
