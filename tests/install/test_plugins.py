@@ -87,16 +87,25 @@ class Example(installed.InstalledCase):
 class Tutorial(installed.InstalledCase):
     text = (harness.SOURCE / "docs/writing-a-plugin.md").read_text()
 
-    @harness.slow
     def test_commands(self):
         copy = shutil.copytree(self.prefix / "share/doc/colltool/example-plugin", self.folder / "copy")
         script = "".join(re.findall(r"```sh\n(.*?)```", self.text, re.DOTALL))
         result = self.expect(["sh", "-ec", script], cwd=copy, env={"PATH": f"{self.prefix}/bin:{os.environ['PATH']}"})
         self.assertIn("1 -> 2", result.stderr)
+        for verified in ("relay +bcast +pass_along", "fold +allreduce +there_and_back", "board +allreduce +read_all"):
+            self.assertRegex(result.stdout, f"{verified} +[0-9]+ +verified")
+        for call, served in [
+            ("bcast", "relay pass_along"),
+            ("allreduce", "fold there_and_back"),
+            ("iallreduce", "NOT RUN: .*fold: its messages would need MPI_THREAD_MULTIPLE"),
+            ("allreduce", "board read_all"),
+            ("iallreduce", "board read_all"),
+        ]:
+            self.assertRegex(result.stdout, f"\n{call} .* {served}")
 
     def test_shows_the_examples_own_code(self):
         code = "".join(file.read_text() for file in (harness.SOURCE / "plugins/example").glob("*.*"))
         blocks = re.findall(r"```(?:c|cpp|yaml)\n(.*?)```", self.text, re.DOTALL)
-        self.assertGreaterEqual(len(blocks), 3)
+        self.assertGreaterEqual(len(blocks), 6)
         for block in blocks:
             self.assertIn(block, code)
