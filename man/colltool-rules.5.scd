@@ -43,6 +43,8 @@ message, and the job goes on without it. A logical issue gives a warning, and th
 :  all ranks
 
 A step is looked up as the collective that it is: an allreduce in levels issues reduce and bcast on the node.
+The rules of the levels 0 and 1 count only for calls that a rule of level 2 gives to *hier* (in a HAN file, *han*), and
+the defaults give it few. *colltool rules-check* says which calls those are, and names each rule that none reaches.
 
 ## Collectives and message sizes
 
@@ -271,7 +273,8 @@ in effect. All three return MPI_SUCCESS or an MPI error code.
 
 *never-consulted*, *cannot-serve*, *missing-plugin*
 	The target does not look at these rules; the component cannot serve this collective or level; its bundled
-	plugin is not loaded.
+	plugin is not loaded. Where the site's rules, the settings or the defaults keep calls from a level's rules,
+	*never-consulted* is a note, which *--strict* lets pass.
 
 *precondition*
 	The rule matches calls that its algorithm cannot serve. It is a note where colltool falls back safely and

@@ -7,6 +7,7 @@
 #include "rules/open_mpi.hpp"
 #include "rules_report.hpp"
 #include "selection/policy.hpp"
+#include "selection/reach.hpp"
 #include "subcommand.hpp"
 
 namespace colltool::cli {
@@ -34,7 +35,9 @@ struct RulesCheck : RulesOptions {
     auto reports = nlohmann::ordered_json::array();
     bool all_pass = true;
     for (const std::string& path : files) {
-      const rules::Reading reading = selection::read_checked(path, registry, options);
+      rules::Reading reading = selection::read_checked(path, registry, options);
+      if (options.target == rules::Target::colltool)
+        selection::check_reach(reading.file, process_settings(), registry, reading.findings);
       const rules::Findings& findings = reading.findings;
       const size_t errors = findings.count(rules::Severity::error);
       const size_t warnings = findings.count(rules::Severity::warning);

@@ -33,6 +33,14 @@ class Check(harness.Case):
         self.colltool("rules-check", "--strict", unsorted, status=1)
         self.assertEqual(self.codes(self.write("numeric", HAN.replace("han", "6")), "--strict"), ["portability"])
 
+    def test_rules_of_a_level_that_the_defaults_bypass_are_noted(self):
+        path = self.write("levels", "1\nbcast 2\n0 1 1 2\n0 tuned\n128 basic\n1 1 1 2\n0 basic\n65536 tuned\n")
+        notes = self.colltool("rules-check", "--strict", path).stderr
+        self.assertRegex(notes, "levels:4:1: note: .* only within allreduce and bcast of 0..8K bytes on 2.. nodes")
+        self.assertRegex(notes, "levels:8:1: note: .* this rule is never used")
+        through_han = {"COLLTOOL_BCAST_DYNAMIC_GLOBAL_COMMUNICATOR_MODULE": "han"}
+        self.assertNotIn("never used", self.colltool("rules-check", path, env=through_han).stderr)
+
     def test_all_files_are_checked_and_one_bad_file_fails(self):
         result = self.colltool("rules-check", self.folder / "missing", "-", stdin=HAN, status=1)
         self.assertIn("No such file", result.stderr)
