@@ -28,7 +28,7 @@ class Prefix(installed.InstalledCase):
     def test_only_public_names_are_exported(self):
         headers = " ".join(file.read_text() for file in self.prefix.glob("include/**/*.h"))
         exported = self.exports(self.prefix / "lib/libcolltool.so")
-        private = {f"colltool_private_{name}" for name in ("resolve", "allreduce", "free_in_finalize", "rank")}
+        private = {f"colltool_private_{name}" for name in ("resolve", "allreduce", "rank")}
         self.assertEqual(exported - set(re.findall(r"\w+", headers)), private)
         for core in self.prefix.glob("lib/colltool/mpi/*.so"):
             self.assertEqual(self.exports(core) - exported, set())

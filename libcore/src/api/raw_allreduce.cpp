@@ -11,6 +11,7 @@ using namespace colltool::mpi;
 namespace {
 
 int allreduce_raw_natively(const colltool_operands& operands, MPI_Comm comm, Request* request) {
+  if (!runtime.is_active && has_world_model()) shut_down_in_finalize();
   const colltool_call& call = operands.call;
   std::optional<NativeReduction> for_this_call;
   const NativeReduction& native = (request != nullptr ? request->native_reduction : for_this_call)

@@ -1,13 +1,9 @@
 // What RTOp, which is built once for all ABIs, needs of the MPI besides its allreduce.
 #include <RTOp.h>
 
-#include <atomic>
-
 #include "front/private_calls.h"
-#include "mpi/attributes.hpp"
 #include "mpi/errors.hpp"
-#include "mpi/operations.hpp"
-#include "mpi/runtime.hpp"
+#include "mpi/host.hpp"
 
 using namespace colltool::mpi;
 
@@ -34,22 +30,5 @@ int colltool_private_rank(MPI_Comm comm, int* rank, int* size) {
     bind_host();
     const int code = host.Comm_rank(comm, rank);
     return code != MPI_SUCCESS ? code : host.Comm_size(comm, size);
-  });
-}
-
-void colltool_private_free_in_finalize(MPI_Comm comm) {
-  static std::atomic<bool> is_arranged{false};
-  if (runtime.is_active || is_arranged.load(std::memory_order_relaxed) || comm == MPI_COMM_NULL) return;
-  code_or_exception([] {
-    bind_host();
-    if (!has_world_model() || is_arranged.exchange(true)) return MPI_SUCCESS;
-    const auto on_delete = [](MPI_Comm, int, void*, void*) {
-      free_native_reductions();
-      return MPI_SUCCESS;
-    };
-    int keyval = 0;
-    check(host.Comm_create_keyval(never_copy, on_delete, &keyval, nullptr), "MPI_Comm_create_keyval");
-    host.Comm_set_attr(MPI_COMM_SELF, keyval, nullptr);
-    return host.Comm_free_keyval(&keyval);
   });
 }

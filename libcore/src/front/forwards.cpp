@@ -89,7 +89,6 @@ COLLTOOL_FORWARD(dyn_pset_redistribute, 5)
 
 COLLTOOL_FORWARD(RTOp_MPI_type_signature, 7)
 COLLTOOL_FORWARD(colltool_private_allreduce, 6)
-COLLTOOL_FORWARD(colltool_private_free_in_finalize, 1)
 COLLTOOL_FORWARD(colltool_private_rank, 3)
 
 // A program that knows nothing of colltool goes on without it.

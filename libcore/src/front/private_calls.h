@@ -14,8 +14,5 @@ COLLTOOL_API void* colltool_private_resolve(const char* name, void* following);
 COLLTOOL_API int colltool_private_allreduce(void* element, uint64_t bytes, const colltool_reducer* reducer,
                                             bool commutative, MPI_Comm comm, colltool_request* request);
 
-/* For RTOp, before that allreduce: has MPI_Finalize free its datatypes even if colltool is never set up. */
-COLLTOOL_API void colltool_private_free_in_finalize(MPI_Comm comm);
-
 /* For RTOp. MPI_COMM_NULL has size 0, and needs no MPI. Returns an MPI error code. */
 COLLTOOL_API int colltool_private_rank(MPI_Comm comm, int* rank, int* size);

@@ -62,21 +62,6 @@ void activate(MPI_Comm self, bool is_thread_multiple) {
   runtime.is_active = true;
 }
 
-// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the latest first, so the program's own
-// callbacks can still use colltool. This also works where MPI_Finalize bypasses the preload.
-void shut_down_in_finalize() {
-  static bool is_arranged = false;
-  if (std::exchange(is_arranged, true)) return;
-  const auto on_delete = [](MPI_Comm, int, void*, void*) {
-    shut_down();
-    return MPI_SUCCESS;
-  };
-  int keyval = 0;
-  check(host.Comm_create_keyval(never_copy, on_delete, &keyval, nullptr), "MPI_Comm_create_keyval");
-  host.Comm_set_attr(MPI_COMM_SELF, keyval, nullptr);
-  host.Comm_free_keyval(&keyval);
-}
-
 void activate_after_init() {
   const std::scoped_lock lock(activation);
   if (!has_world_model()) {
@@ -125,6 +110,22 @@ void shut_down() {
   kept_world.reset();
   free_native_reductions();
   host.Comm_free(&runtime.quiet_self);
+}
+
+// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, and the latest first, so the program's own
+// callbacks can still use colltool. This also works where MPI_Finalize bypasses the preload.
+void shut_down_in_finalize() {
+  static std::atomic<bool> is_arranged{false};
+  if (is_arranged.exchange(true)) return;
+  const auto on_delete = [](MPI_Comm, int, void*, void*) {
+    shut_down();
+    free_native_reductions();  // RTOp makes some where colltool is never set up
+    return MPI_SUCCESS;
+  };
+  int keyval = 0;
+  check(host.Comm_create_keyval(never_copy, on_delete, &keyval, nullptr), "MPI_Comm_create_keyval");
+  host.Comm_set_attr(MPI_COMM_SELF, keyval, nullptr);
+  host.Comm_free_keyval(&keyval);
 }
 
 void activate_for_sessions(MPI_Comm self, bool is_thread_multiple) {

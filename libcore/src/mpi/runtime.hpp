@@ -51,5 +51,6 @@ void attach_with(MPI_Comm comm, MPI_Comm private_comm, bool is_whole_job);
 void end_observation();
 // The same, and lets go of all that colltool has from MPI.
 void shut_down();
+void shut_down_in_finalize();
 
 }  // namespace colltool::mpi

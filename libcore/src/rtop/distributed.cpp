@@ -40,7 +40,6 @@ int finish_request(OwnedRequest request, int status) {
 
 int reduce_batch(Batch& batch, MPI_Comm comm, colltool_request* request) {
   if (batch.message().empty()) return 0;
-  colltool_private_free_in_finalize(comm);
   const int code = colltool_private_allreduce(batch.message().data(), batch.message().size(), &batch,
                                               batch.commutative(), comm, request);
   return code == MPI_SUCCESS ? 0 : RTOp_ERR_MPI;
