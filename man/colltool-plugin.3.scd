@@ -40,7 +40,8 @@ colltool gave you, compare its *size*. So a plugin loads in every later release.
 A *colltool_component* is a named list of *colltool_algorithm*, each for one collective, which rules can choose.
 An algorithm declares its *parameters* (whole numbers, with a default and bounds) and its preconditions: *needs*,
 *limits* and *max_element_bytes*. It is never called outside them. *suits* says where it is the component's own
-choice. On one node an optional *estimate* of its time goes before that: the least wins.
+choice. With *COLLTOOL_NEEDS_EXACT* it gets only reductions that never round, and its ranks may combine the operands
+in different orders. On one node an optional *estimate* of its time goes before that: the least wins.
 
 It sees a *colltool_call*: packed bytes, the root, the element size, and whether the operation commutes.
 _colltool/plugin/call.h_ says what the sizes mean for each collective. One algorithm serves the blocking,
@@ -77,6 +78,9 @@ offset into the send buffer, the receive buffer or scratch memory.
 
 *listed_group*
 	As *group*, for a list from *nth_members*, below. Its cost does not grow with the number of members.
+
+*fail*
+	Spoils the plan, with a reason for the user. Older releases lack it, so check the builder's *size* first.
 
 *colltool plan --verify-all --component* _NAME_ checks planners with no MPI.
 
@@ -184,7 +188,7 @@ Ask again in a later round. See _colltool/plugin/policy.h_, and _shortest_first.
 
 In namespace *colltool::plugin*, *Component* and *Algorithm* build the C descriptions, with *number_parameter*
 and *bytes_parameter*. *planner<f>* makes a planner of *void f(Builder&)*, and *split_callback<f>*, from
-_colltool/plugin/split.hpp_, a strategy's function. Both catch exceptions. *Grouping* and *RankList* wrap the
+_colltool/plugin/split.hpp_, a strategy's function. Both catch exceptions, and pass their text on. *Grouping* and *RankList* wrap the
 structs of those names, and the *Builder* gives the shape's groupings.
 
 # SEE ALSO

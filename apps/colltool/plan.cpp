@@ -210,7 +210,7 @@ int plan_one(const PlanOptions& options, const registry::Registry& registry) {
     if (!options.no_verify) verifier.check_rank_count();
     plan_shown_ranks(verifier, shown, report);
     if (verify::Traffic traffic; !options.no_verify) {
-      verifier.check(verifier.plan_all(report.chosen), &traffic);
+      verifier.check(verifier.plan_all(report.chosen), report.chosen.algorithm->needs, &traffic);
       report.traffic = traffic;
     }
   } catch (const plan::Fault& fault) {

@@ -13,11 +13,10 @@ namespace colltool::cli {
 namespace {
 
 std::vector<std::string> preconditions_of(const registry::Algorithm& algorithm) {
-  const std::pair<uint32_t, const char*> needs[] = {{COLLTOOL_NEEDS_COMMUTATIVE, "commutative operation"},
-                                                    {COLLTOOL_NEEDS_POWER_OF_TWO, "a power of two ranks"},
-                                                    {COLLTOOL_NEEDS_ONE_NODE, "one node"},
-                                                    {COLLTOOL_NEEDS_SINGLE_COPY, "single copy"},
-                                                    {COLLTOOL_USES_SUBGROUPS, "not within a level"}};
+  const std::pair<uint32_t, const char*> needs[] = {
+      {COLLTOOL_NEEDS_COMMUTATIVE, "commutative operation"}, {COLLTOOL_NEEDS_EXACT, "exact operation"},
+      {COLLTOOL_NEEDS_POWER_OF_TWO, "a power of two ranks"}, {COLLTOOL_NEEDS_ONE_NODE, "one node"},
+      {COLLTOOL_NEEDS_SINGLE_COPY, "single copy"},           {COLLTOOL_USES_SUBGROUPS, "not within a level"}};
   std::vector<std::string> list;
   for (const auto& [bit, text] : needs) {
     if ((algorithm.needs & bit) != 0) list.emplace_back(text);

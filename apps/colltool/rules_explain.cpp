@@ -32,6 +32,8 @@ Fallback fallback_of(const selection::Candidate& candidate) {
   entry.choice = selection::with_all_parameters(*algorithm, candidate.parameters);
   std::vector<std::string> provisos;
   if ((algorithm->needs & COLLTOOL_NEEDS_COMMUTATIVE) != 0) provisos.emplace_back("the operation commutes");
+  if ((algorithm->needs & COLLTOOL_NEEDS_EXACT) != 0 && is_reduction(algorithm->collective))
+    provisos.emplace_back("the operation never rounds");
   if ((algorithm->needs & COLLTOOL_NEEDS_SINGLE_COPY) != 0) provisos.emplace_back("single copy is permitted");
   if (algorithm->max_element_bytes != 0 && is_reduction(algorithm->collective)) {
     provisos.push_back(

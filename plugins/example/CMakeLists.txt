@@ -10,7 +10,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
-foreach(source relay.cpp fold.cpp board.c rack.c sweet_spot.c)
+foreach(source relay.cpp fold.cpp board.c rack.c sweet_spot.c shortest_first.c)
   get_filename_component(name ${source} NAME_WE)
   add_library(${name} MODULE ${source})
   target_link_libraries(${name} PRIVATE colltool::plugin)

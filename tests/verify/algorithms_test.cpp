@@ -16,7 +16,7 @@ const auto& algorithms_in(const char* component) {
 verify::Traffic traffic_of(const verify::Problem& problem, const rules::Choice& choice) {
   const Bench bench(problem);
   verify::Traffic traffic;
-  bench.verifier.check(bench.plans(choice), &traffic);
+  bench.verifier.check(bench.plans(choice), /*needs=*/0, &traffic);
   return traffic;
 }
 

@@ -22,9 +22,9 @@ struct Bench {
   }
 
   // "right", or the fault as "code: text".
-  std::string verdict(std::vector<plan::Plan> given) const {
+  std::string verdict(std::vector<plan::Plan> given, uint32_t needs = 0) const {
     try {
-      verifier.check(std::move(given));
+      verifier.check(std::move(given), needs);
     } catch (const plan::Fault& fault) {
       return std::string(fault.code) + ": " + fault.what();
     }

@@ -81,6 +81,15 @@ TEST_CASE("a swapped operand") {
               "association: rank 1: recv+0");
 }
 
+TEST_CASE("an algorithm for exact operations may combine in another order on each rank") {
+  const Bench bench(allreduce_on(4));
+  Plans plans = bench.plans({"p2p", "recursive_doubling"});
+  Step& step = first_step(plans[1], StepKind::reduce);
+  std::swap(step.from, step.right);
+  CHECK_NAMES(bench.verdict(plans), "association");
+  CHECK_NAMES(bench.verdict(plans, COLLTOOL_NEEDS_EXACT), "right");
+}
+
 TEST_CASE("a wrong offset") {
   const auto shift_send = [](Plans& plans) { first_step(plans[1], StepKind::send).from.offset += 8; };
   CHECK_NAMES(after_change(allreduce_on(4), {"p2p", "ring"}, shift_send),

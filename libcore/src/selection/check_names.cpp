@@ -191,6 +191,10 @@ class NameChecker {
       needs(rules::Severity::note, "a commutative operation",
             "nothing to do: all predefined operations commute");
     }
+    if (all_need(COLLTOOL_NEEDS_EXACT) && is_reduction(when.collective)) {
+      needs(rules::Severity::note, "an operation that never rounds",
+            "nothing to do: floating-point sums and products go to the next choice");
+    }
     if (all_need(COLLTOOL_NEEDS_SINGLE_COPY)) {
       needs(rules::Severity::note, "single copy", "nothing to do where cross-memory attach is permitted");
     }

@@ -74,9 +74,14 @@ std::vector<Candidate> rivals_of(const SizeRange& range, uint64_t min_bytes, uin
                                  const registry::Registry& registry, const TeamFacts& team,
                                  Collective collective);
 
+// All exact operations commute.
+inline bool needs_commutative(const colltool_algorithm& algorithm) {
+  return (algorithm.needs & (COLLTOOL_NEEDS_COMMUTATIVE | COLLTOOL_NEEDS_EXACT)) != 0;
+}
+
 // The preconditions that depend on a call's operation: why the algorithm cannot serve it, or null.
 inline const char* call_refusal(const colltool_algorithm& algorithm, const colltool_call& call) {
-  if ((algorithm.needs & COLLTOOL_NEEDS_COMMUTATIVE) != 0 && call.commutative == 0) {
+  if (needs_commutative(algorithm) && call.commutative == 0) {
     return "the operation is not commutative";
   }
   if (algorithm.max_element_bytes != 0 && call.element_bytes > algorithm.max_element_bytes) {

@@ -57,7 +57,8 @@ void write_value(const DirectCall& call, uint8_t* to, uint64_t bytes, int first,
 
 }  // namespace
 
-DirectCall::DirectCall(const Problem& problem, uint64_t its_seed) : seed(its_seed), weights_before(1, 0) {
+DirectCall::DirectCall(const Problem& problem, uint32_t needs, uint64_t its_seed)
+    : seed(its_seed), wants_equal_bits(must_associate_alike(problem, needs)), weights_before(1, 0) {
   for (int rank = 0; rank < problem.ranks; ++rank) {
     calls.push_back(owners.emplace_back(problem, rank).get());
     weights_before.push_back(weights_before.back() + static_cast<uint32_t>(hash_combine(seed, rank)));
@@ -168,7 +169,7 @@ void DirectData::check() {
     const int64_t at = std::ranges::mismatch(recv_.bytes, wanted).in1 - recv_.bytes.begin();
     fail("stray-write", fmt::format("recv{:+} is written, but is no part of the result", at - recv_.origin));
   }
-  if (own.collective != COLLTOOL_ALLREDUCE) return;
+  if (!call_.wants_equal_bits) return;
   if (call_.first_result.empty()) call_.first_result = recv_.bytes;
   if (call_.first_result != recv_.bytes)
     fail("association", "it orders or groups its operands unlike another rank, so their bits may differ");

@@ -14,9 +14,10 @@ inline constexpr uint64_t direct_element_bytes = 12;
 
 // One call on all its ranks.
 struct DirectCall {
-  DirectCall(const Problem& problem, uint64_t seed);
+  DirectCall(const Problem& problem, uint32_t needs, uint64_t seed);
 
   uint64_t seed;
+  bool wants_equal_bits;
   std::deque<RankCall> owners;
   std::vector<colltool_call> calls;  // by rank
   std::vector<uint32_t> weights_before;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/hash.hpp"
+#include "selection/selection.hpp"
 #include "verify/direct_data.hpp"
 #include "verify/stepped_node.hpp"
 #include "verify/workers.hpp"
@@ -99,7 +100,7 @@ class Scriptwriter {
          .bytes = draw_bytes(algorithm, is_short),
          .root = has_root(c) ? static_cast<int>(below(session_.ranks)) : 0,
          .in_place = can_be_in_place(c) && below(3) == 0,
-         .commutative = !is_reduction(c) || declares(COLLTOOL_NEEDS_COMMUTATIVE) || below(2) == 0,
+         .commutative = !is_reduction(c) || selection::needs_commutative(algorithm) || below(2) == 0,
          .element_bytes = is_reduction(c) ? direct_element_bytes : 1,
          .uneven = is_irregular(c) && algorithm.limits.min_bytes == 0 && below(4) != 0}};
     for (const colltool_parameter& parameter : algorithm.parameter_list) {
@@ -215,7 +216,8 @@ class Stepper {
       if (const char* refusal = kernel.prepare(player.state.get()))
         throw Fault("unverified", fmt::format("rank {} cannot prepare: {}", rank, refusal));
     }
-    if (!call.data) call.data = std::make_unique<DirectCall>(call.problem, writer_.random()());
+    if (!call.data)
+      call.data = std::make_unique<DirectCall>(call.problem, call.algorithm->needs, writer_.random()());
     ++call.data->started;
     node_->ranks[rank].open_buffers = player.data.emplace(*call.data, rank, call.handover).open_buffers();
     player.moves = 0;

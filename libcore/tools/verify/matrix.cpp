@@ -67,7 +67,7 @@ uint64_t long_size(const registry::Algorithm& algorithm, uint64_t ranks) {
 // The combinations of root, in place and commutative.
 std::vector<Problem> basic_problems(const registry::Algorithm& algorithm, int ranks) {
   const Collective c = algorithm.collective;
-  const bool may_keep_order = is_reduction(c) && (algorithm.needs & COLLTOOL_NEEDS_COMMUTATIVE) == 0;
+  const bool may_keep_order = is_reduction(c) && !selection::needs_commutative(algorithm);
   std::vector<Problem> problems;
   for (int root : has_root(c) ? std::set<int>{0, 1 % ranks, ranks * 2 / 3, ranks - 1} : std::set<int>{0}) {
     for (int in_place = 0; in_place <= (can_be_in_place(c) ? 1 : 0); ++in_place) {
@@ -121,7 +121,7 @@ TaskResult run_cases(const registry::Registry& registry, const std::vector<Case>
       const Verifier verifier(input.problem, registry);
       const selection::Candidate chosen = verifier.choose(input.choice);
       if (!chosen.refusal.empty()) continue;
-      verifier.check(verifier.plan_all(chosen));
+      verifier.check(verifier.plan_all(chosen), chosen.algorithm->needs);
     } catch (const Fault& fault) {
       result.failure = {index, fault.code, fault.what()};
     } catch (const TooLarge& error) {

@@ -33,6 +33,7 @@ void execute(const Programs& programs, const Trace& trace, uint64_t element_byte
              std::vector<Memory>& memories);
 
 // Throws Fault unless each rank holds exactly the result of its call. It uses up the memories.
-void check_results(const std::vector<colltool_call>& calls, std::vector<Memory>& memories);
+void check_results(const std::vector<colltool_call>& calls, std::vector<Memory>& memories,
+                   bool wants_equal_bits);
 
 }  // namespace colltool::verify

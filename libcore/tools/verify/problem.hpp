@@ -1,6 +1,8 @@
 // A collective call on all its ranks, made up from a few numbers.
 #pragma once
 
+#include <colltool/plugin/collective.h>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -46,6 +48,11 @@ struct Problem {
 };
 
 bool can_be_in_place(Collective collective);
+
+// Whether all ranks must combine the operands in one way, for an algorithm with these needs.
+inline bool must_associate_alike(const Problem& problem, uint32_t needs) {
+  return problem.collective == COLLTOOL_ALLREDUCE && (needs & COLLTOOL_NEEDS_EXACT) == 0;
+}
 
 // One rank's call, with the blocks that it points to.
 class RankCall {

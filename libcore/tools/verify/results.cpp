@@ -16,7 +16,8 @@ std::string describe_sources(int count, int first, int last) {
 
 class ResultCheck {
  public:
-  explicit ResultCheck(const std::vector<colltool_call>& calls) : calls_(calls), weights_before_(1, 0) {
+  ResultCheck(const std::vector<colltool_call>& calls, bool wants_equal_bits)
+      : calls_(calls), wants_equal_bits_(wants_equal_bits), weights_before_(1, 0) {
     for (int rank = 0; rank < static_cast<int>(calls.size()); ++rank)
       weights_before_.push_back(weights_before_.back() + rank_weight(rank));
   }
@@ -28,7 +29,7 @@ class ResultCheck {
       recv.visit(start, start + static_cast<int64_t>(expected.block.bytes),
                  [&](int64_t begin, int64_t end, Value& value) {
                    check_piece(expected, begin, value);
-                   if (calls_[rank].collective == COLLTOOL_ALLREDUCE) check_association(begin, end, value);
+                   if (wants_equal_bits_) check_association(begin, end, value);
                    value = {};
                  });
     }
@@ -78,6 +79,7 @@ class ResultCheck {
   }
 
   const std::vector<colltool_call>& calls_;
+  bool wants_equal_bits_;
   std::vector<uint64_t> weights_before_;
   plan::IntervalMap<uint64_t> first_rank_;
   int rank_ = 0;
@@ -85,8 +87,9 @@ class ResultCheck {
 
 }  // namespace
 
-void check_results(const std::vector<colltool_call>& calls, std::vector<Memory>& memories) {
-  ResultCheck results(calls);
+void check_results(const std::vector<colltool_call>& calls, std::vector<Memory>& memories,
+                   bool wants_equal_bits) {
+  ResultCheck results(calls, wants_equal_bits);
   for (int rank = 0; rank < static_cast<int>(calls.size()); ++rank) {
     results.check(rank, memories[rank][COLLTOOL_RECV_BUFFER]);
     memories[rank] = {};

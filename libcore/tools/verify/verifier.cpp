@@ -34,7 +34,7 @@ Traffic count_traffic(const Programs& programs, const Layout& layout, uint32_t r
   return traffic;
 }
 
-void check_data(const Problem& problem, const Programs& programs, const Trace& trace) {
+void check_data(const Problem& problem, uint32_t needs, const Programs& programs, const Trace& trace) {
   std::vector<RankCall> owners;
   std::vector<colltool_call> calls;
   std::vector<Memory> memories;
@@ -43,7 +43,7 @@ void check_data(const Problem& problem, const Programs& programs, const Trace& t
     memories.push_back(initial_memory(calls.back(), problem.ranks, rank));
   }
   execute(programs, trace, problem.element_bytes, memories);
-  check_results(calls, memories);
+  check_results(calls, memories, must_associate_alike(problem, needs));
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ std::vector<plan::Plan> Verifier::plan_all(const selection::Candidate& chosen) c
   return plans;
 }
 
-void Verifier::check(std::vector<plan::Plan> plans, Traffic* traffic) const {
+void Verifier::check(std::vector<plan::Plan> plans, uint32_t needs, Traffic* traffic) const {
   Activity::own().leave_plugin();
   Programs programs;
   bool has_subgroups = false;
@@ -110,7 +110,7 @@ void Verifier::check(std::vector<plan::Plan> plans, Traffic* traffic) const {
   const Trace trace = simulate(programs);
   if (!has_subgroups && traffic != nullptr) *traffic = count_traffic(programs, layout_, trace.rounds);
   problem_.collective == COLLTOOL_BARRIER ? check_barrier(programs, trace)
-                                          : check_data(problem_, programs, trace);
+                                          : check_data(problem_, needs, programs, trace);
 }
 
 }  // namespace colltool::verify

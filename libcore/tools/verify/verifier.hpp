@@ -33,7 +33,7 @@ class Verifier {
   std::vector<plan::Plan> plan_all(const selection::Candidate& chosen) const;
 
   // Throws Fault for the first thing that is wrong. Sets `traffic` unless it is null.
-  void check(std::vector<plan::Plan> plans, Traffic* traffic = nullptr) const;
+  void check(std::vector<plan::Plan> plans, uint32_t needs, Traffic* traffic = nullptr) const;
 
  private:
   Problem problem_;
