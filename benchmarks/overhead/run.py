@@ -13,7 +13,7 @@ sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parents[1] / "compare"))
 from installation import output_of
 
-PARTS = ["short", "native", "messages", "startup", "communicators", "memory", "idle"]
+PARTS = ["short", "native", "options", "messages", "startup", "communicators", "memory", "idle"]
 
 
 class Runner:
@@ -38,6 +38,10 @@ class Runner:
         with tempfile.NamedTemporaryFile("w", suffix=".yaml") as rules:
             print("version: 1\nrules:\n  - {collective: all, component: native}", file=rules, flush=True)
             self.show("Left to native by a rules file", "short_calls", "--rules", rules.name)
+
+    def options(self) -> None:
+        for option in ("--report=/dev/null", "--learn", "--reproducible"):
+            self.show(f"Short calls with {option}", "short_calls", option)
 
     def messages(self) -> None:
         self.show("A ping-pong", "ping_pong")
