@@ -40,6 +40,17 @@ _etc/colltool/rules.yaml_ under the prefix (_/etc/colltool/rules.yaml_ if that i
 A user's rules come before it, and the shipped defaults after it. Write it with *colltool-tune*(1) on a compute
 node. Where partitions differ, give each its own file through *COLLTOOL_SITE_RULES*. See *colltool-rules*(5).
 
+# A REPORT FOR EVERY JOB
+
+Add this to the module that preloads colltool, with a folder that all users may write to:
+
+```
+setenv COLLTOOL_REPORT_FILE /var/spool/colltool/%j-%p.json
+```
+
+Each report names its program, MPI, hosts, date and job; see *colltool-report*(1). Install elfutils' _libdw_ on the
+compute nodes to have call sites by name. A job that is killed leaves no report.
+
 # LAUNCHERS
 
 Without *-n*, *colltool run* replaces itself by the program, so it works under any launcher:

@@ -112,7 +112,8 @@ ones: that row then has no host time and no speed-up.
 	Print this instead of tables.
 
 *--html* _FILE_
-	Also write one self-contained page with plots and the machine's description.
+	Also write one self-contained page with plots and the machine's description. More than four contenders
+	are shown as a grid of their speeds over the host's, with the best at each size marked.
 
 # METHOD
 

@@ -31,8 +31,16 @@ must run under colltool. *colltool*(7) says which calls are served.
 	Give a setting; see *colltool*(7).
 
 *--report*, *--report*=_FILE_
-	When MPI ends, print the report to standard error, or write it as JSON. Each group of
-	spawned processes has a report of its own, with *.spawned-*_ID_ before the file's extension.
+	When MPI ends, say where the time in collectives went: on standard error, or as JSON. See
+	*colltool-report*(1). In the name, *%j* is the batch job's id (outside a job, as *%p*), *%p* the
+	writer's process id, and *%%* a percent sign. Each group of spawned processes has a report of
+	its own, with *.spawned-*_ID_ before the extension. A rank that calls MPI_Abort reports its own calls.
+
+*--learn*, *--learn*=_FILE_
+	Try other algorithms on the program's calls, and keep the fastest; see LEARNING.
+
+*--reproducible*
+	Make floating-point sums exact; see EXACT SUMS.
 
 *--check*
 	Compare each collective's kind, root, operation, datatype and sizes across the
@@ -41,8 +49,8 @@ must run under colltool. *colltool*(7) says which calls are served.
 	0 tests or waits for it or makes a blocking call on that communicator.
 
 *--timeout* _SECONDS_
-	As *--check*, and end the job when a blocking collective, or a Wait or Waitall for a
-	nonblocking one, has lasted this long. The message names the ranks that have not
+	As *--check*, and end the job when a blocking collective, a blocking collective call of MPI-IO, or a Wait or
+	Waitall for a nonblocking collective, has lasted this long. The message names the ranks that have not
 	arrived, or says that all have.
 
 *--verify*
@@ -53,47 +61,65 @@ must run under colltool. *colltool*(7) says which calls are served.
 	message says so: MPICH 4.0.2 gets MPI_MIN and MPI_MAX of large unsigned values wrong.
 
 The last three slow every collective down, so they are for finding faults, not for
-production. Making a communicator is not looked at. Persistent requests are only checked, and only when they are made.
+production. At the end, *--check* and *--verify* say how many calls they looked at.
+Making a communicator is not looked at. Persistent requests are only checked, and only when they are made.
 Nonblocking calls with a user's operation are not verified, nor are neighborhood collectives on a grid with a periodic
 dimension of 1 or 2 ranks, where MPIs differ.
 
-# THE REPORT
+# LEARNING
 
-There is a row for each collective, communicator size, size range, component and
-algorithm, the costliest first. A note gives the reason for each row left to
-*native*, or not served by the rules' first choice. For a before and after, run
-once with *--mca disable all*.
+A kind of call is a collective, its form, its communicator and a band of sizes: up to 64 bytes, and then a factor of 2
+each, up to 64M. After 32 calls of a kind, up to 10 algorithms take turns on it, *native* among them. On a communicator
+that is one of more than 32 from its parent, that takes 1,024 calls. No call is made twice.
 
-The JSON has *version* (1), *mpi* (the host MPI's version text), *ranks*, *seconds*
-(from MPI_Init to MPI_Finalize) and *calls*, a list of rows with these keys:
+A call's time counts from the last rank's arrival, so a late rank decides nothing. Losers drop out after each of four
+rounds, which take at most 270 calls together. The choice changes only for an algorithm that is at least 8% faster, by
+more than chance explains. After that the call costs what a rule's does.
 
-*collective*
-	In lower case: *allreduce*, *iallreduce*, or *allreduce_init* for the starts of a
-	persistent request.
+Calls that your rules file, a setting or _FILE_ decides are left as they are. The site's rules and the defaults can be
+overruled. With *--report*, each row that had trials gives its gain over the host MPI.
 
-*ranks*, *component*, *algorithm*, *reason*
-	The algorithm is empty for *native*.
+_FILE_ is a YAML rules file (*colltool-rules*(5)), and need not exist. It is read at the start, and gets a rule for
+each changed choice when MPI ends. A rule holds for all three forms, on that number of ranks and nodes. Delete a rule
+to have it learned again. The file is replaced in one step, under a lock, so a kill or a second job loses nothing of
+it. One from another processor or MPI is neither used nor changed. If it cannot be written, the new rules are printed.
+*--verify* distorts the times, so nothing is written under it.
 
-*min_bytes*, *max_bytes*
-	The smallest and largest message size seen, as rules count it. It is 0 where not
-	all ranks know it: gatherv, scatterv, alltoallv and alltoallw.
+Limits:
 
-*count*, *bytes*
-	Calls, each counted once however many ranks take part, and the sum of their sizes.
+- While algorithms take turns, the same floating-point sum may round differently from call to call, and so from run
+  to run. All ranks still get the same bits. *--reproducible* ends that.
+- The blocking call that follows a round may wait for the other ranks, as MPI allows.
+- Nonblocking calls across nodes are learned only if their communicator also has blocking calls. Persistent requests
+  are learned only on one node, and not for gather, scatter and allgather.
+- Parameters, the levels within *hier*, and communicators that reach outside MPI_COMM_WORLD or were attached by the
+  program are not learned. *colltool-tune*(1) tries parameters.
+- Ranks that give different sizes to one call may hang, as they may on the host MPI.
 
-*min_seconds*, *mean_seconds*, *max_seconds*, *share*
-	Time inside these calls, over the ranks that made them, and its fraction of the
-	run. It includes waiting for late ranks. For a nonblocking call it is the time of
-	the start alone.
+# EXACT SUMS
+
+With *--reproducible*, MPI_SUM of float, double, long double and their complex types is exact and rounded once, to the
+nearest, in reduce, allreduce, both reduce-scatters and both scans, in all three forms. The result then depends on no
+algorithm, placement, order of ranks or host MPI. What the program adds up by itself still depends on how its work is
+divided; *colltool-rtop*(3) covers that too.
+
+The summands, or long accumulators for them, travel by another collective, which the report names. A long vector costs
+most: an accumulator has 35 times the bytes of a double. A nonblocking or persistent call holds that many copies of its
+vector, or one for each rank if that is less.
+
+A sum that cannot be made exact draws a warning: one on an intercommunicator, or on one that reaches outside the job,
+or of a rarer type such as MPI_REAL16. Products and a user's operations are left as they are. *--verify* skips exact
+sums.
 
 # EXAMPLES
 
 ```
 colltool run -n 2 --report -- ./app
+colltool run -n 64 --learn=app.yaml --report=run-%j.json -- ./app
 mpiexec -n 64 colltool run --rules tuned.yaml -- ./app input.dat
 colltool run -n 8 --timeout 60 -- python solver.py
 ```
 
 # SEE ALSO
 
-*colltool*(1), *colltool-doctor*(1), *colltool*(7), *colltool-deployment*(7)
+*colltool*(1), *colltool-report*(1), *colltool-doctor*(1), *colltool*(7), *colltool-deployment*(7)

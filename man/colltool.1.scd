@@ -17,6 +17,9 @@ Each has *--help* with an example, and a page named like *colltool-run*(1).
 *run*
 	Run an MPI program with its collectives served by colltool.
 
+*report*
+	Show a stored report, or two side by side.
+
 *doctor*
 	Say whether a program will be served here, and what to do if not.
 

@@ -21,7 +21,7 @@ The defaults leave two cases to the host MPI, since nothing can be gained there;
 covers the neighborhood collectives. One is a communicator of one rank. The other is
 a program that keeps making communicators: after the first 32 of a parent, each one's
 first 8 blocking calls are native, unless one has 16 KiB or more. Rules of your own,
-*--check*, *--verify* and more ranks than processors switch that off. Neither case applies
+*--check*, *--verify*, *--reproducible* and more ranks than processors switch that off. Neither case applies
 to a program that is linked with the C API.
 
 On a periodic dimension of size 1 or 2, the block that is sent in one direction arrives
@@ -54,8 +54,8 @@ calls stay native. The same holds for the rarer predefined types, such as MPI_RE
 MPI_CHAR, which the host's MPI_Reduce_local combines.
 
 A reduction gives the same bits on all ranks and in every run with the same ranks,
-placement and rules. It may differ from the host MPI's in rounding. It is computed in
-the rounding mode of the thread that started it.
+placement and rules, unless *--learn* is on. It may differ from the host MPI's in rounding. It is computed in
+the rounding mode of the thread that started it. *colltool run --reproducible* makes sums exact.
 
 # REQUESTS
 
@@ -147,6 +147,9 @@ plugins. All ranks must have the same values, except of those marked local.
 	Collectives to leave to the host MPI, with commas: *bcast* for all its forms,
 	*ibcast* for the nonblocking and persistent ones, *nonblocking*, or *all*.
 
+*learn*, *learn_file*, *reproducible*
+	What the options of *colltool-run*(1) set.
+
 *host_buffers*
 	Flag: promise that no buffer is in GPU memory, so that long messages are served too.
 
@@ -156,7 +159,7 @@ plugins. All ranks must have the same values, except of those marked local.
 _collective_*\_dynamic\_*_level_*\_module*
 	The component for one collective and level; see *colltool-rules*(5).
 
-*levels*, *network_file*, *node_name*
+*levels*, *network_file*, *network_topology*, *node_name*
 	Levels within a node for *hier* and *shm*, and the network; see *colltool-split*(7).
 
 *plugin_path*
