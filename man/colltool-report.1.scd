@@ -31,7 +31,7 @@ rules' first choice. Calls on one rank do not count as served.
 *Waiting* is the part of a call before its last rank has arrived. No library can shorten it; balance the work before
 that call. A rank counts as last if another waited a microsecond or more for it. For a call that colltool never serves,
 such as one on an intercommunicator, the split is not known. On several nodes, the split of a call that ranks may leave
-early, such as a bcast, is only as good as the nodes' clocks keep step during the run.
+early, such as a bcast, rests on the nodes' clocks. What their drift over the run could explain is left unsplit.
 
 The time of a nonblocking or persistent call is that of its start and of the Test and Wait calls on it. MPI-IO's
 blocking collective calls have rows too; its nonblocking ones are not timed.

@@ -34,7 +34,8 @@ must run under colltool. *colltool*(7) says which calls are served.
 	When MPI ends, say where the time in collectives went: on standard error, or as JSON. See
 	*colltool-report*(1). In the name, *%j* is the batch job's id (outside a job, as *%p*), *%p* the
 	writer's process id, and *%%* a percent sign. Each group of spawned processes has a report of
-	its own, with *.spawned-*_ID_ before the extension. A rank that calls MPI_Abort reports its own calls.
+	its own, with *.spawned-*_ID_ before the extension. A rank that calls MPI_Abort reports its own calls; so that
+	not all do at once, it first waits a quarter of a second for each binary digit of its rank.
 
 *--learn*, *--learn*=_FILE_
 	Try other algorithms on the program's calls, and keep the fastest; see LEARNING.
@@ -89,12 +90,15 @@ Limits:
 
 - While algorithms take turns, the same floating-point sum may round differently from call to call, and so from run
   to run. All ranks still get the same bits. *--reproducible* ends that.
-- The blocking call that follows a round may wait for the other ranks, as MPI allows.
+- The blocking call that follows a round may wait for the other ranks, as MPI allows. A program that counts on
+  a bcast or reduce not to wait may hang.
 - Nonblocking calls across nodes are learned only if their communicator also has blocking calls. Persistent requests
   are learned only on one node, and not for gather, scatter and allgather.
 - Parameters, the levels within *hier*, and communicators that reach outside MPI_COMM_WORLD or were attached by the
   program are not learned. *colltool-tune*(1) tries parameters.
-- Ranks that give different sizes to one call may hang, as they may on the host MPI.
+- Ranks that give different sizes to one call may hang, as they may on the host MPI. So may a program that goes on
+  after a call that was invalid on only some of its ranks.
+- The first round gives each algorithm three calls, however slow it is.
 
 # EXACT SUMS
 
@@ -104,8 +108,9 @@ algorithm, placement, order of ranks or host MPI. What the program adds up by it
 divided; *colltool-rtop*(3) covers that too.
 
 The summands, or long accumulators for them, travel by another collective, which the report names. A long vector costs
-most: an accumulator has 35 times the bytes of a double. A nonblocking or persistent call holds that many copies of its
-vector, or one for each rank if that is less.
+most: an accumulator has 12 times the bytes of a float, 35 of a double, and about 260 of a long double. A nonblocking
+or persistent call holds that many copies of its vector, or one for each rank if that is less. A persistent one that is
+left to the host MPI also takes one of its communicators.
 
 A sum that cannot be made exact draws a warning: one on an intercommunicator, or on one that reaches outside the job,
 or of a rarer type such as MPI_REAL16. Products and a user's operations are left as they are. *--verify* skips exact

@@ -123,6 +123,10 @@ TEST_CASE("all ranks try and settle alike, in every form, on one node and on two
           self.team.is_learning(Trial({COLLTOOL_ALLREDUCE, 1}, self.rank, self.ranks).operands.call, true));
       CHECK_FALSE(
           self.team.is_learning(Trial({COLLTOOL_BCAST, 2}, self.rank, self.ranks).operands.call, false));
+      const Trial settled({COLLTOOL_ALLREDUCE, 1}, self.rank, self.ranks);
+      const registry::Algorithm* winner = chosen[self.rank].back();
+      CHECK((nodes.back() != 0 || (winner != nullptr && winner->plan != nullptr) ||
+             self.team.known_binding(COLLTOOL_ALLREDUCE, settled.operands.call, {}) != nullptr));
       observation.end();
     });
     CHECK(std::ranges::count(chosen, chosen[0]) == std::ssize(chosen));

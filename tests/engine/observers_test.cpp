@@ -51,7 +51,7 @@ TEST_CASE("waiting is told from the collective, across nodes with no common cloc
       }
       recorder.end_job();
       courier->finish();
-      recorder.add_to(sums[self.rank], self.rank, false);
+      recorder.add_to(sums[self.rank], self.rank, false, {});
     });
     observe::JobSum all = sums[0];
     for (size_t rank = 1; rank < sums.size(); ++rank)

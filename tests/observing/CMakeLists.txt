@@ -1,7 +1,9 @@
 find_package(Threads REQUIRED)
 colltool_mpi_program(observed observed.c)
 target_link_libraries(observed PRIVATE Threads::Threads)
+set_target_properties(observed PROPERTIES ENABLE_EXPORTS ON)
 target_compile_options(observed PRIVATE -g)
+target_compile_definitions(observed PRIVATE _GNU_SOURCE)
 colltool_mpi_program(summed summed.c)
 
 add_library(slow_plugin MODULE slow_plugin.c)

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 #if defined(OPEN_MPI) && MPI_VERSION < 4
 #include <mpi-ext.h>
@@ -91,6 +93,40 @@ static void repeat(void) {
   }
 }
 
+/* The argument is the call in which the last rank alone gives a bad count. */
+static void one_mistake(void) {
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  for (int call = 0; call < 400; ++call) {
+    int values[64] = {rank == 0 ? call : -1};
+    const int is_bad = call == calls() && rank == ranks - 1;
+    const int code = MPI_Bcast(values, is_bad ? -1 : 64, MPI_INT, 0, MPI_COMM_WORLD);
+    require(is_bad ? code != MPI_SUCCESS : code == MPI_SUCCESS && values[0] == call);
+  }
+}
+
+static void persistent_sum(void) {
+  double term = 1, total = 0;
+  MPI_Request request;
+  MPI_Allreduce_init(&term, &total, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  MPI_Start(&request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+  require(total == ranks);
+}
+
+/* A program's own definition also serves colltool. */
+static long clock_lead;
+__attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec* time) {
+  const int code = (int)syscall(SYS_clock_gettime, clock, time);
+  if (clock == CLOCK_MONOTONIC) time->tv_sec += clock_lead;
+  return code;
+}
+
+static void clocks_apart(void) {
+  clock_lead = rank;
+  for (int call = 0; call < 200; ++call) MPI_Bcast(&call, 1, MPI_INT, call % ranks, MPI_COMM_WORLD);
+}
+
 /* Each thread has its communicator, and the ranks wait for their requests in different orders. */
 static void* mix_forms(void* its_comm) {
   MPI_Comm comm = *(MPI_Comm*)its_comm;
@@ -146,8 +182,10 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } programs[] = {PROGRAM(late),    PROGRAM(assorted), PROGRAM(late_to_file), PROGRAM(absent_from_file),
-                  PROGRAM(aborted), PROGRAM(repeat),   PROGRAM(threads),      PROGRAM(far_ahead)};
+  } programs[] = {
+      PROGRAM(late),        PROGRAM(assorted),       PROGRAM(late_to_file), PROGRAM(absent_from_file),
+      PROGRAM(aborted),     PROGRAM(repeat),         PROGRAM(threads),      PROGRAM(far_ahead),
+      PROGRAM(one_mistake), PROGRAM(persistent_sum), PROGRAM(clocks_apart)};
   int provided = 0;
   if (argc > 2) argument = argv[2];
   MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,

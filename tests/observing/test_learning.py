@@ -82,6 +82,9 @@ class Learning(Case):
             for collective in learned:
                 self.assertLess(self.slow_calls(result, collective), 2 * 160)
 
+    def test_a_rank_that_sits_out_its_invalid_call_stays_in_step(self):
+        self.assertEqual(self.colltool("run", "-n", 2, "--learn", "--", OBSERVED, "one_mistake", 5, timeout=40).stdout, "done\n")
+
     def test_a_nonblocking_start_waits_for_no_rank(self):
         self.assertEqual(self.colltool("run", "-n", 2, "--learn", "--", OBSERVED, "far_ahead", timeout=40).stdout, "done\n")
 

@@ -5,7 +5,7 @@ import socket
 from pathlib import Path
 
 import toolchain
-from harness import COLLTOOL, Case, program, run
+from harness import COLLTOOL, Case, fake_nodes, program, run
 
 OBSERVED = program("observed")
 SOURCE = Path(__file__).with_name("observed.c")
@@ -46,6 +46,11 @@ class Report(Case):
                 self.assertEqual([found[key] for key in ("function", "file", "line", "count")], [function, str(SOURCE), line_of(site), 100])
             waits = self.stored()["by_rank"]["wait_seconds"]
             self.assertGreater(waits[0], waits[1])
+
+    def test_a_clock_that_runs_ahead_makes_no_rank_late(self):
+        (row,) = self.preloaded(2, [OBSERVED, "clocks_apart"], env=fake_nodes(2)).calls
+        self.assertEqual((row["wait_seconds"], row["late_ranks"]), (0, []))
+        self.assertAlmostEqual(row["unsplit_seconds"], row["mean_seconds"])
 
     @toolchain.needs_plain_build
     def test_a_fortran_call_is_not_put_down_to_the_binding(self):

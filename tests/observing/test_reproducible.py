@@ -1,7 +1,8 @@
 """colltool run --reproducible."""
 
-from harness import Case, fake_nodes, program
+from harness import COLLTOOL, MPIEXEC, Case, fake_nodes, program
 
+OBSERVED = program("observed")
 SUMMED = program("summed")
 
 
@@ -23,6 +24,13 @@ class Reproducible(Case):
                 exact = [row for row in result.calls if "exact" in row["reason"]]
                 self.assertEqual(sum(row["count"] for row in exact), 22)
                 self.assertEqual({row["component"] for row in exact} - {"native"}, components)
+
+    def test_a_persistent_sum_where_colltool_serves_nothing(self):
+        rank = ["-n", 1, COLLTOOL, "run", "--reproducible"]
+        with_plugin = ["--mca", "plugin_path", program("slow")]
+        result = self.expect([MPIEXEC, *rank, *with_plugin, "--", OBSERVED, "persistent_sum", ":", *rank, "--", OBSERVED, "persistent_sum"])
+        self.assertEqual(result.stdout, "done\n")
+        self.assertIn("plugins", result.stderr)
 
     def test_a_sum_that_cannot_be_exact_is_named(self):
         result = self.colltool("run", "-n", 3, "--reproducible", "--mca", "disable", "all", "--", SUMMED, "between")

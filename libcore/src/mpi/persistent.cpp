@@ -77,7 +77,8 @@ Request::Owner bind_persistent(const Arguments& arguments, bool must_progress) {
       !request->exact_sum && is_trusted_on_host(arguments.collective) && (must_progress || host_has_mpi_4());
   request->is_served = team::bind_persistent(call, may_learn);
   if (request->exact_sum && !request->is_served) {
-    check(host.Comm_dup(arguments.comm, &persistence.duplicate), "MPI_Comm_dup");
+    // Split, so that the program's attribute callbacks do not run.
+    check(host.Comm_split(arguments.comm, 0, 0, &persistence.duplicate), "MPI_Comm_split");
     request->exact_sum->comm = persistence.duplicate;
   }
   if (on != nullptr) on->call.algorithm = call.algorithm;

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <filesystem>
+#include <thread>
 
 #include "base/date.hpp"
 #include "base/floating_point.hpp"
@@ -17,13 +19,25 @@
 namespace colltool::observe {
 namespace {
 
-// Ends once all ranks have begun it.
+// Ends once all ranks have begun it, and gives each the range of the times that they brought.
 class RollCall final : public Relay {
-  using Relay::Relay;
-  void take_in(const std::string& /*childs_letter*/) override {}
-  std::string letter() override { return ""; }
-  std::string answer() override { return ""; }
-  void receive(const std::string& /*answer*/) override {}
+ public:
+  RollCall(int ranks, int rank, uint64_t box, Time own)
+      : Relay(plan::Sequence::counting(ranks), rank, box), ends_{own, own} {}
+
+  Time spread() const { return ends_[1] - ends_[0]; }
+
+ private:
+  void take_in(const std::string& childs_letter) override {
+    std::array<Time, 2> others{};
+    childs_letter.copy(reinterpret_cast<char*>(others.data()), sizeof others);
+    ends_ = {std::min(ends_[0], others[0]), std::max(ends_[1], others[1])};
+  }
+  std::string letter() override { return {reinterpret_cast<const char*>(ends_.data()), sizeof ends_}; }
+  std::string answer() override { return letter(); }
+  void receive(const std::string& answer) override { take_in(answer); }
+
+  std::array<Time, 2> ends_;
 };
 
 }  // namespace
@@ -76,7 +90,8 @@ void JobObservation::begin(team::Context& world, team::Exchange& exchange, JobFa
   courier_ = std::make_shared<Courier>(world.mail(), clock_);
   const bool compares_clocks =
       (wants_report_ || wants_learning()) && world.refusal() == nullptr && world.spans_nodes();
-  const Timekeeping timekeeping{courier_, compares_clocks ? common_moment(exchange) : Time()};
+  epoch_ = compares_clocks ? std::optional(common_moment(exchange)) : std::nullopt;
+  const Timekeeping timekeeping{courier_, epoch_.value_or(Time())};
   recorder.begin_job(world, timekeeping);
   if (wants_learning())
     world.make_learner = [this, timekeeping](team::Team& team, uint64_t id) {
@@ -85,7 +100,7 @@ void JobObservation::begin(team::Context& world, team::Exchange& exchange, JobFa
   world_ = &world;
 }
 
-JobSum JobObservation::own_sum(Time until, bool is_alone) {
+JobSum JobObservation::own_sum(Time until, bool is_alone, Time clock_error) {
   JobSum sum{.process_seconds = std::chrono::duration<double>(until - started_at_).count(),
              .seen = seen,
              .checked = checked,
@@ -93,7 +108,7 @@ JobSum JobObservation::own_sum(Time until, bool is_alone) {
   if (!is_alone) sum.lessons = std::exchange(lessons_, {});
   if (!wants_report_) return sum;
   sum.hosts = {own_host_name()};
-  recorder.add_to(sum, rank_, is_alone);
+  recorder.add_to(sum, rank_, is_alone, clock_error);
   return sum;
 }
 
@@ -103,11 +118,20 @@ void JobObservation::end() {
   const WithoutTraps without_traps;
   const Time ended_at = clock_.now();
   recorder.end_job();
-  courier_->see_through(std::make_shared<RollCall>(plan::Sequence::counting(ranks_), rank_,
-                                                   hash_combine(world->id(), "roll call")));
+  const auto call_roll = [&](const char* name, Time own = {}) {
+    const auto roll = std::make_shared<RollCall>(ranks_, rank_, hash_combine(world->id(), name), own);
+    courier_->see_through(roll);
+    return roll->spread();
+  };
+  call_roll("roll call");
   courier_->finish();
+  Time clock_error{};
+  if (epoch_ && wants_report_) {
+    call_roll("lining up");
+    clock_error = call_roll("clocks", clock_.now() - *epoch_);
+  }
   courier_->see_through(std::make_shared<Summing>(*this, hash_combine(world->id(), "summing"),
-                                                  own_sum(ended_at, /*is_alone=*/false)));
+                                                  own_sum(ended_at, /*is_alone=*/false, clock_error)));
   courier_->finish();
   courier_.reset();
 }
@@ -115,7 +139,10 @@ void JobObservation::end() {
 void JobObservation::abort() {
   if (!wants_report_ || world_.exchange(nullptr) == nullptr) return;
   const WithoutTraps without_traps;
-  publish(report_of(own_sum(clock_.now(), /*is_alone=*/true), rank_), settings_, facts_.is_spawned);
+  const Time ended_at = clock_.now();
+  // Often all ranks abort. The first to do so for real ends the rest, before they write too.
+  std::this_thread::sleep_for(std::chrono::milliseconds(250) * std::bit_width(static_cast<unsigned>(rank_)));
+  publish(report_of(own_sum(ended_at, /*is_alone=*/true, {}), rank_), settings_, facts_.is_spawned);
 }
 
 Report JobObservation::report_of(const JobSum& sum, std::optional<int> aborted_by) const {

@@ -36,7 +36,7 @@ class JobObservation {
 
   bool wants_learning() const { return settings_.flag("learn") || !settings_.text("learn_file").empty(); }
   Time common_moment(team::Exchange& exchange) const;
-  JobSum own_sum(Time until, bool is_alone);
+  JobSum own_sum(Time until, bool is_alone, Time clock_error);
   Report report_of(const JobSum& sum, std::optional<int> aborted_by) const;
   void tell(const JobSum& sum) const;
 
@@ -44,6 +44,7 @@ class JobObservation {
   engine::Clock& clock_;
   bool wants_report_;
   Time started_at_;
+  std::optional<Time> epoch_;  // if the job spans nodes
   std::string date_;
   JobFacts facts_;
   std::atomic<team::Context*> world_{nullptr};

@@ -39,7 +39,8 @@ int SharedTimesheet::add(const team::Call& call, Time arrived, uint64_t bytes) {
   stays_.push_back({.arrived = arrived - timekeeping_.epoch,
                     .bytes = bytes,
                     .kind = kind,
-                    .ends_for_all = spans_nodes_ && needs_all_ranks(kind)});
+                    .ends_for_all = spans_nodes_ && needs_all_ranks(kind),
+                    .rests_on_clocks = spans_nodes_ && !needs_all_ranks(kind)});
   ++open_lines_;
   return static_cast<int>(stays_.size()) - 1;
 }

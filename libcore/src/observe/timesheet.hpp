@@ -23,7 +23,8 @@ struct Stay {
   Time spent{};            // inside the call, or in waiting or testing for it
   uint64_t bytes = 0;
   CallKind kind;
-  bool ends_for_all = false;  // so that the ranks' times can be lined up with no common clock
+  bool ends_for_all = false;     // so that the ranks' times can be lined up with no common clock
+  bool rests_on_clocks = false;  // of several nodes
   bool has_ended = false;
 };
 
@@ -36,7 +37,10 @@ struct Moment {
 
   bool is_known() const { return kind.number >= 0; }
   // What the call added to the run, once all ranks were there.
-  Time cost() const { return std::clamp(last_exit - last_arrival, Time(), longest_stay); }
+  Time cost() const { return most_cost({}); }
+  Time most_cost(Time clock_error) const {
+    return std::clamp(last_exit - last_arrival + clock_error, Time(), longest_stay);
+  }
   // The part of a stay before the last rank came.
   Time waiting_in(const Stay& stay) const {
     return stay.spent - std::clamp(stay.left - last_arrival, Time(), stay.spent);

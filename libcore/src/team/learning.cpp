@@ -21,9 +21,10 @@ const SharedBinding& Team::bind_to_start(Call& call, Circumstances circumstances
   const colltool_call& described = call.operands.call;
   const Collective collective = described.collective;
   circumstances.is_exact = is_reduction(collective) && reduce::is_exact(call.operands.reducer);
+  const bool sits_out = call.validity != Validity::valid;
   // Some ranks may not even see a disabled call, and programs leave out empty ones.
   if (!learns() || context_.is_disabled(collective, circumstances.is_blocking) ||
-      !is_ordinary(collective, described, circumstances))
+      (!sits_out && !is_ordinary(collective, described, circumstances)))
     return bind_exactly(described, circumstances);
 
   if (circumstances.is_blocking && std::exchange(awaits_blocking_call_, false)) {
@@ -32,13 +33,16 @@ const SharedBinding& Team::bind_to_start(Call& call, Circumstances circumstances
     }
     learner_->use_blocking_call();
   }
-  Range& range = range_for(described);
+  // A rank that sits out cannot know the size of its peers' call, but programs repeat themselves.
+  Range*& latest = selection_for(collective).latest_in_learning;
+  if (!sits_out || latest == nullptr) latest = &range_for(described);
+  Range& range = *latest;
   const int form = circumstances.is_blocking ? 1 : 0;
   // The host's result would differ from ours.
   if (is_among_neighbors(collective) && call.may_differ_from_host) range.is_learning[form] = false;
   if (!range.is_learning[form]) {
     circumstances.first = range.learned[form];
-    return range.bindings[form] ? range.bindings[form] : bind_exactly(described, circumstances);
+    return range.bindings[form] && !sits_out ? range.bindings[form] : bind_exactly(described, circumstances);
   }
 
   if (!learner_)
@@ -48,6 +52,7 @@ const SharedBinding& Team::bind_to_start(Call& call, Circumstances circumstances
   const Learner::Pick pick = learner_->pick(call, {min_bytes, range.max_bytes, *range.rules});
   circumstances.first = range.learned[form] = pick.first;
   range.is_learning[form] = !pick.is_final;
+  if (pick.is_final) exact_bindings_.clear();  // The winner's trial binding would keep it off the fast path.
   const SharedBinding& binding = bind_exactly(described, circumstances);
   learner_->begin(call, binding->algorithm);
   return binding;

@@ -44,7 +44,7 @@ void stand_aside(Call& call) {
   call.binding = nullptr;
   call.algorithm = nullptr;
   if (call.team == nullptr || call.validity == Validity::valid || call.form == Form::persistent) return;
-  const bool is_served = call.team->sit_out(call.operands.call, call.form == Form::blocking);
+  const bool is_served = call.team->sit_out(call);
   if (is_served && call.validity == Validity::truncated)
     throw_mismatch("a rank's send and receive sizes differ", call.operands.call.collective);
 }

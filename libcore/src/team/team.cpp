@@ -62,6 +62,7 @@ void Team::forget_selection(Collective collective) {
   ranges_[collective] = &unselected_;
   for (uint32_t& collectives : all_for_host_) collectives &= ~(1U << collective);
   selections_[collective].ranges.clear();
+  selections_[collective].latest_in_learning = nullptr;
   exact_bindings_.clear();
 }
 
@@ -85,9 +86,10 @@ void Team::forget_rules() {
   for (auto& [id, team] : subteams_) team->forget_rules();
 }
 
-bool Team::sit_out(const colltool_call& call, bool is_blocking) {
-  const SharedBinding& binding =
-      bind(call.collective, call, {.may_wait = false, .is_blocking = is_blocking, .has_no_part = true});
+bool Team::sit_out(Call& call) {
+  const SharedBinding& binding = bind_to_start(
+      call, {.may_wait = false, .is_blocking = call.form == Form::blocking, .has_no_part = true});
+  call.timing.finish();  // If it was a trial, nothing else would.
   if (binding->is_for_host) return false;
   std::erase_if(absences_, [](const Absence& absence) { return absence.is_done(); });
   Absence& absence = absences_.emplace_back();

@@ -62,7 +62,7 @@ class Team {
   int next_lane() { return static_cast<int>(nonblocking_plans_++ % engine::Queue::lane_count); }
   // Keeps this rank in step with peers that run a call in which it can have no part. It never waits. False if
   // they leave the call to the host MPI.
-  bool sit_out(const colltool_call& call, bool is_blocking);
+  bool sit_out(Call& call);
   // Collective: the binding of a user's schedule. Throws Error.
   SharedBinding bind_plan(plan::Plan plan, std::vector<std::shared_ptr<const colltool_reducer>> reducers);
 
@@ -89,6 +89,7 @@ class Team {
     std::vector<Range> ranges;
     std::shared_ptr<const SelectionTable> table;
     std::shared_ptr<const SelectionTable> forced;
+    Range* latest_in_learning = nullptr;
   };
   struct Absence : engine::Operation {
     SharedBinding kept_binding;

@@ -140,7 +140,9 @@ int request_free(const Host& following, MPI_Request* request) {
 int start(const Host& following, MPI_Request* request) {
   HandleRecord* record = persistent_record(request);
   if (record == nullptr) return following.Start(request);
-  return guarded(record->request->communicator->handle(), [&] { return request_table.start(*record); });
+  const Request& own = *record->request;
+  return guarded(own.communicator ? own.communicator->handle() : own.exact_sum->comm,
+                 [&] { return request_table.start(*record); });
 }
 
 int startall(const Host& following, int count, MPI_Request* requests) {

@@ -46,9 +46,13 @@ class Contest::Sheet final : public SharedTimesheet {
  private:
   std::string answer() override {
     const WithoutTraps without_traps;
+    const std::vector<Stay> own = stays();
     for (size_t line = 0; line < moments_.size(); ++line) {
-      if (moments_[line].is_known())
-        record_->jury.hear(entrants[line], moments_[line].bytes, moments_[line].cost().count());
+      const Moment& moment = moments_[line];
+      // At 10 ppm. Where that exceeds the call, its longest stay counts, which favours no node.
+      const Time drift = own[line].rests_on_clocks ? moment.last_exit / 100'000 : Time();
+      if (moment.is_known())
+        record_->jury.hear(entrants[line], moment.bytes, moment.most_cost(drift).count());
     }
     const Standings after = record_->jury.decide(round_, standings_);
     record_->tell(after.holder);

@@ -36,6 +36,7 @@ struct Callers {
   const void* latest_address = nullptr;
   std::vector<Trail>* latest_trails = nullptr;
   team::Site latest;
+  std::unordered_map<std::string, const char*> files;  // by the loader's name; asking may load a file server
 };
 
 team::Site site_at(Word address) {
@@ -44,10 +45,12 @@ team::Site site_at(Word address) {
   if (dladdr1(reinterpret_cast<void*>(address), &symbol, reinterpret_cast<void**>(&object),
               RTLD_DL_LINKMAP) == 0)
     return {};
-  std::error_code ignored;
-  const auto file =
-      std::filesystem::canonical(object->l_name[0] != 0 ? object->l_name : "/proc/self/exe", ignored);
-  return {interned(file.native()), address - object->l_addr};
+  const char*& file = PerThread<Callers>::get().files[object->l_name];
+  if (std::error_code ignored; file == nullptr)
+    file = interned(
+        std::filesystem::canonical(object->l_name[0] != 0 ? object->l_name : "/proc/self/exe", ignored)
+            .native());
+  return {file, address - object->l_addr};
 }
 
 bool is_go_between(const team::Site& site) {

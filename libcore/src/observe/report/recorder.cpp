@@ -59,6 +59,7 @@ void Recorder::Tallies::add(Label label, const Stay& stay, const Moment* moment,
   constexpr std::chrono::microseconds least_lateness{1};  // Some rank is always the last.
   const uint64_t bytes = moment != nullptr ? moment->bytes : stay.bytes;
   label.size_class = static_cast<int>(std::bit_width(bytes));
+  label.rests_on_clocks = stay.rests_on_clocks;
   Counts& counts = by_label[label];
   ++counts.calls;
   counts.bytes += bytes;
@@ -74,6 +75,15 @@ void Recorder::Tallies::add(Label label, const Stay& stay, const Moment* moment,
   if (moment->last_rank != rank || lateness < least_lateness) return;
   ++counts.times_last;
   counts.lateness += lateness;
+}
+
+// Each call's last arrival may have been that much earlier or later.
+void Recorder::Counts::allow_for(Time clock_error) {
+  const Time doubt = clock_error * static_cast<int64_t>(calls), least = std::max(waiting - doubt, Time());
+  unsplit = std::min(unsplit + waiting + doubt, spent) - least;
+  waiting = least;
+  lateness = std::max(lateness - clock_error * static_cast<int64_t>(times_last), Time());
+  if (lateness == Time()) times_last = 0;
 }
 
 void Recorder::begin_job(const team::Context& world, Timekeeping timekeeping) {
@@ -126,14 +136,15 @@ void Recorder::end_job() {
   for (const std::shared_ptr<Sheet>& sheet : untallied_) sheet->close(/*at_once=*/true);
 }
 
-void Recorder::add_to(JobSum& sum, int rank, bool is_alone) {
+void Recorder::add_to(JobSum& sum, int rank, bool is_alone, Time clock_error) {
   std::unique_lock lock(mutex_);
   Tallies all = tallies_;
   for (const std::shared_ptr<Sheet>& sheet : untallied_) sheet->add_to(all, {});
   lock.unlock();
 
   RankSum& own = sum.by_rank.emplace_back(RankSum{rank});
-  for (const auto& [label, counts] : all.by_label) {
+  for (auto& [label, counts] : all.by_label) {
+    if (label.rests_on_clocks) counts.allow_for(clock_error);
     RowSum& row = sum.rows[{label.kind.number, label.ranks, label.size_class,
                             name_of_algorithm(label.algorithm), label.note}];
     if (label.is_first || is_alone) {

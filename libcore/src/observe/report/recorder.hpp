@@ -18,8 +18,8 @@ class Recorder {
   // Hands in all timesheets as they are.
   void end_job();
   // Adds the rows, and this rank's own figures. A rank that `is_alone` counts all its calls, whatever its
-  // rank. Any thread may call this.
-  void add_to(JobSum& sum, int rank, bool is_alone);
+  // rank. `clock_error` is by how much the nodes' clocks may differ. Any thread may call this.
+  void add_to(JobSum& sum, int rank, bool is_alone, Time clock_error);
 
  private:
   struct Label {
@@ -30,6 +30,7 @@ class Recorder {
     CallKind kind;
     int size_class;
     bool is_first;  // rank of its communicator
+    bool rests_on_clocks = false;
 
     bool operator==(const Label&) const = default;
   };
@@ -40,6 +41,8 @@ class Recorder {
   struct Counts {
     uint64_t calls = 0, bytes = 0, min_bytes = UINT64_MAX, max_bytes = 0, times_last = 0;
     Time spent{}, waiting{}, unsplit{}, lateness{};
+
+    void allow_for(Time clock_error);
   };
   struct Tallies {
     std::unordered_map<Label, Counts, HashOfLabel> by_label;
