@@ -19,12 +19,14 @@ rule really decides. For Open MPI's formats a column shows what colltool runs. W
 rules that a job with the same settings would obey, by precedence. Diagnostics go to standard error, as in
 *colltool-rules-check*(1). No MPI is started.
 
+For a file of MPICH's (see *colltool-mpich*(5)), the table has each algorithm with the calls that really reach it.
+
 # OPTIONS
 
-*--format* *han*|*tuned*|*tuned-json*|*yaml*
+*--format* *han*|*tuned*|*tuned-json*|*yaml*|*mpich-json*
 	The format of _FILE_, if its content does not tell.
 
-*--target* *colltool*|*ompi-4.1*|*ompi-5.0*|*ompi-6*
+*--target* *colltool*|*ompi-4.1*|*ompi-5.0*|*ompi-6*|*mpich-4.0*|*mpich-5.0*
 	Whose reading to show. With *--to*: who is to read the result; _FILE_ is then read as colltool reads it.
 
 *--mca* _NAME_ _VALUE_
@@ -42,8 +44,11 @@ rules that a job with the same settings would obey, by precedence. Diagnostics g
 	Print the winning rule and its line, what the two sizes mean for this collective and level, and the chain
 	of fallbacks, with the reason for each choice that is skipped. Shared memory is taken to be available.
 
+	For a file of MPICH's, print the keys that the call passes. It is taken to have doubles, a built-in operation,
+	two buffers, one thread, and ranks placed in blocks; the algorithms for calls that differ in these are listed too.
+
 *--coll* _C_
-	The collective, by name or id.
+	The collective, by name or id. In MPICH's files, a name such as *ibcast* has rules of its own.
 
 *--level* _L_
 	*intra_node*, *inter_node* or *global_communicator* (the default), or 0 to 2.
@@ -79,14 +84,14 @@ rules that a job with the same settings would obey, by precedence. Diagnostics g
 
 YAML converts from and to all formats, and the two tuned formats into each other. A HAN file chooses components
 and a tuned file algorithms, so a conversion between those is refused. So is one that would keep no rule, and
-one into a format that the target does not read.
+one into a format that the target does not read. MPICH's files do not convert.
 
 Where one side counts all ranks' blocks and the other one block, sizes are converted for the smallest
 communicator of the rule's range, or 2 ranks.
 
 # JSON
 
-The table becomes *version* (1) and *sources*. Each source has *kind* (*file*, *setting*, *site* or *defaults*),
+The table becomes *version* (1) and *sources*. Each source has *kind* (*file*, *setting*, *learned*, *site* or *defaults*),
 *name*, *format* and *rules*, one for each collective and level. Each rule has *line*, *dead*, and the keys of a YAML
 rule, with ranges as *[min, max]* and *null* for no maximum. A setting's *format* and *line* are *null*. For the target colltool, *runs* is the choice in colltool's names.
 
@@ -94,6 +99,10 @@ An explanation has *version* (1), and *component*, *algorithm*, *parameters*, *o
 *refusal* (or "") for the first choice, in the target's names. *chain* lists all choices with those same keys;
 the first with no refusal runs, unless the call's operation or datatype rules it out. *rule* is the file's winning
 rule as written, with *component*, *algorithm*, *parameters* and *line*, or *null*. *message_size* and *configuration_size* say what these mean.
+
+For a file of MPICH's, the source has the *variable* that takes it. A rule has *component* (*mpich*), *algorithm*,
+*parameters*, *line*, *collective*, the *keys* above it, and its *conditions* in words. An explanation is the winning
+rule, with *version* and a list of *others*; where a device's file has none, *component* is *default*.
 
 # EXIT STATUS
 
@@ -109,4 +118,4 @@ colltool rules-dump site.yaml --to han --target ompi-5.0 -o han.rules
 
 # SEE ALSO
 
-*colltool-rules-check*(1), *colltool-rules*(5)
+*colltool-rules-check*(1), *colltool-rules*(5), *colltool-mpich*(5)

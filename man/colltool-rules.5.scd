@@ -8,13 +8,14 @@ colltool-rules - files and settings that choose a collective's algorithm
 
 A rule gives a *component*, and perhaps one of its *algorithms*, to the calls that it matches.
 *colltool plugins* lists both; the component *native* is the host MPI. Four formats are recognised by their
-content: colltool's YAML, and Open MPI's HAN, classic tuned and tuned JSON. MPICH's JSON tuning files are not
-supported. Commented samples are in _PREFIX/share/colltool/rules_.
+content: colltool's YAML, and Open MPI's HAN, classic tuned and tuned JSON. MPICH's JSON files are checked
+but not obeyed; see *colltool-mpich*(5). Commented samples are in _PREFIX/share/colltool/rules_.
 
 Each of these sources offers at most one rule for a call, in this order:
 
 . the user's file (*colltool run --rules* _FILE_)
 . the setting <collective>\_dynamic\_<level>\_module
+. the file of *colltool run --learn=*_FILE_
 . the site's file
 . the shipped defaults
 . *native*
@@ -255,6 +256,9 @@ in effect. All three return MPI_SUCCESS or an MPI error code.
 	The likely cause of such a fault, judged from the file's layout. For colltool a wrong count is an error,
 	unless it only cuts off the end of the file.
 
+*misplaced-key*, *missing-collective*, *undefined-quantity*
+	In MPICH's files: a key stands where it may not; the tree lacks a collective; a collective has no such quantity.
+
 *dropped-text*, *unit-suffix*, *leading-zero*, *overflow*, *ignored*
 	Text that is not read as it looks: words among numbers, *8k*, *010*, a number beyond its field, a list of
 	segment lengths.
@@ -300,4 +304,4 @@ with any line ends. Other bytes that are not UTF-8 draw a warning.
 
 # SEE ALSO
 
-*colltool-rules-check*(1), *colltool-rules-dump*(1), *colltool*(7)
+*colltool-rules-check*(1), *colltool-rules-dump*(1), *colltool-mpich*(5), *colltool*(7)

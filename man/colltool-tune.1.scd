@@ -24,6 +24,8 @@ Each rule holds only for the numbers of ranks and nodes that were measured, and
 for the same answer to whether ranks outnumber cores. The file records the
 processor, so that using it on another draws a notice.
 
+Where programs cannot run under colltool, *--host-rules* tunes the MPI itself; see HOST RULES.
+
 # OPTIONS
 
 *-n* _N_
@@ -33,13 +35,17 @@ processor, so that using it on another draws a notice.
 	The launcher that *-n* starts, and more arguments for it.
 
 *-o*, *--output* _FILE_
-	The YAML rules file to write, or to add to.
+	The rules file to write, or to add to. It is YAML, except with *--host-rules*.
+
+*--host-rules*
+	Time the host MPI's own algorithms, and write its own kind of file.
 
 *--from* _REPORT_
 	Tune only the collectives, rank counts and sizes in this file of
 	*colltool run --report=*_REPORT_, each in the form that was called most.
 	Calls on more ranks than were started are left out, with a notice. The
-	options below narrow it further. The file may have up to 16M. If it names
+	options below narrow it further. Nine tenths of the time go by each row's share of
+	the run, without waiting. The file may have up to 64M. If it names
 	another MPI than the launcher's, nothing is measured.
 
 *-c*, *--coll* _LIST_
@@ -77,6 +83,8 @@ processor, so that using it on another draws a notice.
 	(microseconds), *over_defaults* and *over_native*, which is null where the host
 	MPI gives a wrong result. *dropped* has such a case for each choice that lost, with
 	the *range* of sizes that went back to the defaults. *mpi* names the MPI measured.
+	With *--host-rules*, *variables* maps the names of those to set to their values, and *rules*
+	counts the new ones.
 
 # METHOD
 
@@ -112,9 +120,59 @@ and *origin* is brought up to date. Only a rule of the kind that tune writes (on
 line, one collective, one number of *ranks*, and *oversubscribed*) may be narrowed
 or removed. UTF-16 becomes UTF-8.
 
-The file is replaced in one step at the end, so an interrupted run leaves it
-as it was. It is refused before anything is measured if it is invalid, not YAML,
+The file is replaced in one step at the end, under a lock, so an interrupted run leaves it
+as it was, and two runs lose nothing of each other's. It is refused before anything is measured if it is invalid, not YAML,
 tuned on another processor, or has its list of rules in brackets.
+
+# HOST RULES
+
+*--host-rules* works with MPICH and Open MPI from version 4 on. It forces each of their
+algorithms for blocking calls through MPI_T, and searches and checks as above. The
+defaults are the host's own choices, without any file that it was given. The run ends
+with the environment variables that make the host obey the result.
+
+Calls that were not measured keep the host's choice. So do sizes above the largest
+measured, and all nonblocking and persistent calls. An algorithm that gives a wrong result
+at one size is named at none. Gather, scatter, the scans and Open MPI's allgatherv get one
+choice for all sizes, like the collectives above, and only if it is not clearly slower at
+64, 4K, 256K or the largest size. A collective for which a variable already forces an
+algorithm is left out, with a notice.
+
+A later run adds to the file: it replaces the choices for the calls that it measures. A
+file that is invalid, or whose comments would be lost, is refused before anything is
+measured. *--rules* does not apply.
+
+## MPICH
+
+The file is the library's own built-in tree, with branches added for the measured ranks,
+ranks per node and sizes. These keep their old branches: reduce and allreduce with a user's
+operation, reduce-scatters with unequal blocks or an operation that does not commute, and
+alltoalls in place. What was measured with one rank on each node also holds among as many
+node leaders of a larger communicator. Write the file anew for each version of MPICH.
+
+MPICH's device serves some collectives before it looks at that file; see *colltool-mpich*(5).
+If one of those is tuned, a second file appears beside the first, such as _mpich.ch4.json_
+beside _mpich.json_. It is the device's own tree, and hands over just the tuned calls. So
+leave *MPIR_CVAR_DEVICE_COLLECTIVES* as it was.
+
+A forced call skips the trees, so the search adds 50 ns to its time. The *tree_type* of an
+algorithm is not varied. With 4.1 to 4.3, only algorithms that 4.0 also has take part.
+
+## Open MPI
+
+The file is for the component *tuned*, and leaves all other calls to the built-in choice.
+Its rules see only ranks and size: they hold for any placement of that many ranks, any
+operation and any datatypes. So these do not take part:
+
+- algorithms that are wrong for an operation that does not commute: the rings of allreduce
+  and reduce_scatter, reduce_scatter's recursive_halving, and reduce's chain, pipeline,
+  binary and binomial;
+- those that fail if ranks describe a message by different datatypes: bcast in segments, its
+  split_binary_tree and scatter_allgathers, and allgather's sparbit.
+
+Another component may come before *tuned*, as HAN does from 5.0 on where a communicator has
+several nodes and several ranks on some. Its collectives are left out, and a notice names
+the variable that turns it off.
 
 # EXIT STATUS
 
@@ -136,6 +194,12 @@ colltool run -n 16 --report=report.json -- ./app
 colltool tune -n 16 --from report.json -o app.yaml
 ```
 
+Tune the MPI itself, for jobs that run without colltool:
+
+```
+colltool tune -n 16 --ranks 4,16 --host-rules -o mpich.json
+```
+
 # SEE ALSO
 
-*colltool*(7), *colltool-nbc-bench*(1), *colltool-rules*(5), *colltool-run*(1)
+*colltool*(7), *colltool-mpich*(5), *colltool-nbc-bench*(1), *colltool-rules*(5), *colltool-run*(1)

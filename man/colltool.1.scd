@@ -64,4 +64,4 @@ under *NO_COLOR*. Sizes take the units K, M and G, which are powers of 1024.
 # SEE ALSO
 
 *colltool*(7) for what is served and for all settings, *colltool*(3),
-*colltool-rules*(5), *colltool-algorithms*(7), *colltool-deployment*(7)
+*colltool-rules*(5), *colltool-mpich*(5), *colltool-algorithms*(7), *colltool-deployment*(7)

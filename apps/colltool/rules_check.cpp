@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "mpich/reader.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules_report.hpp"
 #include "selection/policy.hpp"
@@ -35,7 +36,8 @@ struct RulesCheck : RulesOptions {
     auto reports = nlohmann::ordered_json::array();
     bool all_pass = true;
     for (const std::string& path : files) {
-      rules::Reading reading = selection::read_checked(path, registry, options);
+      mpich::File tree{.releases = {options.target}};
+      rules::Reading reading = selection::read_checked(path, registry, mpich::reading_into(tree, options));
       if (options.target == rules::Target::colltool)
         selection::check_reach(reading.file, process_settings(), registry, reading.findings);
       const rules::Findings& findings = reading.findings;
@@ -43,12 +45,19 @@ struct RulesCheck : RulesOptions {
       const size_t warnings = findings.count(rules::Severity::warning);
       all_pass &= errors == 0 && (!strict || warnings == 0);
       const bool has_format = !reading.text.empty();
+      const size_t rule_count = written_rules(reading.file) + (errors == 0 ? tree.leaves : 0);
+      std::vector<std::string> names, titles;
+      for (rules::Target reader : tree.releases) {
+        names.emplace_back(name_of(reader));
+        titles.emplace_back(title_of(reader));
+      }
       if (as_json) {
         reports.push_back(
             {{"file", path},
              {"format", has_format ? nlohmann::ordered_json(name_of(reading.file.format)) : nullptr},
              {"valid", errors == 0},
-             {"rules", written_rules(reading.file)},
+             {"targets", names},
+             {"rules", rule_count},
              {"errors", errors},
              {"warnings", warnings},
              {"diagnostics", diagnostics_as_json(findings)}});
@@ -57,8 +66,7 @@ struct RulesCheck : RulesOptions {
       print_diagnostics(reading, findings);
       const std::string kind = has_format ? fmt::format(" {}", name_of(reading.file.format)) : "";
       fmt::print("{}: {}{} rules for {}: {}, {}\n", printable(path), errors == 0 ? "valid" : "invalid", kind,
-                 title_of(options.target),
-                 errors == 0 ? counted(written_rules(reading.file), "rule") : counted(errors, "error"),
+                 join(titles, " and "), errors == 0 ? counted(rule_count, "rule") : counted(errors, "error"),
                  counted(warnings, "warning"));
       std::fflush(stdout);
     }
@@ -70,12 +78,13 @@ struct RulesCheck : RulesOptions {
 const Subcommand rules_check_command(
     "rules-check", "Check rules files before a job depends on them", [](Command& command) {
       auto check = std::make_shared<RulesCheck>();
-      command.option("FILE", check->files, "HAN, tuned, tuned JSON or YAML rules; - is standard input")
+      command.option("FILE", check->files, "YAML rules, or Open MPI's or MPICH's; - is standard input")
           .required();
       check->declare(command, "Whose verdict to give");
       command.flag("--strict", check->strict, "Fail on warnings too");
-      command.examples(
-          {"colltool rules-check site.yaml", "colltool rules-check --target ompi-5.0 --strict han.rules"});
+      command.examples({"colltool rules-check site.yaml",
+                        "colltool rules-check --target ompi-5.0 --strict han.rules",
+                        "colltool rules-check --target mpich-5.0 mpich.json"});
       command.action([check] { return check->run(); });
     });
 

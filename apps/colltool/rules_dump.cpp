@@ -11,6 +11,7 @@
 #include "convert/convert.hpp"
 #include "rules/open_mpi.hpp"
 #include "rules_explain.hpp"
+#include "rules_mpich.hpp"
 #include "rules_report.hpp"
 #include "selection/describe.hpp"
 #include "selection/names.hpp"
@@ -59,7 +60,8 @@ class RulesDump : RulesOptions {
     rules::ReadOptions options = for_reading();
     const rules::Target target_given = options.target;
     if (to) options.target = rules::Target::colltool;
-    rules::Reading reading = selection::read_checked(path_, plugins, options);
+    mpich::File tree;
+    rules::Reading reading = selection::read_checked(path_, plugins, mpich::reading_into(tree, options));
     print_diagnostics(reading, reading.findings);
     if (!reading.findings.valid()) return 1;
 
@@ -67,6 +69,8 @@ class RulesDump : RulesOptions {
     const registry::Registry* registry = is_ours ? &plugins : nullptr;
     if (to) {
       write_conversion(reading, *to, target_given);
+    } else if (reading.file.format == rules::Format::mpich_json) {
+      call ? explain_for_mpich(tree, path_, *call, as_json) : dump_for_mpich(tree, path_, as_json);
     } else if (call && is_ours) {
       std::vector<Layer> layers = selection::load_layers(settings, *registry, notice).layers;
       layers.insert(layers.begin(), {Source::user_file, std::move(reading.file)});
@@ -108,7 +112,10 @@ class RulesDump : RulesOptions {
   }
 
   ExplainedCall explained_call() const {
-    ExplainedCall call{parse_id<Collective>(collective_, collective_names(), "collective")};
+    const std::optional<mpich::Call> named = mpich::find_call(to_lower(collective_));
+    ExplainedCall call{named ? named->collective
+                             : parse_id<Collective>(collective_, collective_names(), "collective")};
+    call.is_nonblocking = named && named->is_nonblocking;
     selection::TeamFacts& team = call.team;
     if (!level_.empty())
       team.level = parse_id<rules::Level>(level_, rules::name_list(rules::level_names), "level");

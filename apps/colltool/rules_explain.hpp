@@ -8,7 +8,8 @@ namespace colltool::cli {
 struct ExplainedCall {
   Collective collective;
   selection::TeamFacts team;
-  uint64_t bytes;  // as colltool counts them
+  uint64_t bytes;       // as colltool counts them
+  bool is_nonblocking;  // Only MPICH's files have rules of their own for that form.
 };
 
 // The winning rule, and the chain of fallbacks behind it.

@@ -8,7 +8,7 @@
 #include "cli/terminal.hpp"
 #include "launcher_mpi.hpp"
 #include "subcommand.hpp"
-#include "tune/session.hpp"
+#include "tune/host_session.hpp"
 
 namespace colltool::cli {
 namespace {
@@ -30,7 +30,7 @@ struct Tune {
   tune::Order order;
   std::vector<std::string> collectives, rank_counts;
   std::string bytes;
-  bool json = false;
+  bool for_host = false, json = false;
 
   void declare(Command& command);
   void complete_order();
@@ -39,9 +39,11 @@ struct Tune {
 
 void Tune::declare(Command& command) {
   launch.declare(command);
-  command.option("-o,--output", order.output, "The YAML rules file to write, or to add to")
+  command.option("-o,--output", order.output, "The rules file to write, or to add to")
       .value_name("FILE")
       .required();
+  command.flag("--host-rules", for_host,
+               "Tune the host MPI's own algorithms, and write its own kind of file");
   command.option("--from", order.report, "Tune only the calls in this file of `colltool run --report=FILE`")
       .value_name("REPORT");
   command.option("-c,--coll", collectives, "Tune only these; iallreduce times allreduce's nonblocking form")
@@ -58,7 +60,8 @@ void Tune::declare(Command& command) {
   command.flag("--json", json, "Print JSON");
   command.examples({"colltool tune -n 2 -o tuned.yaml",
                     "colltool tune -n 16 --ranks 4,16 -o tuned.yaml --time 300",
-                    "colltool tune -n 2 --from report.json -o app.yaml"});
+                    "colltool tune -n 2 --from report.json -o app.yaml",
+                    "colltool tune -n 16 --host-rules -o mpich.json"});
 }
 
 void Tune::complete_order() {
@@ -69,8 +72,14 @@ void Tune::complete_order() {
   if (given.flag("check") || given.flag("verify") || given.number("timeout") != 0)
     throw UsageError("the settings check, verify and timeout would be timed with each call; unset them");
   order.calls = bench::parse_calls(collectives);
+  if (for_host && !settings.rules_file.empty())
+    throw UsageError("--host-rules starts from the host's own choices; leave out --rules");
   std::set<Collective> seen;
   std::erase_if(order.calls, [&](const bench::Call& call) { return !seen.insert(call.collective).second; });
+  for (const bench::Call& call : order.calls) {
+    if (for_host && call.form != Form::blocking)
+      throw UsageError(fmt::format("--host-rules tunes only blocking calls, not {}", call.name()));
+  }
   order.rank_counts = parse_rank_counts(rank_counts);
   if (bytes.empty()) return;
   const auto range = rules::parse_range(bytes, true);
@@ -84,10 +93,11 @@ int Tune::run() {
   complete_order();
   relaunch_if_asked(launch, true);
   load_mpi_of_launcher();
+  if (for_host) tune::prepare_host();
   return bench::run_on_all_ranks(false, [&](bench::Stage& world) {
     ProgressBar bar(world.rank() == 0);
-    const tune::Outcome outcome =
-        tune::run(order, world, [&](double done, const std::string& label) { bar.show(done, label); });
+    const tune::Outcome outcome = (for_host ? tune::run_for_host : tune::run)(
+        order, world, [&](double done, const std::string& label) { bar.show(done, label); });
     bar.erase();
     if (world.rank() == 0) fmt::print("{}", json ? outcome.json() : outcome.text());
     return 0;

@@ -57,16 +57,21 @@ int fit_of(Reader read, std::string_view text) {
   return tidy ? 2 : 1;
 }
 
-}  // namespace
-
-bool is_mpich_tuning_file(std::string_view text) {
-  return text.find("\"collective=") != std::string_view::npos &&
-         gather_evidence(text).first_word.starts_with('{');
+// MPICH ignores spaces in keys.
+bool has_mpich_keys(std::string_view text) {
+  std::string start(text.substr(0, 64 << 10));
+  std::erase(start, ' ');
+  return std::ranges::any_of(std::array{"\"collective=", "\"algorithm=MPI", "\"composition=MPI"},
+                             [&](const char* key) { return start.find(key) != std::string::npos; });
 }
+
+}  // namespace
 
 Format detect_format(std::string_view text) {
   const Evidence seen = gather_evidence(text);
   const auto holds = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  const bool may_be_json = seen.first_word.find_first_of("{/`\"") == 0;
+  if (may_be_json && has_mpich_keys(text)) return Format::mpich_json;
   if (seen.first_word.starts_with('{')) {
     const bool has_our_keys = holds("\"version\"") || holds("version:") || holds("collective:");
     return has_our_keys && !holds("\"collectives\"") ? Format::yaml : Format::tuned_json;

@@ -16,14 +16,17 @@ inline constexpr uint64_t file_bytes_limit = 64 << 20;
 inline constexpr uint64_t rule_limit = 2'000'000;
 inline constexpr uint64_t unbounded = std::numeric_limits<uint64_t>::max();
 
-enum class Format { han, tuned, tuned_json, yaml };
-inline constexpr std::array<std::string_view, 4> format_names = {"han", "tuned", "tuned-json", "yaml"};
+// MPICH's trees are only recognised here. They do not fit the model, and the tools read them.
+enum class Format { han, tuned, tuned_json, yaml, mpich_json };
+inline constexpr std::array<std::string_view, 5> format_names = {"han", "tuned", "tuned-json", "yaml",
+                                                                 "mpich-json"};
 constexpr bool is_tuned(Format format) { return format == Format::tuned || format == Format::tuned_json; }
 
 // The program whose reading of a file is wanted.
-enum class Target { colltool, ompi_4_1, ompi_5_0, ompi_6 };
-inline constexpr std::array<std::string_view, 4> target_names = {"colltool", "ompi-4.1", "ompi-5.0",
-                                                                 "ompi-6"};
+enum class Target { colltool, ompi_4_1, ompi_5_0, ompi_6, mpich_4_0, mpich_5_0 };
+inline constexpr std::array<std::string_view, 6> target_names = {"colltool", "ompi-4.1",  "ompi-5.0",
+                                                                 "ompi-6",   "mpich-4.0", "mpich-5.0"};
+constexpr bool is_mpich(Target target) { return target == Target::mpich_4_0 || target == Target::mpich_5_0; }
 
 inline constexpr std::array<std::string_view, 3> level_names = {"intra_node", "inter_node",
                                                                 "global_communicator"};

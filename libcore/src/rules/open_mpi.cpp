@@ -52,12 +52,14 @@ std::optional<int> find_open_mpi_collective(std::string_view word) {
 }
 
 std::string_view title_of(Target target) {
-  constexpr std::array<std::string_view, 4> titles = {"colltool", "Open MPI 4.1", "Open MPI 5.0",
-                                                      "Open MPI 6"};
+  constexpr std::array<std::string_view, 6> titles = {"colltool",   "Open MPI 4.1", "Open MPI 5.0",
+                                                      "Open MPI 6", "MPICH 4.0",    "MPICH 5.0"};
   return titles[static_cast<size_t>(target)];
 }
 
 bool reads_format(Target target, Format format) {
+  if (is_mpich(target) || format == Format::mpich_json)
+    return is_mpich(target) && format == Format::mpich_json;
   if (format == Format::yaml) return target == Target::colltool;
   return format != Format::tuned_json || target == Target::colltool || target == Target::ompi_6;
 }

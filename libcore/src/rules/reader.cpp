@@ -48,6 +48,17 @@ void blame_layout(std::string_view text, Format format, Target target, Findings&
 
 void refuse_format(Format format, Target target) {
   if (reads_format(target, format)) return;
+  if (format == Format::mpich_json) {
+    give_up({}, "wrong-format",
+            fmt::format("this is an MPICH JSON tuning file, which {} does not obey", title_of(target)),
+            target == Target::colltool ? "give it to MPICH in MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE; it "
+                                         "then steers the component native"
+                                       : "check it with '--target mpich-4.0' or '--target mpich-5.0'");
+  }
+  if (is_mpich(target)) {
+    give_up({}, "wrong-format", "MPICH reads only its own JSON selection files",
+            "'colltool tune --host-rules' writes one; if this is one, give '--format mpich-json'");
+  }
   const bool is_json = format == Format::tuned_json;
   give_up({}, "wrong-format", is_json ? "only Open MPI 6 reads JSON rules" : "only colltool reads YAML rules",
           fmt::format("convert them with 'rules-dump --to {} --target {}'", is_json ? "tuned" : "han",
@@ -71,6 +82,7 @@ bool parse_rules(const std::string& text, ParsedJson& json, Target target, RuleF
         file.rules = read_tuned_json(*json, target, findings);
         return true;
       case Format::yaml: file = read_yaml(text, findings); return true;
+      case Format::mpich_json: break;
     }
   } catch (Unreadable& failure) {
     findings.add(std::move(failure.diagnostic));
@@ -186,25 +198,26 @@ Reading read_rules(const std::string& bytes, const std::string& path, const Read
     return unreadable(path, failure);
   }
   file.format = options.format ? *options.format : detect_format(text);
+  if (is_mpich(options.target) && trim(text).empty()) file.format = Format::mpich_json;
   bool tidy = true;
   ParsedJson json;
-  if (is_mpich_tuning_file(text)) {
-    findings.error(
-        {}, "wrong-format", "this is an MPICH JSON tuning file, which is not supported",
-        "give it to MPICH in MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE; it then steers the component native");
-  } else if (options.target == Target::colltool) {
+  const bool is_open_mpi = options.target != Target::colltool && !is_mpich(options.target);
+  if (file.format == Format::mpich_json && options.read_mpich && !is_open_mpi) {
+    options.read_mpich(bytes, reading);
+  } else if (!is_open_mpi) {
     tidy = parse_rules(text, json, options.target, file, findings);
   } else {
     tidy = parse_as_release(bytes, json, options.target, file, findings);
   }
   file.path = path;
-  if (!tidy && (file.format == Format::han || file.format == Format::tuned))
+  if (!tidy && !is_mpich(options.target) && (file.format == Format::han || file.format == Format::tuned))
     blame_layout(text, file.format, options.target, findings);
   if (!findings.valid()) {
     blame_pasting(text, findings);
     file.rules.clear();
     return reading;
   }
+  if (file.format == Format::mpich_json) return reading;
   if (options.compare_releases && options.target == Target::colltool && file.format != Format::yaml) {
     compare_releases(bytes, json, file, findings);
   }

@@ -1,14 +1,20 @@
 #pragma once
 
+#include <functional>
+
 #include "rules/findings.hpp"
 
 namespace colltool::rules {
+
+struct Reading;
 
 struct ReadOptions {
   std::optional<Format> format;  // by default, recognised from the content
   Target target = Target::colltool;
   // For the target colltool: also note where a released Open MPI would read the file otherwise.
   bool compare_releases = false;
+  // Reads and checks a file of MPICH's, given its bytes too. Without this, such a file is refused.
+  std::function<void(const std::string&, Reading&)> read_mpich;
 };
 
 struct Reading {

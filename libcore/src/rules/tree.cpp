@@ -4,9 +4,9 @@
 
 namespace colltool::rules {
 
-void refuse_nesting(Place place) {
-  give_up(place, "limit", fmt::format("the nesting is deeper than the limit of {}", nesting_limit),
-          "rules need at most 6 levels; look for brackets that are not closed");
+void refuse_nesting(Place place, size_t deepest) {
+  give_up(place, "limit", fmt::format("the nesting is deeper than the limit of {}", deepest),
+          "look for brackets that are not closed");
 }
 
 void TreeBuilder::scalar(TreeNode::Kind kind, Place place, std::string text) {
@@ -18,7 +18,7 @@ void TreeBuilder::scalar(TreeNode::Kind kind, Place place, std::string text) {
 }
 
 void TreeBuilder::open(TreeNode::Kind kind, Place place) {
-  if (open_.size() == nesting_limit) refuse_nesting(place);
+  if (open_.size() == deepest_) refuse_nesting(place, deepest_);
   scalar(kind, place, "");
   open_.push_back({kind, place});
 }

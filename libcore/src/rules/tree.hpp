@@ -19,21 +19,23 @@ struct TreeNode {
 // Receives a parser's events, and throws Unreadable beyond the limits.
 class TreeBuilder {
  public:
+  explicit TreeBuilder(size_t deepest = nesting_limit) : deepest_(deepest) {}
   void scalar(TreeNode::Kind kind, Place place, std::string text);
   void open(TreeNode::Kind kind, Place place);
   void close();
   TreeNode take() { return std::move(root_); }
 
  private:
+  size_t deepest_;
   TreeNode root_;
   std::vector<TreeNode> open_;
   size_t nodes_ = 0;
 };
 
-[[noreturn]] void refuse_nesting(Place place);
+[[noreturn]] void refuse_nesting(Place place, size_t deepest = nesting_limit);
 
 // Both throw Unreadable.
 TreeNode parse_yaml(const std::string& text);
-TreeNode parse_json(std::string text);
+TreeNode parse_json(std::string text, size_t deepest = nesting_limit);
 
 }  // namespace colltool::rules

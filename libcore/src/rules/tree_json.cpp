@@ -7,7 +7,7 @@
 namespace colltool::rules {
 namespace {
 
-// Open MPI's parser allows a comma before a closing bracket, and its manual has one.
+// The parsers of Open MPI and MPICH allow a comma before a closing bracket.
 void blank_trailing_commas(std::string& text) {
   size_t comma = std::string::npos;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -23,7 +23,7 @@ void blank_trailing_commas(std::string& text) {
 // The parser's events carry no positions, so this steps over one token of the text with each.
 class JsonEvents : public nlohmann::json::json_sax_t {
  public:
-  explicit JsonEvents(std::string_view text) : text_(text), places_(text) {}
+  JsonEvents(std::string_view text, size_t deepest) : text_(text), places_(text), tree_(deepest) {}
   TreeNode take() { return tree_.take(); }
 
   bool null() override { return scalar(TreeNode::Kind::other_scalar, "null"); }
@@ -92,9 +92,9 @@ class JsonEvents : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-TreeNode parse_json(std::string text) {
+TreeNode parse_json(std::string text, size_t deepest) {
   blank_trailing_commas(text);
-  JsonEvents events(text);
+  JsonEvents events(text, deepest);
   nlohmann::json::sax_parse(text, &events);
   return events.take();
 }

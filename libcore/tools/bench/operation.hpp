@@ -31,7 +31,7 @@ class Operation {
 };
 
 // Collective for a persistent call, which is made here.
-std::unique_ptr<Operation> make_operation(const Case& test, const Payload& payload, const Stage& stage,
-                                          Route route);
+std::unique_ptr<Operation> make_operation(const Case& test, const Payload& payload,
+                                          const Stage::Communicator& communicator, int ranks, Route route);
 
 }  // namespace colltool::bench

@@ -25,8 +25,10 @@ void Trial::warm_up() {
     stage_.line_up();
     // Hashed, since contenders that take turns would otherwise always meet the same rank.
     const auto late_rank = static_cast<int>(hash_combine(0, ++barriers_checked_) % stage_.ranks());
+    if (forced_ != nullptr) forced_->apply();
     if (stage_.leaks(call, late_rank))
       fault_ = fmt::format("a rank left before rank {} had entered", late_rank);
+    if (forced_ != nullptr) forced_->lift();
   }
   // A persistent request may fail only when it is used again.
   for (int calls = case_.call.form == Form::persistent ? 2 : 1; calls > 0; --calls) {
@@ -48,7 +50,10 @@ Served Trial::enter(const Contender& contender) {
     route =
         contender.driver == COLLTOOL_DRIVER_GREQUEST ? Route::colltool_with_mpi_requests : Route::colltool;
   }
-  operation_ = make_operation(case_, payload_, stage_, route);
+  forced_ = contender.forced;
+  operation_ =
+      make_operation(case_, payload_, forced_ != nullptr ? forced_->communicator() : stage_.communicator(),
+                     stage_.ranks(), route);
   warm_up();
 
   Served served = {native_choice.component};
@@ -58,6 +63,7 @@ Served Trial::enter(const Contender& contender) {
   }
   contender_name_ =
       contender.is_host ? "the host MPI" : selection::describe_choice({served.component, served.algorithm});
+  if (forced_ != nullptr) contender_name_ += fmt::format(" ({})", forced_->name());
   const bool host_is_wrong = !fault_.empty() && served.component == native_choice.component;
   served.refusal = stage_.first_text(host_is_wrong ? "the host MPI gives a wrong result for this call" : "");
   if (!served.refusal.empty()) {
@@ -107,10 +113,12 @@ double Trial::begin_call() {
   payload_.rewrite();
   const double age = stage_.line_up();
   if (stage_.rank() == lateness_.rank) sleep_for(lateness_.seconds);
+  if (forced_ != nullptr) forced_->apply();
   return age;
 }
 
 void Trial::end_call() {
+  if (forced_ != nullptr) forced_->lift();
   stage_.line_up();  // A rank that checked at once would take memory bandwidth from one still timed.
   if (const auto element = payload_.first_wrong_element(); element && fault_.empty()) {
     fault_ = fmt::format("{} element {} on rank {}", element_names()[static_cast<int>(case_.element)],

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "bench/host_control.hpp"
 #include "bench/operation.hpp"
 #include "bench/stage.hpp"
 #include "bench/work.hpp"
@@ -16,8 +17,9 @@ const std::vector<std::string>& driver_names();
 
 struct Contender {
   bool is_host = false;
-  std::optional<rules::Choice> choice;    // none: as the rules say
-  std::optional<colltool_driver> driver;  // none: the one in force
+  std::optional<rules::Choice> choice;      // none: as the rules say
+  std::optional<colltool_driver> driver;    // none: the one in force
+  const ForcedAlgorithm* forced = nullptr;  // for the host; null: its own choice
 };
 
 // One rank that enters each call after the others. Its own time starts then; theirs includes the wait.
@@ -65,6 +67,7 @@ class Trial {
   Payload payload_;
   std::unique_ptr<Operation> operation_;
   std::optional<selection::Candidate> choice_of_rules_;
+  const ForcedAlgorithm* forced_ = nullptr;
   std::string contender_name_;
   std::string fault_;  // the first that this rank saw, or ""
   int barriers_checked_ = 0;

@@ -240,6 +240,11 @@ class Converter {
 
 void refuse_meaningless(rules::Format from, rules::Format to, rules::Target target) {
   using enum rules::Format;
+  if (from == mpich_json || to == mpich_json || is_mpich(target)) {
+    throw Error(
+        "MPICH's files name its own algorithms, so no other format converts from or to them; "
+        "'colltool tune --host-rules' writes one");
+  }
   if ((from == han && is_tuned(to)) || (is_tuned(from) && to == han)) {
     throw Error(
         "HAN files choose components and tuned files choose algorithms, so neither can stand for the other; "
@@ -308,6 +313,7 @@ Conversion to_format(const rules::RuleFile& file, rules::Format to, rules::Targe
     case rules::Format::tuned: result.text = write_tuned(restated.rules, target, title); break;
     case rules::Format::tuned_json: result.text = write_tuned_json(restated.rules); break;
     case rules::Format::yaml: result.text = edit::write_yaml(restated, title); break;
+    case rules::Format::mpich_json: break;
   }
   return result;
 }

@@ -227,9 +227,9 @@ int MpiOperation::make_colltool_request() {
 
 bool host_has(Form form) { return form != Form::persistent || host.Allreduce_init != nullptr; }
 
-std::unique_ptr<Operation> make_operation(const Case& test, const Payload& payload, const Stage& stage,
-                                          Route route) {
-  return std::make_unique<MpiOperation>(test, payload, stage.communicator().handle, stage.ranks(), route);
+std::unique_ptr<Operation> make_operation(const Case& test, const Payload& payload,
+                                          const Stage::Communicator& communicator, int ranks, Route route) {
+  return std::make_unique<MpiOperation>(test, payload, communicator.handle, ranks, route);
 }
 
 }  // namespace colltool::bench

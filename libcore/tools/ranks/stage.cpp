@@ -159,10 +159,12 @@ bool Stage::leaks(const std::function<void()>& barrier, int late_rank) {
                "MPI_Iprobe");
   }
   barrier();
-  for (int others = ranks() - 1; others > 0; --others) {
+  // By name, since across nodes MPICH 5.0 over UCX now and then never completes a receive from any source.
+  // it.
+  for (int other = 0; other < ranks(); ++other) {
+    if (other == rank_) continue;
     MPI_Request request = MPI_REQUEST_NULL;
-    mpi::check(host.Irecv(nullptr, 0, MPI_CHAR, MPI_ANY_SOURCE, 0, communicator_->handle, &request),
-               "MPI_Irecv");
+    mpi::check(host.Irecv(nullptr, 0, MPI_CHAR, other, 0, communicator_->handle, &request), "MPI_Irecv");
     finish(request, 0);
   }
   return someone_left != 0;

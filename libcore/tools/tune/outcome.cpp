@@ -49,31 +49,63 @@ std::string dropped_text(const std::vector<DroppedRule>& dropped) {
          "\n";
 }
 
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("/._-,").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + "'";
+}
+
+std::string variables_text(const std::vector<Variable>& variables) {
+  std::string text;
+  for (const auto& [name, value] : variables)
+    text += fmt::format("  export {}={}\n", name, printable(shell_word(value)));
+  return text;
+}
+
 }  // namespace
 
 std::string Outcome::text() const {
-  Table table({"call", "ranks", "bytes", "choice", "us", "over defaults", "over native"}, "lrrlrrr");
+  const bool is_for_host = !variables.empty();
+  std::vector<std::string> header = {"call", "ranks",         "bytes",      "choice",
+                                     "us",   "over defaults", "over native"};
+  header.resize(header.size() - (is_for_host ? 1 : 0));
+  Table table(header, "lrrlrrr");
   size_t changed = 0;
   for (const Check& check : checks) {
     if (check.is_default) continue;
     ++changed;
-    table.add({check.call.name(), std::to_string(check.ranks),
-               check.bytes == 0 ? "any" : format_size(check.bytes), selection::describe_choice(check.choice),
-               bench::format_microseconds(check.seconds), fmt::format("{:.2f}x", check.gain_over_defaults),
-               std::isfinite(check.gain_over_native) ? fmt::format("{:.2f}x", check.gain_over_native) : "-"});
+    std::vector<std::string> row = {
+        check.call.name(),
+        std::to_string(check.ranks),
+        check.bytes == 0 ? "any" : format_size(check.bytes),
+        selection::describe_choice(check.choice),
+        bench::format_microseconds(check.seconds),
+        fmt::format("{:.2f}x", check.gain_over_defaults),
+        std::isfinite(check.gain_over_native) ? fmt::format("{:.2f}x", check.gain_over_native) : "-"};
+    row.resize(header.size());
+    table.add(std::move(row));
   }
   std::string text =
       changed == 0 ? ""
                    : "Where the rules differ from the defaults, measured afresh:\n" + table.text() + "\n";
   text += dropped_text(dropped);
   text += fmt::format(
-      "The defaults stand in {} of {} cases. Over all cases (geometric mean): {:.2f}x the defaults, "
-      "{:.2f}x native.\n",
+      "The defaults stand in {} of {} cases. Over all cases (geometric mean): {:.2f}x the defaults{}.\n",
       checks.size() - changed, checks.size(), mean_gain(checks, &Check::gain_over_defaults),
-      mean_gain(checks, &Check::gain_over_native));
+      is_for_host ? "" : fmt::format(", {:.2f}x native", mean_gain(checks, &Check::gain_over_native)));
   if (sizes_skipped > 0)
     text += fmt::format("Time ran out for {} more, which keep their choice; give a longer --time.\n",
                         sizes_skipped);
+  if (is_for_host) {
+    return text +
+           fmt::format("{} got {} for {}. Set this for all ranks of a job:\n", printable(file),
+                       counted(rules, "rule"), printable(mpi)) +
+           variables_text(variables);
+  }
   return text + fmt::format("{} has {}, measured over {}; give it to `colltool run --rules`.\n",
                             printable(file), counted(rules, "rule"), printable(mpi));
 }
@@ -87,15 +119,16 @@ std::string Outcome::json() const {
     losers.push_back(check_json(rule.check));
     losers.back()["range"] = rules::format_range(rule.bytes, true);
   }
-  const Json all = {{"version", 1},
-                    {"file", file},
-                    {"mpi", mpi},
-                    {"rules", rules},
-                    {"skipped", sizes_skipped},
-                    {"over_defaults", mean_gain(checks, &Check::gain_over_defaults)},
-                    {"over_native", mean_gain(checks, &Check::gain_over_native)},
-                    {"cases", cases},
-                    {"dropped", losers}};
+  Json all = {{"version", 1},
+              {"file", file},
+              {"mpi", mpi},
+              {"rules", rules},
+              {"skipped", sizes_skipped},
+              {"over_defaults", mean_gain(checks, &Check::gain_over_defaults)},
+              {"over_native", mean_gain(checks, &Check::gain_over_native)},
+              {"cases", cases},
+              {"dropped", losers}};
+  for (const auto& [name, value] : variables) all["variables"][name] = value;
   return json_text(all) + "\n";
 }
 

@@ -22,6 +22,9 @@ struct DroppedRule {
   Range bytes;
 };
 
+// An environment variable and its value.
+using Variable = std::pair<std::string, std::string>;
+
 struct Outcome {
   std::string file;
   std::string mpi;   // the one measured
@@ -29,6 +32,8 @@ struct Outcome {
   size_t sizes_skipped = 0;
   std::vector<Check> checks;
   std::vector<DroppedRule> dropped;
+  // With --host-rules, what makes the host obey the file. The defaults are then the host's own choices.
+  std::vector<Variable> variables;
 
   std::string text() const;
   std::string json() const;

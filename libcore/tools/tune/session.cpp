@@ -2,25 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <cmath>
 #include <filesystem>
 #include <map>
-#include <numeric>
 
 #include "base/file_lock.hpp"
-#include "base/files.hpp"
-#include "base/mpi_library.hpp"
-#include "base/notice.hpp"
 #include "base/text.hpp"
 #include "bench/machine.hpp"
 #include "edit/rules_editor.hpp"
-#include "reports/reader.hpp"
 #include "selection/policy.hpp"
+#include "tune/agenda.hpp"
 #include "tune/losers.hpp"
-#include "tune/search.hpp"
 #include "tune/stopwatch.hpp"
-#include "tune/target.hpp"
 
 namespace colltool::tune {
 namespace {
@@ -29,47 +22,8 @@ using bench::SharedError;
 using bench::Stage;
 using SharedPolicy = std::shared_ptr<const selection::Policy>;
 
-// The rest of the time goes to the closing measurement.
-constexpr double share_for_search = 0.85;
-
-struct Task {
-  Target target;
-  Stage* stage = nullptr;
-  uint64_t largest_size = 0;
-  Problem problem;
-  Solution solution;
-};
-
-std::vector<Target> reported_targets(const Order& order, Stage& world) {
-  const std::string report = world.from_first_rank([&] {
-    std::string bytes = read_file(order.report, reports::file_bytes_limit);
-    const observe::Report parsed = reports::parse_report(bytes, order.report);
-    targets_in_report(parsed, order.report);  // so that only one rank finds its faults
-    check_mpi_of_report(parsed, order.report, mpi_version());
-    return bytes;
-  });
-  std::vector<Target> targets = targets_in_report(reports::parse_report(report, order.report), order.report);
-  std::erase_if(targets, [&](const Target& target) {
-    const auto is_its = [&](const bench::Call& call) { return call.collective == target.call.collective; };
-    const auto& counts = order.rank_counts;
-    if (!order.calls.empty() && std::none_of(order.calls.begin(), order.calls.end(), is_its)) return true;
-    if (!counts.empty() && std::find(counts.begin(), counts.end(), target.ranks) == counts.end()) return true;
-    if (target.ranks > world.ranks() && world.rank() == 0)
-      notice(fmt::format("the report's calls on {0} ranks are left out; they need -n {0}", target.ranks));
-    return target.ranks > world.ranks();
-  });
-  return targets;
-}
-
 std::vector<Target> targets_of(const Order& order, Stage& world) {
-  std::vector<Target> targets;
-  for (int ranks : order.rank_counts.empty() ? std::vector{world.ranks()} : order.rank_counts) {
-    if (ranks > world.ranks())
-      throw SharedError(fmt::format("--ranks has {}, but only {} were started", ranks, world.ranks()));
-    for (const bench::Call& call : order.calls.empty() ? bench::parse_calls({"blocking"}) : order.calls)
-      targets.push_back({call, ranks});
-  }
-  if (!order.report.empty()) targets = reported_targets(order, world);
+  std::vector<Target> targets = ordered_targets(order, world);
   for (Target& target : targets) {
     if (has_message_size(target.call.collective)) target.bytes = target.bytes & order.bytes;
     if (!bench::host_has(target.call.form)) target.call.form = Form::nonblocking;
@@ -89,15 +43,6 @@ std::vector<Target> targets_of(const Order& order, Stage& world) {
   return targets;
 }
 
-// Up to 4M unless the range asks for more, and within what memory allows.
-uint64_t largest_size_for(const Target& target) {
-  constexpr uint64_t usual = 4 << 20;
-  const uint64_t wanted =
-      target.bytes.max == rules::unbounded ? std::max(usual, target.bytes.min) : target.bytes.max;
-  const uint64_t blocks = bench::Case{target.call, 1}.largest_buffer_bytes(target.ranks);
-  return std::max<uint64_t>(8, std::min(wanted, std::bit_floor(bench::default_buffer_bytes / blocks)));
-}
-
 class Session {
  public:
   Session(const Order& order, Stage& world, const bench::Progress& progress)
@@ -111,7 +56,6 @@ class Session {
   void write_output();
   Spans spans_under(const SharedPolicy& policy, const Task& task) const;
   void plan(const SharedPolicy& current);
-  void for_each_task(double until, const std::function<void(Task&, double)>& work);
   void solve(Task& task, double seconds);
   void check(Task& task, const Spans& tuned, double seconds);
   void show(const Task& task, uint64_t bytes, const char* doing) const;
@@ -196,32 +140,6 @@ void Session::plan(const SharedPolicy& current) {
   }
 }
 
-// Gives each task its share of the seconds left, while the ranks outside its stage sleep.
-void Session::for_each_task(double until, const std::function<void(Task&, double)>& work) {
-  std::vector<double> efforts;
-  std::vector<Target> targets;
-  for (const Task& task : tasks_) {
-    efforts.push_back(task.stage->has_this_rank() ? task.problem.effort() : 0);
-    targets.push_back(task.target);
-  }
-  world_.take_largest(efforts);
-  efforts = shares_of_time(targets, efforts);
-  world_.take_largest(efforts);  // Ranks that rounded differently would go different ways.
-  for (size_t i = 0; i < tasks_.size(); ++i) {
-    const double seconds_left = std::max(0.0, until - (world_.line_up() - start_));
-    std::string problem;
-    try {
-      if (tasks_[i].stage->has_this_rank())
-        work(tasks_[i], seconds_left * efforts[i] / std::accumulate(efforts.begin() + i, efforts.end(), 0.0));
-    } catch (const SharedError& error) {
-      problem = error.what();  // So far it is shared only within the stage.
-    }
-    if (tasks_[i].target.ranks < world_.ranks()) world_.rest();
-    problem = world_.first_text(problem);
-    if (!problem.empty()) throw SharedError(problem);
-  }
-}
-
 void Session::show(const Task& task, uint64_t bytes, const char* doing) const {
   progress_((bench::now() - local_start_) / order_.seconds,
             fmt::format("{} {} on {} ranks", doing, bench::Case{task.target.call, bytes}.label(),
@@ -273,13 +191,15 @@ Outcome Session::run() {
   outcome_.file = order_.output;
   defaults_ = selection::decode_policy(world_.from_first_rank([&] { return rules_under(nullptr); }));
   plan(starting_policy());
-  for_each_task(order_.seconds * share_for_search, [&](Task& task, double seconds) { solve(task, seconds); });
+  for_each_task(world_, tasks_, start_ + order_.seconds * share_for_search,
+                [&](Task& task, double seconds) { solve(task, seconds); });
   const SharedPolicy solved = selection::decode_policy(world_.from_first_rank([&] {
     const edit::RulesEditor output = solved_output();
     return rules_under(&output);
   }));
   const double until = std::max(order_.seconds, world_.line_up() - start_);
-  for_each_task(until, [&](Task& task, double seconds) { check(task, spans_under(solved, task), seconds); });
+  for_each_task(world_, tasks_, start_ + until,
+                [&](Task& task, double seconds) { check(task, spans_under(solved, task), seconds); });
   write_output();
   return outcome_;
 }

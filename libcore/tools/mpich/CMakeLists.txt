@@ -1,0 +1,1 @@
+colltool_layer(mpich colltool_rules)

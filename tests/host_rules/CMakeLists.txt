@@ -1,0 +1,5 @@
+colltool_unit_test(host_rules colltool_mpich)
+colltool_mpi_program(host_calls host_calls.c)
+colltool_test_module(favourite favourite.c)
+target_link_libraries(favourite PRIVATE colltool_mpi_headers_${test_ABI})
+colltool_script_tests(mpich_files tune)
