@@ -74,7 +74,7 @@ class Prefix(installed.InstalledCase):
         script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _colltool; echo "${COMPREPLY[*]}"'
         for words, offered in [
             ("colltool ru", "rules-check rules-dump run"),
-            ("colltool run -n 2 --rep", "--report"),
+            ("colltool run -n 2 --rep", "--report --reproducible"),
             ("colltool run -- ./app --rep", ""),
             ("colltool run -- pset-r", "pset-run"),
             ("colltool env --format ", "sh csh modulefile"),

@@ -34,7 +34,7 @@ class LoadedLate(harness.Case):
             with self.subTest(family):
                 told = self.run_alone(library, "--report").stderr
                 refusal = f"uses {family}, for which this colltool was not built"
-                self.assertEqual(told.count("colltool served 0 of 1" if f"serves: {family}" in served else refusal), 1, told)
+                self.assertEqual(told.count("not counting 1 on one rank" if f"serves: {family}" in served else refusal), 1, told)
 
 
 @toolchain.needs_plain_build

@@ -58,7 +58,7 @@ class Process(MpiCase):
         self.assert_served(self.served(2, "with_traps", env=settings(check=1)), "shm", ["allreduce"])
 
     def test_verify_with_products_that_underflow(self):
-        self.assertEqual(self.served(4, "tiny_products", env=settings(verify=1)).stderr, "")
+        self.assertEqual(self.served(4, "tiny_products", env=settings(verify=1)).stderr, "colltool: --verify compared the results of 1 of 1 call\n")
 
     def test_collectives_in_an_exit_handler(self):
         if "MPICH Version: 5." in self.mpi_version():

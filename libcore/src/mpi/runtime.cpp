@@ -160,7 +160,8 @@ void attach_with(MPI_Comm comm, MPI_Comm private_comm, bool is_whole_job) {
   Communicator& communicator = Communicator::attach(comm, context);
   runtime.is_oversubscribed = context->node().oversubscribed;
   if (is_whole_job) {
-    kept_world = context;
+    const std::shared_ptr<team::Context> earlier =
+        std::exchange(kept_world, context);  // for its last letters
     runtime.world = context.get();
     set_reporting(context->are_settings_equal());
     if (context->are_settings_equal())

@@ -84,6 +84,7 @@ Time JobObservation::common_moment(team::Exchange& exchange) const {
 
 void JobObservation::begin(team::Context& world, team::Exchange& exchange, JobFacts facts) {
   if (!is_wanted()) return;
+  if (const team::Context* earlier = world_) collect_timesheets(*earlier);  // MPI_Init may follow a Session.
   facts_ = std::move(facts);
   rank_ = world.rank();
   ranks_ = world.ranks();
@@ -112,23 +113,28 @@ JobSum JobObservation::own_sum(Time until, bool is_alone, Time clock_error) {
   return sum;
 }
 
+Time JobObservation::call_roll(const team::Context& world, const char* name, Time own) {
+  const auto roll = std::make_shared<RollCall>(ranks_, rank_, hash_combine(world.id(), name), own);
+  courier_->see_through(roll);
+  return roll->spread();
+}
+
+void JobObservation::collect_timesheets(const team::Context& world) {
+  recorder.end_job();
+  call_roll(world, "roll call");
+  courier_->finish();
+}
+
 void JobObservation::end() {
   const team::Context* world = world_.exchange(nullptr);
   if (world == nullptr) return;
   const WithoutTraps without_traps;
   const Time ended_at = clock_.now();
-  recorder.end_job();
-  const auto call_roll = [&](const char* name, Time own = {}) {
-    const auto roll = std::make_shared<RollCall>(ranks_, rank_, hash_combine(world->id(), name), own);
-    courier_->see_through(roll);
-    return roll->spread();
-  };
-  call_roll("roll call");
-  courier_->finish();
+  collect_timesheets(*world);
   Time clock_error{};
   if (epoch_ && wants_report_) {
-    call_roll("lining up");
-    clock_error = call_roll("clocks", clock_.now() - *epoch_);
+    call_roll(*world, "lining up");
+    clock_error = call_roll(*world, "clocks", clock_.now() - *epoch_);
   }
   courier_->see_through(std::make_shared<Summing>(*this, hash_combine(world->id(), "summing"),
                                                   own_sum(ended_at, /*is_alone=*/false, clock_error)));

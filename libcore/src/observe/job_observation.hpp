@@ -36,6 +36,9 @@ class JobObservation {
 
   bool wants_learning() const { return settings_.flag("learn") || !settings_.text("learn_file").empty(); }
   Time common_moment(team::Exchange& exchange) const;
+  // Collective. Gives the range of the ranks' times.
+  Time call_roll(const team::Context& world, const char* name, Time own = {});
+  void collect_timesheets(const team::Context& world);
   JobSum own_sum(Time until, bool is_alone, Time clock_error);
   Report report_of(const JobSum& sum, std::optional<int> aborted_by) const;
   void tell(const JobSum& sum) const;

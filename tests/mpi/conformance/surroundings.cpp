@@ -52,8 +52,9 @@ const Case short_lived_threads("short_lived_threads", [] {
     }
     return static_cast<int64_t>(mallinfo2().uordblks);
   };
-  const int64_t before = heap_after(50);
-  require(heap_after(300) - before < 300 * 50, "threads leave memory behind");
+  const int64_t before = heap_after(100);
+  // The report's timesheets under way are one or two more or less, of 14 KB each.
+  require(heap_after(1000) - before < 1000 * 50, "threads leave memory behind");
 });
 
 // One element, in two parts, from a lower bound that is not zero.
