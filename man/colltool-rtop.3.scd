@@ -400,6 +400,12 @@ _RTOp_config.h_ and _RTOp_mpi.h_ all lead to it.
 	is 0. The operator sees the first as element _global_offset_ + 1. A range beyond
 	the vector is refused.
 
+*RTOp_parallel_calc_overlap*, in _RTOp_parallel_helpers.h_
+	Which of a rank's elements such a range selects: the first, counted from 1 among
+	the rank's own; how many; and the _global_offset_ of their chunk. All three are 0
+	if there are none, or if the range is one to refuse. This is the 1-based form;
+	later versions of the original count from 0.
+
 *RTOp_MPI_type_signature*
 	The arguments of *MPI_Type_create_struct* for one packed object.
 
@@ -429,8 +435,9 @@ given.
 *RTOp_sparse_sub_vector*, *RTOp_sparse_sub_vector_null*, *RTOp_sparse_sub_vector_from_dense*, in _RTOp_SparseSubVector.h_
 	Fill in a sparse chunk, for use as a parameter.
 
-*RTOp_is_nan_inf*, in _check_nan_inf.h_
-	Whether a value is NaN or infinite.
+*RTOp_is_nan*, *RTOp_is_inf*, *RTOp_is_nan_inf*, in _check_nan_inf.h_
+	Whether a value is NaN, infinite, or either. The variables *RTOp_pos_inf*,
+	*RTOp_neg_inf*, *RTOp_pos_nan* and *RTOp_neg_nan* hold such values.
 
 ## Differences
 

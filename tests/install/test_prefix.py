@@ -55,7 +55,7 @@ class Prefix(installed.InstalledCase):
 
     def test_each_header_of_the_original_rtop_stands_alone(self):
         headers = [*self.prefix.glob("include/RTOp*"), self.prefix / "include/check_nan_inf.h"]
-        self.assertEqual(len(headers), 21)
+        self.assertEqual(len(headers), 22)
         use = "int CALL_API f(RTOp_index_type i) { assert(i); return RTOpMPI_INDEX_TYPE != RTOpMPI_CHAR_TYPE; }\n"
         sources = [self.write(f"{header.stem}.c", f'#include "{header.name}"\n{use}') for header in headers]
         options = ["-fsyntax-only", "-Werror=implicit", "-I", self.prefix / "include"]

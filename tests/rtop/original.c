@@ -9,6 +9,8 @@
 #include "RTOp_obj_null_vtbl.h"
 #include "RTOp_obj_value_index_vtbl.h"
 #include "RTOp_obj_value_value_vtbl.h"
+#include "RTOp_parallel_helpers.h"
+#include "check_nan_inf.h"
 #include "expect.h"
 #include "original_operators.h"
 
@@ -129,6 +131,23 @@ static void check_serial(void) {
   RTOp_sparse_sub_vector_null(&sparse);
   RTOp_sub_vector_null(&dense);
   EXPECT(sparse.sub_nz == 0 && sparse.values == NULL && dense.global_offset == 0 && dense.values == NULL);
+}
+
+static void check_helpers(void) {
+  const double values[] = {RTOp_pos_nan, RTOp_neg_nan, RTOp_pos_inf, RTOp_neg_inf, 1e308, -0.0};
+  for (int i = 0; i < 6; ++i) {
+    EXPECT(RTOp_is_nan(values[i]) == (i < 2) && RTOp_is_inf(values[i]) == (i / 2 == 1));
+    EXPECT(!signbit(values[i]) == (i % 2 == 0));
+  }
+  /* A rank has the elements 5 to 8 of 12. Each row has first_ele, sub_dim, and the three results. */
+  const RTOp_index_type rows[][5] = {{1, 0, 1, 4, 104}, {6, 2, 2, 2, 100}, {3, 3, 1, 1, 102},
+                                     {8, 0, 4, 1, 100}, {1, 4, 0, 0, 0},   {9, 0, 0, 0, 0},
+                                     {0, 9, 0, 0, 0}};
+  for (int i = 0; i < 7; ++i) {
+    RTOp_index_type found[3] = {-1, -1, -1};
+    RTOp_parallel_calc_overlap(12, 4, 4, rows[i][0], rows[i][1], 100, &found[0], &found[1], &found[2]);
+    EXPECT(memcmp(found, &rows[i][2], sizeof found) == 0);
+  }
 }
 
 static void check_roots(void) {
@@ -256,6 +275,7 @@ static void check_callbacks(void) {
 
 int main(int argc, char** argv) {
   check_serial(); /* which needs no MPI */
+  check_helpers();
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -142,6 +142,21 @@ TEST_CASE("a user's operator takes any elements, in a fused pass") {
         std::tuple{Complex(4999 * 2500.0, 5000), 4999 * 5000.0, -2.0F});
 }
 
+TEST_CASE("one element of floats is reached without touching the others") {
+  constexpr Index claimed = Index{1} << 40;  // nearly all of which are not there
+  std::array<float, 3> x = {1, 2, 3};
+  std::array<ComplexFloat, 3> z = {};
+  for (const Index index : {Index{10}, Index{12}, claimed + 11}) {
+    here(typed::set_element(7, index, TargetOf<float>(x.data(), claimed, 10, 2)));
+    here(typed::set_element(7i, index, TargetOf<ComplexFloat>(z.data(), claimed, 10, 1)));
+  }
+  CHECK(x == std::array<float, 3>{1, 2, 7});
+  CHECK(z == std::array<ComplexFloat, 3>{0, 7if, 0});
+  CHECK(here(typed::get_element(12, InputOf<float>(x.data(), claimed, 10, 1))).value == 2);
+  CHECK(here(typed::get_element(12, InputOf<ComplexFloat>(z.data(), claimed, 10, 1))).value == 7i);
+  CHECK(here(typed::get_element(10, InputOf<float>(x.data(), claimed, 10, 1))).index == 0);
+}
+
 TEST_CASE("overlap is judged by the bytes of each type") {
   std::vector<ComplexFloat> memory(64);
   ComplexFloat* const middle = &memory[32];

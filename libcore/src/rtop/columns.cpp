@@ -1,5 +1,6 @@
 // The drivers of the original interface, which apply one operator to the columns of multi-vectors.
 #include <RTOpToMPI.h>
+#include <RTOp_parallel_helpers.h>
 
 #include <algorithm>
 #include <optional>
@@ -131,6 +132,20 @@ int RTOp_apply_op_mpi(MPI_Comm comm, RTOp_index_type global_dim, RTOp_index_type
                                   {op, num_vecs, inputs.data(), num_targ_vecs, targets.data()}, reduct_objs,
                                   is_valid ? 0 : RTOp_ERR_INVALID_USAGE);
   });
+}
+
+void RTOp_parallel_calc_overlap(RTOp_index_type global_dim, RTOp_index_type local_sub_dim,
+                                RTOp_index_type local_offset, RTOp_index_type first_ele,
+                                RTOp_index_type sub_dim, RTOp_index_type global_offset,
+                                RTOp_index_type* overlap_first_local_ele,
+                                RTOp_index_type* overlap_local_sub_dim,
+                                RTOp_index_type* overlap_global_offset) {
+  const rtop::Selection own =
+      rtop::select_elements(global_dim, local_sub_dim, local_offset, first_ele, sub_dim, global_offset)
+          .value_or(rtop::Selection{});
+  *overlap_first_local_ele = own.length > 0 ? own.skipped + 1 : 0;
+  *overlap_local_sub_dim = own.length;
+  *overlap_global_offset = own.offset;
 }
 
 int RTOp_apply_op_serial(RTOp_index_type full_dim, int num_vecs, const RTOp_value_type* vecs[],

@@ -164,4 +164,11 @@ int RTOp_get_reduct_sum_values_op(const RTOp_RTOp_vtbl_t*, const void*, RTOp_red
   return 0;
 }
 
+RTOp_value_type RTOp_pos_inf = INFINITY;
+RTOp_value_type RTOp_neg_inf = -INFINITY;
+RTOp_value_type RTOp_pos_nan = NAN;
+RTOp_value_type RTOp_neg_nan = -NAN;
+
+int RTOp_is_nan(RTOp_value_type value) { return std::isnan(value); }
+int RTOp_is_inf(RTOp_value_type value) { return std::isinf(value); }
 int RTOp_is_nan_inf(RTOp_value_type value) { return !std::isfinite(value); }

@@ -1,6 +1,9 @@
 #include "rtop/library/single_precision.hpp"
 
 #include <algorithm>
+#include <colltool/rtop/layouts.hpp>
+#include <cstring>
+#include <string_view>
 
 #include "rtop/boundary.hpp"
 #include "rtop/elements.hpp"
@@ -41,9 +44,15 @@ int apply_widened(const SinglePrecision& table, const void* parameters, int num_
   auto* const inputs = input_room.as<RTOp_SubVector>();
   auto* const targets = target_room.as<RTOp_MutableSubVector>();
 
-  Index begin = 0;
+  Index begin = 0, end = length;
+  if (table.index_at && parameters != nullptr) {
+    Index index = 0;
+    std::memcpy(&index, static_cast<const std::byte*>(parameters) + *table.index_at, sizeof index);
+    end = index > offset && index - offset <= length ? index - offset : 0;
+    begin = std::max<Index>(end - 1, 0);
+  }
   do {  // at least once, since the twin checks the numbers of vectors
-    const Index size = std::min(longest, length - begin);
+    const Index size = std::min(longest, end - begin);
     double* next = room.as<double>();
     ElementSizes sizes(table);
     const auto widen = [&]<class Vector>(const Vector& vector) {
@@ -65,7 +74,7 @@ int apply_widened(const SinglePrecision& table, const void* parameters, int num_
                        targ_vecs[i].values_stride, size, bytes / 4);
     }
     begin += size;
-  } while (begin < length);
+  } while (begin < end);
   return 0;
 }
 
@@ -73,6 +82,10 @@ int apply_widened(const SinglePrecision& table, const void* parameters, int num_
 
 SinglePrecision::SinglePrecision(const RTOp_RTOp_vtbl_t& twin)
     : RTOp_RTOp_vtbl_t(twin), wide(twin), letters(element_letters(twin)) {
+  const std::string_view name = op_name;
+  if (name == "get_element") index_at = 0;
+  if (name == "set_element")
+    index_at = letters[0] == 'z' ? offsetof(LocatedComplex, index) : offsetof(Located, index);
   for (char& letter : letters) letter = letter == 'z' ? 'c' : 's';
   reserved[0] = letters.c_str();
   apply_op = [](const RTOp_RTOp_vtbl_t* self, auto... arguments) {

@@ -2,6 +2,7 @@
 
 #include <RTOp.h>
 
+#include <optional>
 #include <string>
 
 namespace colltool::rtop {
@@ -15,6 +16,7 @@ struct SinglePrecision : RTOp_RTOp_vtbl_t {
 
   const RTOp_RTOp_vtbl_t& wide;
   std::string letters;
+  std::optional<size_t> index_at;  // in the parameters of an operator that touches only that element
 };
 
 }  // namespace colltool::rtop
