@@ -107,7 +107,7 @@ class Slurm(Mocked):
         self.assertEqual(self.launches(), ["-n 10 -hosts n08.invalid:4,n09.invalid:4,n10.invalid:2"])
 
     def test_each_launcher_is_told_in_its_own_way(self):
-        for name, words in (("mpiexec.openmpi", r"-n 5 (-x \w+ )+--host n08.invalid:4,n09.invalid:4"), ("srun", "-n 5")):
+        for name, words in (("mpiexec.openmpi", r"-n 5 (-x \w+ )+--host n08.invalid:4,n09.invalid:4,n10.invalid:2"), ("srun", "-n 5")):
             self.launcher = shutil.copy(self.launcher, self.folder / name)
             self.run_mocked("-n", 2, "--max", 5, "--", "true")
             self.assertRegex(self.launches()[0], f"^{words}$")
@@ -115,11 +115,17 @@ class Slurm(Mocked):
     def test_jobs_share_its_slots_and_get_different_hosts(self):
         lines = [f"- {{command: [echo, name-{name}, until, c], ranks: {ranks}}}" for name, ranks in (("a", 3), ("b", 4), ("c", 3))]
         self.run_mocked("--jobs", self.write("jobs.yaml", "\n".join(["jobs:", *lines])))
-        self.assertEqual(self.launches(), ["-n 3 -hosts n08.invalid:4", "-n 3 -hosts n10.invalid:2,n08.invalid:4", "-n 4 -hosts n09.invalid:4"])
+        self.assertEqual([launch.replace(".invalid", "") for launch in self.launches()], ["-n 3 -hosts n08:4,n09:4,n10:2", "-n 3 -hosts n10:2,n08:4,n09:4", "-n 4 -hosts n09:4,n10:2,n08:4"])
 
     def test_the_users_own_hosts_win(self):
         self.assertNotIn("Slurm", self.run_mocked("-n", 1, "--max", 1, "--launcher-args=-hosts localhost", "--", "true").stderr)
         self.assertEqual(self.launches(), ["-n 1 -hosts localhost"])
+        for words, env in ((["--launcher-args=-hosts\tlocalhost"], {}), ([], {"I_MPI_HYDRA_HOST_FILE": self.write("hosts", "localhost")})):
+            self.assertNotIn("Slurm", self.run_mocked("-n", 1, "--max", 1, *words, "--", "true", env=env).stderr)
+
+    def test_the_users_arguments_may_spread_a_job_over_all_hosts(self):
+        self.run_mocked("-n", 3, "--max", 3, "--launcher-args=-ppn 1 -genv X 'a -f b'", "--", "true")
+        self.assertRegex(self.launches()[0], r"^-n 3 -ppn 1 .* -hosts n08.invalid:4,n09.invalid:4,n10.invalid:2$")
 
     def test_within_a_job_step_the_processors_count(self):
         step = {"SLURM_TASKS_PER_NODE": "1", "SLURM_JOB_CPUS_PER_NODE": "8,4(x2)", "SLURM_CPUS_PER_TASK": "4"}

@@ -61,9 +61,9 @@ TEST_CASE("a job spans hosts only if another is named") {
 
 TEST_CASE("a job starts in the slots that others leave free") {
   const Hosts all = {{"a", 4}, {"b", 4}, {"c", 4}}, of_one = {{"a", 4}, {"b", 4}}, of_another = {{"c", 4}};
-  CHECK(place_job(all, {}, 2, 5) == of_one);
-  CHECK(place_job(all, {{&of_one, 5}}, 2, 12) == Hosts{{"c", 4}, {"b", 4}, {"a", 4}});
-  CHECK(place_job(all, {{&of_one, 5}, {&of_another, 2}}, 5, 5) == Hosts{{"b", 3}, {"c", 4}});
+  CHECK(place_job(all, {}, 2) == all);
+  CHECK(place_job(all, {{&of_one, 5}}, 2) == Hosts{{"c", 4}, {"b", 4}, {"a", 4}});
+  CHECK(place_job(all, {{&of_one, 5}, {&of_another, 2}}, 5) == Hosts{{"b", 3}, {"c", 4}, {"a", 4}});
 }
 
 TEST_CASE("any words cross a channel") {

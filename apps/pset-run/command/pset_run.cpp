@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <CLI/StringTools.hpp>
 #include <filesystem>
 #include <memory>
 
@@ -184,7 +185,7 @@ int run_workload(const Arguments& given) {
                     .log_file = given.log_file,
                     .svg_file = given.svg_file,
                     .is_quiet = given.is_quiet};
-  if (!scheduler::has_chosen_nodes(split(given.launch.launcher_args, ' ')))
+  if (!scheduler::has_chosen_nodes(CLI::detail::split_up(given.launch.launcher_args)))
     workload.hosts = scheduler::slurm_hosts();
   if (given.job_file.empty()) {
     workload.jobs = {job_from(given, workload.hosts)};

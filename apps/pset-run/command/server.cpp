@@ -103,9 +103,7 @@ const scheduler::Hosts& Server::place(int job) {
   tenants.reserve(placements_.size());
   for (const auto& [other, hosts] : placements_)
     tenants.push_back({&hosts, scheduler_.jobs()[other].target()});
-  const scheduler::JobSpec& spec = workload_.jobs[job];
-  return placements_[job] = scheduler::place_job(workload_.hosts, tenants, spec.ranks,
-                                                 std::max(spec.processes_at_launch(), spec.max_ranks));
+  return placements_[job] = scheduler::place_job(workload_.hosts, tenants, workload_.jobs[job].ranks);
 }
 
 void Server::start(int job) {

@@ -83,7 +83,7 @@ int slots_of(const Hosts& hosts) {
   return static_cast<int>(std::min<int64_t>(slots, INT_MAX));
 }
 
-Hosts place_job(const Hosts& all, const std::vector<Tenant>& tenants, int ranks, int most) {
+Hosts place_job(const Hosts& all, const std::vector<Tenant>& tenants, int ranks) {
   std::map<std::string, int> busy;
   for (auto [hosts, left] : tenants) {
     for (auto host = hosts->begin(); host != hosts->end() && left > 0; left -= (host++)->slots)
@@ -94,16 +94,14 @@ Hosts place_job(const Hosts& all, const std::vector<Tenant>& tenants, int ranks,
   std::ranges::stable_sort(order, {}, [&](const Host& host) {
     return busy[host.name] == 0 ? INT_MIN : busy[host.name] - host.slots;
   });
-  Hosts placed;
-  int slots = 0;
-  for (Host host : order) {
-    if (slots >= most) break;
+  int64_t slots = 0;
+  for (Host& host : order) {
     // A host is named only once, so one that the first ranks overflow offers only what is free now.
     const int free = host.slots - busy[host.name];
     if (free > 0 && slots + free < ranks) host.slots = free;
-    slots += placed.emplace_back(std::move(host)).slots;
+    slots += host.slots;
   }
-  return placed;
+  return order;
 }
 
 }  // namespace colltool::scheduler

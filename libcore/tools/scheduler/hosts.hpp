@@ -26,7 +26,8 @@ struct Tenant {
   int ranks;
 };
 
-// For a job that starts with `ranks` processes in free slots, and may come to have `most`.
-Hosts place_job(const Hosts& all, const std::vector<Tenant>& tenants, int ranks, int most);
+// Orders the hosts so that a job of `ranks` processes starts in free slots. None is left out, since the
+// user's launcher arguments may spread the job more thinly.
+Hosts place_job(const Hosts& all, const std::vector<Tenant>& tenants, int ranks);
 
 }  // namespace colltool::scheduler

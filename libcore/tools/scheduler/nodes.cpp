@@ -39,7 +39,8 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-constexpr std::array launcher_variables = {"HYDRA_HOST_FILE", "OMPI_MCA_orte_default_hostfile",
+constexpr std::array launcher_variables = {"HYDRA_HOST_FILE", "I_MPI_HYDRA_HOST_FILE",
+                                           "OMPI_MCA_orte_default_hostfile",
                                            "PRTE_MCA_prte_default_hostfile"};
 constexpr std::array batch_variables = {"PBS_NODEFILE", "PE_HOSTFILE", "LSB_DJOB_HOSTFILE",
                                         "COBALT_NODEFILE"};
