@@ -182,6 +182,22 @@ TEST_CASE("a command waits for processes that may return, and lapses if they do 
   CHECK(cluster.has_logged("2 -> 3 refused: too few spares"));
 }
 
+TEST_CASE("a command that lapses leaves the job as free or as held as it was") {
+  for (const bool is_held : {false, true}) {
+    Cluster cluster({{.ranks = 2, .max_ranks = 4}}, 4);
+    cluster.scheduler.arrived(0);
+    cluster.settle();
+    if (is_held) cluster.scheduler.commanded(0, Step{2});
+    cluster.settle();
+    cluster.scheduler.counted_spares(0, 0, 1);
+    cluster.scheduler.commanded(0, Step{3});
+    const Info shrinking = {{"mpi_num_procs_sub", "1"}};
+    CHECK(cluster.settle(shrinking) == Sizes{2});
+    cluster.scheduler.counted_spares(0, 0, 0);
+    CHECK(cluster.settle(shrinking) == Sizes{is_held ? 2 : 1});
+  }
+}
+
 TEST_CASE("a process may return before the job reports that it has left") {
   Pool pool(3, 4);
   pool.come_back(1);

@@ -53,6 +53,9 @@ std::vector<Option> Scheduler::feasible_options(Job& job) {
     if (change != Change{}) {
       effects_.log(static_cast<int>(&job - jobs_.data()),
                    fmt::format("{} -> {} refused: {}", job.ranks, job.command->ranks, obstacle(job, change)));
+    } else {
+      job.is_held = true;
+      job.options.reset();
     }
     job.command.reset();
   }

@@ -65,7 +65,7 @@ void Scheduler::counted_spares(int index, int ready, int away) {
 bool Scheduler::awaits_spares(int index) const {
   const Job& job = jobs_[index];
   if (job.offer || job.spares_away == 0) return false;
-  Change change = job.request && !job.is_held ? job.request->demand() : Change{};
+  Change change = job.request && !job.is_held && !job.command ? job.request->demand() : Change{};
   try {
     if (job.steps_done < job.spec.steps.size()) change = change_of(job.spec.steps[job.steps_done], job.ranks);
   } catch (const Error&) {  // It is refused when the job asks.
@@ -107,7 +107,10 @@ void Scheduler::finished_change(int index, int ranks, const std::string& failure
   } else if (job.offer->scaling) {
     job.scaling = job.offer->scaling;
   }
-  if (job.offer->is_dictated) job.command.reset();
+  if (job.offer->is_dictated) {
+    job.command.reset();
+    job.is_held = true;
+  }
   if (job.command) job.command->leavers.clear();  // They were ranks of the old communicator.
   job.changes += failure.empty() || ranks != job.ranks ? 1 : 0;
   job.ranks = ranks;
@@ -154,8 +157,9 @@ void Scheduler::commanded(int index, const std::optional<Step>& step) {
     if (!why.empty()) throw Error(why);
   }
   job.command = step;
-  job.is_held = step.has_value();
-  if (!step) effects_.log(index, "follows its models again: on command");
+  if (step) return;  // It may yet lapse, so the hold begins only when it is met.
+  job.is_held = false;
+  effects_.log(index, "follows its models again: on command");
 }
 
 }  // namespace colltool::scheduler
