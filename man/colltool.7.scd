@@ -206,7 +206,7 @@ _collective_*\_dynamic\_*_level_*\_module*
 	process) may run. The default, *auto*, takes one only if a cpuset confines the job,
 	and otherwise leaves the thread be.
 
-*pset_teardown*
+*pset_return*, *pset_spawned*, *pset_teardown*
 	See *pset-run*(1).
 
 # SEE ALSO

@@ -61,6 +61,15 @@ values, so reset what _exp_recv_ expects to be empty. The info and
 Under the spawn back end, and in a process that stayed to the end of the job, a
 second call gives NULL at once.
 
+Since a removed process may return, its *dyn_pset_finalize* leaves MPI running.
+If the library started MPI, it ends it there in *exit*(3) or *quick_exit*(3), or
+on leaving main. The others wait for that in their own *dyn_pset_finalize*, but
+after 2 seconds they go on, and likewise end MPI at their exit; *pset-run* logs
+which process held them up. In both cases *\_exit*(2), *exec*(3) and Python's
+os.\_exit skip the end of MPI, and so fail the job. Run such a program with
+*--mca pset_return 0*: every *dyn_pset_finalize* then ends MPI, a removed process
+sleeps in it until the job ends, and none returns.
+
 ## The state
 
 Read the fields again after each adapt call.
@@ -97,7 +106,9 @@ Read the fields again after each adapt call.
 
 	MPI_Session_init may come first, except with Intel MPI. In a spawned
 	process that call then also starts MPI_COMM_WORLD, without which MPICH would
-	not connect it to the job.
+	not connect it to the job. MPI_Initialized is true from then on, and the
+	program may still call MPI_Init and MPI_Finalize. If it calls neither, MPI
+	ends at the process's exit, which must not be by *\_exit*(2).
 
 *dyn_pset_adapt*
 	Collective over *mpicomm*. Asks the scheduler, waits for its answer, and
@@ -112,7 +123,9 @@ Read the fields again after each adapt call.
 	another here except to make a change or to report bad info. That is done in
 	the same call on all ranks: the first that none has passed once each has made
 	a call since the grant, usually the second after it. The sizes of *--resize*
-	are granted at once, so those calls are as *dyn_pset_adapt*.
+	are granted at once, so in those calls the ranks meet as in *dyn_pset_adapt*;
+	but a step that needs a process which has yet to return is left for a later
+	call.
 
 *dyn_pset_set_info*
 	Local. Replaces the info; MPI_INFO_NULL clears it. Rank 0's copy is
@@ -138,9 +151,8 @@ Read the fields again after each adapt call.
 
 *dyn_pset_finalize*
 	Cancels any pending request, frees the state, and ends MPI if
-	*dyn_pset_init* started it. A process that has been removed from a pool may
-	yet return, so there MPI ends when the process calls *exit*(3) or leaves
-	main; it must not use *\_exit*(2). _final_pset_, unless NULL, has room for
+	*dyn_pset_init* started it, or has it end at exit; see *Returning to the
+	pool*. _final_pset_, unless NULL, has room for
 	MPI_MAX_PSET_NAME_LEN characters and gets the name of the job's latest
 	set: the initial name, or dyn_psets://_JOB_/_CHANGES_. A removed process
 	gets the name of the set that its removal made.

@@ -119,7 +119,8 @@ its *pset-run*, or _PID_/_NAME_.
 	Give the job this size, written as for *--resize*, and hold it there.
 	The command returns once the size is accepted; the job changes at an
 	adapt call, when other jobs have given up the slots. The size *auto* lets
-	its models decide again.
+	its models decide again. A size that needs processes which have left the
+	pool's job lapses if they end without returning, and then holds nothing.
 
 # POLICIES
 
@@ -152,9 +153,10 @@ step, SLURM_JOB_CPUS_PER_NODE over SLURM_CPUS_PER_TASK. Hosts in
 *--launcher-args*, or in the launcher's variable for a host file, override the
 allocation.
 
-A launcher whose name starts with mpiexec or mpirun gets each job's hosts as an
-argument, those with the most free slots first. Any other, such as srun, places
-the ranks itself. A job keeps its hosts, so one that grows may come to share a
+A launcher whose name starts with mpiexec or mpirun gets all the hosts as an
+argument, those with the most free slots first; *--launcher-args* such as -ppn
+spread a job over them in that order. Any other, such as srun, places
+the ranks itself. A job keeps that order, so one that grows may come to share a
 host with another job while a second host has room.
 
 # BACK ENDS
@@ -181,7 +183,8 @@ The pool has these limits:
   *dyn_psets*(3). Otherwise it sleeps in MPI_Finalize until the job ends, and the
   spares bound the _sum_ of all growth. For a step of *--resize*, or for
   *mpi_num_procs_add* in a blocking call, the job waits for such a return until
-  10 seconds after the latest removal.
+  10 seconds after the latest removal. *dyn_pset_adapt_nb* does not wait, and
+  leaves the step for a later call during that time.
 - Cores are released, but processes and their memory are not.
 - MPI_COMM_WORLD includes the sleepers, so a collective on it after
   *dyn_pset_init* hangs. A receive with MPI_ANY_TAG on it may take the
@@ -210,6 +213,14 @@ killed at a second signal or after *pset_teardown* seconds. If *pset-run* is
 killed, its jobs end too.
 
 # SETTINGS
+
+*pset_return*
+	Whether a process that has left a pool's job may return. The default is 1.
+	With 0, it ends MPI within *dyn_pset_finalize*, as a program needs that ends
+	by *\_exit*(2) or *exec*(3); see *dyn_psets*(3).
+
+*pset_spawned*
+	*pset-run* sets this in the processes that a job spawns. Do not give it.
 
 *pset_teardown*
 	Seconds that a job may take to end after a signal, or within MPI_Finalize

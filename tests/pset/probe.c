@@ -170,8 +170,10 @@ static int goes_on(const dyn_pset_state_t* state) {
 /* Gives 1 if this process was removed. */
 static int run(dyn_pset_state_t* state) {
   int terminate = 0, reconfigured = 0;
+  if (option("up_to") && state->is_dynamic) return 0;
   for (check_data(state); goes_on(state); check_data(state)) {
     be_late(state);
+    if (option("note_at") && calls_done == atoi(option("note_at"))) fclose(fopen(option("note"), "w"));
     if (option("memory") && calls_done % atoi(option("memory")) == 1) say_memory();
     if (option("resources") && calls_done == atoi(option("resources")) && state->mpirank == 0)
       say_resources();
@@ -185,6 +187,7 @@ static int run(dyn_pset_state_t* state) {
     if (reconfigured && option("keep") && MPI_Comm_free(&old) == MPI_SUCCESS) say("freed");
     if (terminate) return 1;
     if (option("lead") && (reconfigured || code != MPI_SUCCESS)) break;
+    if (option("up_to") && state->mpisize == atoi(option("up_to"))) break;
   }
   if (option("resources") && state->mpirank == 0) say_resources();
   if (option("handler")) {
@@ -226,6 +229,8 @@ static int live(MPI_Info info, char* name) {
   dyn_pset_finalize(&state, name);
   free(data);
   data = NULL;
+  if (option("note") && !is_removed) fclose(fopen(option("note"), "w"));
+  while (option("note") && access(option("note"), F_OK) != 0) usleep(20000);
   if (is_removed && option("dawdle")) usleep(1000 * atoi(option("dawdle")));
   return is("again", "always") || (is_removed && option("again"));
 }
@@ -240,7 +245,8 @@ int main(int argc, char** argv) {
   MPI_Initialized(&is_started);
   if (option("started")) say("MPI is %s", is_started ? "started" : "not started");
   const int owns_mpi = option("own") != NULL;
-  if (owns_mpi) MPI_Init(&argc, &argv);
+  if (owns_mpi && !(is_started && is("own", "if_needed"))) MPI_Init(&argc, &argv);
+  if (option("variable")) say("variable %s", getenv(option("variable")));
   if (option("farewell")) atexit(say_farewell);
   if (is("crash", "hang")) {
     int key = 0;
@@ -259,5 +265,7 @@ int main(int argc, char** argv) {
 #endif
   if (option("linger")) sleep(atoi(option("linger")));
   say("end %s%s", name, has_ended ? " finalized" : "");
+  if (is("leave", "_exit")) _exit(0);
+  if (is("leave", "quick_exit")) quick_exit(0);
   return option("status") ? atoi(option("status")) : 0;
 }

@@ -1,6 +1,7 @@
 """The Dyn_PSets interface, on the pool."""
 
 import json
+import re
 
 import harness
 import toolchain
@@ -40,10 +41,12 @@ class Changes(Case):
 
     def test_a_spawned_joiner_knows_whom_it_replaces(self):
         loopback = {"OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
-        result = self.pset_run("-n", 2, "--resize", "2:0,2:1", "--", PROBE, "calls=2", "again=1", env=loopback)
+        words = ("-n", 2, "--resize", "2:0,2:1", "--", PROBE, "calls=2", "again=1", "variable=a.b-c")
+        result = self.pset_run(*words, env={**loopback, "a.b-c": "kept"})
         if "back end spawn" not in result.stderr:
             self.skipTest("this MPI cannot spawn")
         self.assertEqual(events(result.stdout, ("exp_recv", "cancelled")), ["cancelled"] * 2 + ["exp_recv 1/2 +1 -1 me"] * 2)
+        self.assertEqual(events(result.stdout, "variable"), ["variable kept"] * 4)
 
     def test_thirty_resizes_leak_nothing(self):
         self.check_no_leak(30)
@@ -87,6 +90,8 @@ class Changes(Case):
 
 
 class Returning(Case):
+    GAVE_UP = "have not returned within 10 s"
+
     def check_breathing(self, small, cycles, samples):
         """Gives each process's figures, from the first sample, which is in the first cycle."""
         sizes = ",".join([f"{2 * small},{small}"] * cycles)
@@ -124,6 +129,36 @@ class Returning(Case):
     def test_a_process_that_does_not_return_is_not_waited_for(self):
         result = self.probe("-n 1 --spares 1 --resize 2,1,2", "calls=3")
         self.assertIn("1 -> 2 refused: too few spares: 1 needed, 0 left", result.stderr)
+        self.assertNotIn(self.GAVE_UP, result.stderr)
+
+    @harness.slow
+    def test_the_wait_for_a_process_that_works_on_has_a_limit(self):
+        log = self.probe("-n 2 --spares 0 --resize 1,2", "calls=2", f"note={self.stop}").stderr
+        self.assertRegex(log, f"{self.GAVE_UP}.*\n.*1 -> 2 refused")
+
+    def test_adapt_nb_leaves_a_step_pending_until_the_process_is_back(self):
+        """The process returns only after the other's fifth call."""
+        words = ("nb=1", "calls=2000000000", "again=1", f"note={self.stop}", "note_at=5", "up_to=2")
+        result = self.probe("-n 2 --spares 0 --resize 1,2", *words, timeout=60)
+        self.assertEqual(events(result.stdout, "joined"), ["joined 1/2"])
+        self.assertEqual(result.stderr.count("the next step of --resize waits"), 1)
+        self.assertNotIn(self.GAVE_UP, result.stderr)
+
+    def test_a_process_that_has_left_may_wait_for_what_another_does_after_finalizing(self):
+        result = self.probe("-n 2 --resize 1", "calls=1", f"note={self.stop}", timeout=60)
+        self.assertEqual(len(events(result.stdout, "end")), 2)
+        self.assertEqual(len(re.findall(r"held up by .*\(process 1\).*--mca pset_return 0", result.stderr)), 1)
+
+    def test_quick_exit_ends_mpi_too(self):
+        self.assertEqual(len(events(self.probe("-n 2 --resize 1", "calls=1", "leave=quick_exit").stdout, "end")), 2)
+
+    def test_an_exit_without_handlers_is_told_of_the_setting_that_allows_it(self):
+        words = ("-n", 2, "--name", "j", "--resize", 1, "--", PROBE, "calls=1", "leave=_exit", "again=1")
+        result = harness.run([PSET_RUN, *self.options, *words[:-1]], env=self.env)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, "ended without finalizing.*_exit.*--mca pset_return 0")
+        output = self.pset_run(*self.options, "--mca", "pset_return", 0, *words).stdout
+        self.assertEqual(events(output, ("end", "cancelled")), ["cancelled"] + ["end dyn_psets://j/1 finalized"] * 2)
 
     def test_a_process_that_ends_mpi_at_its_exit_counts_in_the_report(self):
         report = self.folder / "report.json"
@@ -169,7 +204,7 @@ class Sessions(Case):
 
     def test_a_spawned_process_starts_the_world_before_its_session(self):
         """The process is only told that it was spawned, so dyn_pset_init then misses its parent."""
-        words = ("-n", 1, "--max", 1, "--", "env", "_COLLTOOL_PSET_SPAWNED=1", PROBE, "session=1", "started=1", "own=1")
+        words = ("-n", 1, "--max", 1, "--", "env", "COLLTOOL_PSET_SPAWNED=1", PROBE, "session=1", "started=1", "own=1")
         result = harness.run([PSET_RUN, *self.options, "--launcher", harness.MPIEXEC, *words], env=self.env)
         self.assertIn("call MPI_Init before MPI_Session_init", result.stderr)
         self.assertEqual(events(result.stdout, "MPI is"), ["MPI is started"])

@@ -67,9 +67,13 @@ class Spawn(Case):
 
     def test_a_session_may_come_first(self):
         probe = self.build("tests/pset/probe.c")
-        for owner in ((), ("own=1",)):
+        for owner in ((), ("own=1",), ("own=if_needed",)):
             output = self.pset_run("-n", 1, "--resize", "2,2:0", "--", probe, "calls=2", "session=1", *owner).stdout
             self.assertEqual(events(output, "exp_recv"), ["exp_recv 1/2 +1 -0 me", "exp_recv 1/2 +1 -1 me"])
+
+    def test_variables_of_any_name_reach_a_spawned_process(self):
+        words = ("-n", 1, "--resize", 2, "--", self.build("tests/pset/probe.c"), "calls=1", "variable=a.b-c")
+        self.assertEqual(events(self.pset_run(*words, env={"a.b-c": "kept"}).stdout, "variable"), ["variable kept"] * 2)
 
     def test_a_hundred_resizes_leak_nothing(self):
         self.check_no_leak(100, self.build("tests/pset/probe.c"))

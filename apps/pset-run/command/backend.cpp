@@ -129,8 +129,7 @@ std::vector<std::string> preloaded(const std::vector<std::string>& command) {
 
 std::vector<std::string> spawned(const std::vector<std::string>& command) {
   std::vector<std::string> words = preloaded(command);
-  words.insert(words.begin(),
-               {"/bin/sh", "-c", fmt::format(R"(export {}=1; exec "$@")", spawned_variable), "sh"});
+  words.insert(words.begin() + 2, {"--mca", "pset_spawned", "1"});
   return words;
 }
 

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "pset-run/command/job_run.hpp"
 
 namespace colltool::pset_run {
@@ -13,6 +14,9 @@ namespace {
 
 // For the launcher to end a broken job in its own way, which keeps the failing rank's status.
 constexpr std::chrono::seconds short_grace(3);
+constexpr std::chrono::seconds patience_at_end(2);
+constexpr size_t most_named_leavers = 8;
+constexpr const char* return_remedy = "give --mca pset_return 0 if no process returns to the pool";
 
 std::chrono::seconds teardown_limit() {
   return std::chrono::seconds(std::clamp<int64_t>(process_settings().number("pset_teardown"), 1, 1000000));
@@ -40,16 +44,57 @@ void JobRun::watch_teardown() {
   if (ending_ == Ending::teardown && !any_at(Peer::Stage::finalizing)) deadline_.reset();
 }
 
+// MPI_Finalize needs all processes, and one that has left brings it only at its exit. That may depend on what
+// the others do after dyn_pset_finalize, so they are not kept there for long.
+void JobRun::settle_ending() {
+  if (!is_closed_) return;
+  std::vector<Peer*> asking;
+  std::vector<std::string> leavers;
+  bool is_any_working = false;
+  for (Peer* peer : peers_) {
+    if (peer->stage != Peer::Stage::working) continue;
+    if (peer->asks_to_end) asking.push_back(peer);
+    if (peer->ends_at_exit) leavers.push_back(std::to_string(peer->index));
+    is_any_working = is_any_working || !peer->asks_to_end;
+  }
+  if (asking.empty() || (is_any_working && leavers.empty())) return postpones_from_.reset();
+  if (is_any_working && !has_named_leavers_) {
+    if (!postpones_from_) postpones_from_ = Clock::now() + patience_at_end;
+    if (Clock::now() < *postpones_from_) return;
+    has_named_leavers_ = true;
+    if (leavers.size() > most_named_leavers) {
+      leavers.resize(most_named_leavers);
+      leavers.emplace_back("...");
+    }
+    log_(fmt::format(
+             "warning: the job's end is held up by those that have left it and still run (process {}), so "
+             "the others too end MPI only at their exit; {}",
+             join(leavers, ", "), return_remedy),
+         true);
+  }
+  postpones_from_.reset();
+  for (Peer* peer : asking) {
+    peer->asks_to_end = false;
+    peer->channel.post({is_any_working ? "postpone" : "finalize"});
+  }
+}
+
 void JobRun::lose(Peer& peer) {
+  // The launcher kills the rest so soon that several may be found gone at once.
+  const bool has_skipped_exit = std::ranges::any_of(peers_, [](const Peer* each) {
+    return each->ends_at_exit && each->stage == Peer::Stage::working && !each->channel.is_open();
+  });
   peers_.remove(&peer);
   if (peer.index >= 0) launched_[peer.index] = nullptr;
   if (leader_ == &peer) leader_ = nullptr;
   if (peer.stage != Peer::Stage::working) return watch_teardown();
   if (!std::exchange(has_failed_, true) && stopping_signal_ == 0) {
     const std::string who = peer.index >= 0 ? fmt::format("process {}", peer.index) : "a spawned process";
-    const bool has_left = peer.index >= 0 && pool_.place_of(peer.index) == scheduler::Pool::Place::away;
+    const std::string hint = fmt::format(
+        "; once a process has left a pool, MPI may end only in exit, which _exit and exec skip: {}",
+        return_remedy);
     log_(fmt::format("error: {} ended without finalizing: it, or another, crashed or exited early{}", who,
-                     has_left ? "; one that has left a pool must end by exit or return, not by _exit" : ""),
+                     has_skipped_exit ? hint : ""),
          true);
   }
   scheduler_.closed(index_);
@@ -81,9 +126,11 @@ void JobRun::reap() {
 
 Clock::time_point JobRun::keep_time() {
   answer();
+  settle_ending();
   meet_deadline();
   constexpr Clock::time_point never = Clock::time_point::max();
-  return std::min(deadline_.value_or(never), is_asked_ ? patience_ends_ : never);
+  return std::min(
+      {deadline_.value_or(never), postpones_from_.value_or(never), is_asked_ ? patience_ends_ : never});
 }
 
 void JobRun::meet_deadline() {

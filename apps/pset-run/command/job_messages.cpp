@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/settings.hpp"
 #include "pset-run/command/backend.hpp"
 #include "pset-run/command/job_run.hpp"
 
@@ -64,6 +65,12 @@ void JobRun::handle(Peer& peer, const Message& message) {
     if (peer.index >= 0) pool_.lose(peer.index);
     count_spares();
     watch_teardown();
+  } else if (verb == "finished") {
+    peer.asks_to_end = true;
+    if (peer.index >= 0) pool_.lose(peer.index);
+    count_spares();
+  } else if (verb == "postponed") {
+    peer.ends_at_exit = true;
   } else if (verb == "at") {
     hear_of_call(peer, message);
   } else if (verb == "take") {
@@ -82,6 +89,8 @@ void JobRun::handle_leader(Peer& peer, const Message& message) {
   if (verb == "ask") {
     is_asked_ = true;
     answer();
+  } else if (verb == "try") {
+    answer_at_once();
   } else if (verb == "request" || verb == "update") {
     submit(peer, message);
   } else if (verb == "times") {
@@ -117,9 +126,24 @@ void JobRun::submit(Peer& peer, const Message& message) {
   scheduler_.decide();
 }
 
+bool JobRun::awaits_return() const {
+  return Clock::now() < patience_ends_ && scheduler_.awaits_spares(index_);
+}
+
+void JobRun::answer_at_once() {
+  is_asked_ = !awaits_return();
+  if (is_asked_) return answer();
+  if (!std::exchange(has_logged_wait_, true))
+    log_("the next step of --resize waits: processes that have left have yet to return to the pool", false);
+  leader_->channel.post({"later"});
+}
+
 void JobRun::answer() {
-  if (!is_asked_ || (Clock::now() < patience_ends_ && scheduler_.awaits_spares(index_))) return;
+  if (!is_asked_ || awaits_return()) return;
   is_asked_ = false;
+  if (scheduler_.awaits_spares(index_) && !std::exchange(has_logged_giving_up_, true))
+    log_(fmt::format("processes that have left have not returned within {} s", patience_with_leavers.count()),
+         false);
   if (leader_ != nullptr && !scheduler_.asked(index_)) leader_->channel.post({"none"});
 }
 
@@ -137,8 +161,10 @@ void JobRun::finish_change(Peer& peer, const Message& message) {
   leader_ = &peer;
   meeting_.reset();
   ++epoch_;
+  has_logged_wait_ = has_logged_giving_up_ = false;
   for (int leaver : ranks_from(message, 3)) {
     pool_.leave(leaver);
+    if (!process_settings().flag("pset_return")) pool_.lose(leaver);
     patience_ends_ = Clock::now() + patience_with_leavers;
   }
   count_spares();

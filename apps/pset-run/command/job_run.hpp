@@ -29,7 +29,9 @@ struct Peer {
   int index = -1;  // its rank at launch
   int updates = 0;
   Stage stage = Stage::working;
-  bool has_more = false;  // its turn ended with messages unread
+  bool asks_to_end = false;   // it waits to hear whether to end MPI now
+  bool ends_at_exit = false;  // the library has put its MPI_Finalize off until then
+  bool has_more = false;      // its turn ended with messages unread
   bool is_dropped = false;
 };
 
@@ -63,6 +65,9 @@ class JobRun {
   void finish_change(Peer& peer, const Message& message);
   // Answers `ask`, unless that is worth putting off for processes to return.
   void answer();
+  // Answers `try`, which leaves the step for a later call in that case.
+  void answer_at_once();
+  bool awaits_return() const;
   void close();
 
   void wake_spares(const Message& message);
@@ -77,6 +82,8 @@ class JobRun {
   void call_meeting();
   void hear_of_call(Peer& peer, const Message& message);
 
+  // Answers `finished`.
+  void settle_ending();
   void meet_deadline();
   void watch_teardown();
   void end_after(Ending ending, Clock::duration grace);
@@ -94,6 +101,9 @@ class JobRun {
   std::vector<int> promised_;        // the joiners of the latest offer
   Clock::time_point patience_ends_;  // with those that have left
   bool is_asked_ = false;
+  bool has_logged_wait_ = false, has_logged_giving_up_ = false;  // since the latest change
+  std::optional<Clock::time_point> postpones_from_;
+  bool has_named_leavers_ = false;
   std::optional<scheduler::Meeting> meeting_;
   int meetings_ = 0, epoch_ = 0;
   std::set<std::string> warnings_;

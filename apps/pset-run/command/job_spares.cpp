@@ -16,6 +16,7 @@ void JobRun::wake_spares(const Message& message) {
 void JobRun::take_back(Peer& peer) {
   pool_.come_back(peer.index);
   peer.updates = 0;
+  peer.ends_at_exit = false;
   if (is_closed_) peer.channel.post({"cancel"});
   count_spares();
 }

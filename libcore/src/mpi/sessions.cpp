@@ -3,11 +3,12 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <set>
 
-#include "base/control/channel.hpp"
 #include "base/hash.hpp"
 #include "base/notice.hpp"
+#include "base/settings.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/group.hpp"
 #include "mpi/transport.hpp"
@@ -22,6 +23,7 @@ struct Sessions {
   bool has_finalized = false;  // MPICH does not say so while a Session is open.
   bool is_making_world = false;
   std::atomic<bool> has_early_world = false;
+  void (*finalize_early_world)() = nullptr;
 };
 
 Sessions& sessions() {
@@ -83,6 +85,14 @@ void close_own_session_if_unused() {
   host.Session_finalize(&own);
 }
 
+void end_early_world() {
+  Sessions& all = sessions();
+  std::unique_lock lock(all.mutex);
+  const auto finalize = all.has_early_world && !all.has_finalized ? all.finalize_early_world : nullptr;
+  lock.unlock();
+  if (finalize != nullptr) finalize();
+}
+
 // What each member of a new communicator has.
 struct Standing {
   bool is_able;    // to serve it
@@ -133,17 +143,19 @@ void start_world(int thread_level) {
         "MPI_Init_thread");
 }
 
+// Not by process_settings(), which would then miss what the program sets before MPI_Init.
+bool is_spawned_by_job() { return Settings::from_environment().flag("pset_spawned"); }
+
 void start_world_if_spawned() {
   static std::once_flag once;
   std::call_once(once, [] {
     int is_started = 0;
-    if (std::getenv(spawned_variable) == nullptr || host.Initialized(&is_started) != MPI_SUCCESS ||
-        is_started != 0)
-      return;
+    if (!is_spawned_by_job() || host.Initialized(&is_started) != MPI_SUCCESS || is_started != 0) return;
     try {
       start_world(
           MPI_THREAD_MULTIPLE);  // The first start sets the level, whatever the program asks for later.
       sessions().has_early_world = true;
+      run_at_exit(end_early_world);  // Now, so that it follows the program's later handlers.
     } catch (const std::exception& error) {
       notice(error.what());
     }
@@ -151,6 +163,16 @@ void start_world_if_spawned() {
 }
 
 bool claim_early_world() { return sessions().has_early_world.exchange(false); }
+
+void end_early_world_at_exit(void (*finalize)()) {
+  const std::scoped_lock lock(sessions().mutex);
+  sessions().finalize_early_world = finalize;
+}
+
+void run_at_exit(void (*handler)()) {
+  on_exit([](int, void* given) { reinterpret_cast<void (*)()>(given)(); }, reinterpret_cast<void*>(handler));
+  std::at_quick_exit(handler);
+}
 
 void set_up_from_group(MPI_Comm comm, const char* tag) {
   Sessions& all = sessions();

@@ -81,12 +81,12 @@ dyn_pset_state_t* dyn_pset_init(const char* initial_pset, void* user_pointer, MP
     auto session = std::make_unique<Session>(user_pointer,
                                              pset::Callbacks{exp_send, exp_recv, shr_send, shr_recv}, name);
     if (session->start(pset::entries_of(info), pset::standing() == pset::Standing::away)) {
-      pset::note_membership(session->backend());
+      pset::note_membership(session->link());
       return &session.release()->state;
     }
     pset::trace(pset::Verbosity::changes, "will not join");
     session->finish();
-    pset::end_life(session->backend(), false);
+    pset::end_life(session->link(), false);
   } catch (const std::exception& error) {
     // NULL would pass for a cancelled expansion, and the job for a success.
     colltool::notice(fmt::format("dyn_pset_init: {}", error.what()));
@@ -137,7 +137,7 @@ int dyn_pset_finalize(dyn_pset_state_t** state, char* final_pset) {
     colltool::mpi::host.Finalized(&has_ended);
     const bool may_return = session.has_left() && has_ended == 0;
     if (has_ended == 0) session.finish();
-    pset::end_life(session.backend(), may_return);
+    pset::end_life(session.link(), may_return);
     return MPI_SUCCESS;
   });
 }

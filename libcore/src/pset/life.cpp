@@ -2,20 +2,20 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-#include <utility>
+#include <mutex>
 
 #include "base/error.hpp"
 #include "base/notice.hpp"
+#include "base/settings.hpp"
 #include "mpi/runtime.hpp"
 #include "mpi/sessions.hpp"
-#include "pset/link.hpp"
 
 namespace colltool::pset {
 namespace {
 
 Standing own_standing = Standing::outside;
 bool owns_mpi = false;
+pid_t finished_process = 0;  // tells it from its forks
 
 bool has_mpi_ended() {
   int has_ended = 0;
@@ -23,23 +23,21 @@ bool has_mpi_ended() {
   return has_ended != 0;
 }
 
-void end_mpi_if_owned() {
-  if (std::exchange(owns_mpi, false) && !has_mpi_ended()) Link::finalize_mpi();
+void finalize_in_exit() {
+  // The exit of a member is a fault, for which the others must not be left waiting.
+  if (own_standing == Standing::member || getpid() != finished_process) return;
+  try {
+    if (!has_mpi_ended()) Link::finalize_mpi();
+  } catch (const std::exception& error) {
+    notice(error.what());
+  }
 }
 
 void end_mpi_at_exit() {
-  static pid_t process = 0;
-  if (std::exchange(process, getpid()) != 0) return;
-  const auto handler = [](int, void*) {
-    // The exit of a member is a fault, for which the others must not be left waiting.
-    if (own_standing != Standing::away || getpid() != process) return;
-    try {
-      end_mpi_if_owned();
-    } catch (const std::exception& error) {
-      notice(error.what());
-    }
-  };
-  on_exit(handler, nullptr);  // The core is linked so that its atexit does nothing.
+  static std::once_flag once;
+  std::call_once(once, mpi::run_at_exit, [] {
+    if (owns_mpi) finalize_in_exit();
+  });
 }
 
 }  // namespace
@@ -54,25 +52,28 @@ void begin_life() {
   if (mpi::is_initialized_by_session && !mpi::runtime.is_active)
     throw Error(
         "this MPI allows no MPI_Init after a Session has started; call MPI_Init before MPI_Session_init");
-  if (mpi::has_world_model() || mpi::is_initialized_by_session) {
-    owns_mpi = mpi::claim_early_world() || owns_mpi;
-    return;
-  }
+  if (mpi::has_world_model() || mpi::is_initialized_by_session) return;
   mpi::start_world(MPI_THREAD_FUNNELED);
   owns_mpi = true;
 }
 
-void note_membership(std::optional<Backend> backend) {
-  if (backend) own_standing = Standing::member;
+void note_membership(const Link* link) {
+  if (link != nullptr) own_standing = Standing::member;
 }
 
-void end_life(std::optional<Backend> backend, bool has_left) {
-  if (backend == Backend::pool && has_left) {
-    own_standing = Standing::away;
+void end_life(Link* link, bool has_left) {
+  finished_process = getpid();
+  mpi::end_early_world_at_exit(finalize_in_exit);
+  const bool may_return =
+      link != nullptr && link->backend == Backend::pool && process_settings().flag("pset_return");
+  if (link != nullptr || owns_mpi) own_standing = may_return && has_left ? Standing::away : Standing::over;
+  if (!owns_mpi || has_mpi_ended()) return;
+  if (may_return && (has_left || !link->await_leavers())) {
+    link->send({"postponed"});
     return end_mpi_at_exit();
   }
-  if (backend || owns_mpi) own_standing = Standing::over;
-  end_mpi_if_owned();
+  owns_mpi = false;
+  Link::finalize_mpi();
 }
 
 }  // namespace colltool::pset

@@ -1,9 +1,7 @@
 // What outlasts a session: where this process stands in its job, and whether the library must end MPI.
 #pragma once
 
-#include <optional>
-
-#include "base/control/channel.hpp"
+#include "pset/link.hpp"
 
 namespace colltool::pset {
 
@@ -17,9 +15,10 @@ enum class Standing {
 Standing standing();
 // Starts MPI if the program has not. Throws Error.
 void begin_life();
-// `backend` is none without pset-run.
-void note_membership(std::optional<Backend> backend);
-// Ends MPI if begin_life started it; but for a process that may return, only at its exit.
-void end_life(std::optional<Backend> backend, bool has_left);
+// `link` is null without pset-run.
+void note_membership(const Link* link);
+// Ends MPI if begin_life started it; but only at the exit of a process that may return, or that such a one
+// keeps waiting.
+void end_life(Link* link, bool has_left);
 
 }  // namespace colltool::pset

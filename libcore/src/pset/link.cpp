@@ -101,6 +101,14 @@ void Link::close_job() {
   is_leader = false;
 }
 
+bool Link::await_leavers() {
+  std::fflush(nullptr);
+  send({"finished"});
+  Message answer = wait();
+  while (answer[0] != "finalize" && answer[0] != "postpone") answer = wait();
+  return answer[0] == "finalize";
+}
+
 void Link::before_mpi_ends() {
   close_job();
   std::fflush(nullptr);

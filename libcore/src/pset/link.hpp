@@ -25,6 +25,9 @@ class Link {
 
   // Tells pset-run that the job makes no more changes, if this process speaks for the job.
   void close_job();
+  // Waits until all of a pool are ready for MPI_Finalize. False if one that has left works on for long: it
+  // may be waiting for what this process does next.
+  bool await_leavers();
   // Calls MPI_Finalize, and reports its end.
   static void finalize_mpi();
 

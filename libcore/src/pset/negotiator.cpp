@@ -26,18 +26,20 @@ void Negotiator::report_times(Link& link) {
   link.send({"times", fmt::format("{}", seconds), std::to_string(std::exchange(iterations_, 0))});
 }
 
-void Negotiator::begin_call(Link& link, bool asks) {
+void Negotiator::begin_call(Link& link, Asking asking) {
   worked_ += Clock::now() - resumed_;
   ++iterations_;
   if (worked_ > std::chrono::milliseconds(100)) report_times(link);
   submit(link);
-  has_asked_ = asks;
-  if (asks) link.send({"ask"});
+  has_asked_ = asking != Asking::no;
+  is_put_off_ = false;
+  if (has_asked_) link.send({asking == Asking::patiently ? "ask" : "try"});
 }
 
 void Negotiator::hear(const Message& message) {
   const std::string& verb = message[0];
-  if (verb == "none") has_asked_ = false;
+  if (verb == "none" || verb == "later") has_asked_ = false;
+  if (verb == "later") is_put_off_ = true;
   if (verb == "invalid") is_info_bad_ = true;
   // An offer made before our latest update has been withdrawn.
   if (verb != "offer" || integer_at(message, 1, 0, INT32_MAX) != updates_) return;
@@ -47,7 +49,7 @@ void Negotiator::hear(const Message& message) {
 
 Decision Negotiator::take_decision(Link& link) {
   has_asked_ = false;
-  if (!offer_) return {.is_info_bad = std::exchange(is_info_bad_, false)};
+  if (!offer_) return {.is_info_bad = std::exchange(is_info_bad_, false), .is_put_off = is_put_off_};
   report_times(link);
   is_submitted_ = false;
   return *std::exchange(offer_, std::nullopt);

@@ -26,7 +26,7 @@ bool Session::start(Message info, bool returns) {
   mpi::host.Comm_rank(MPI_COMM_WORLD, &world_rank);
   mpi::host.Comm_size(MPI_COMM_WORLD, &world_size);
   mpi::host.Comm_get_parent(&parents);
-  if (parents == MPI_COMM_NULL && std::getenv(spawned_variable) != nullptr) {
+  if (parents == MPI_COMM_NULL && mpi::is_spawned_by_job()) {
     throw Error(
         "this process was spawned, but MPI gives it no parent, as MPICH does when a Session starts first; "
         "call MPI_Init before MPI_Session_init, or give pset-run --backend pool");
@@ -83,12 +83,13 @@ void Session::set_info(Message info) {
     negotiator_.submit(*link_, true);
 }
 
-Decision Session::decide(bool blocks) {
+Decision Session::decide(Asking asking) {
+  const bool blocks = asking != Asking::no;
   const auto hear = [&](const Message& message) {
     negotiator_.hear(message);
     appointments_.hear(message);
   };
-  if (link_->is_leader) negotiator_.begin_call(*link_, blocks);
+  if (link_->is_leader) negotiator_.begin_call(*link_, asking);
   while (const std::optional<Message> message = link_->poll()) hear(*message);
   if (!blocks) appointments_.begin_call(*link_);
   while (negotiator_.awaits_answer() || appointments_.awaits_answer()) hear(link_->wait());
@@ -100,20 +101,21 @@ Decision Session::share(Decision decision) const {
   if (state.mpisize == 1) return decision;
   std::vector<int> ranks = decision.joiners;
   ranks.insert(ranks.end(), decision.leavers.begin(), decision.leavers.end());
-  std::array<int, 4> head = {decision.is_info_bad ? 1 : 0, decision.add,
-                             static_cast<int>(decision.joiners.size()), static_cast<int>(ranks.size())};
+  std::array<int, 5> head = {decision.is_info_bad ? 1 : 0, decision.add,
+                             static_cast<int>(decision.joiners.size()), static_cast<int>(ranks.size()),
+                             decision.is_put_off ? 1 : 0};
   broadcast(head, state.mpicomm);
   ranks.resize(head[3]);
   if (head[3] != 0) broadcast(ranks, state.mpicomm);
   const auto middle = ranks.begin() + head[2];
-  return {head[0] != 0, head[1], {ranks.begin(), middle}, {middle, ranks.end()}};
+  return {head[0] != 0, head[1], {ranks.begin(), middle}, {middle, ranks.end()}, head[4] != 0};
 }
 
 int Session::adapt(bool waits, bool& reconfigured) {
   if (link_ == nullptr) return MPI_SUCCESS;
   const bool is_scripted = scripted_calls_left_ > 0;
-  scripted_calls_left_ -= is_scripted ? 1 : 0;
-  const Decision decision = decide(waits || is_scripted);
+  const Decision decision = decide(waits ? Asking::patiently : is_scripted ? Asking::at_once : Asking::no);
+  scripted_calls_left_ -= is_scripted && !decision.is_put_off ? 1 : 0;
   Outcome outcome = Outcome::done;
   if (decision.changes_anything()) {
     const int old_size = state.mpisize, old_changes = changes_++;

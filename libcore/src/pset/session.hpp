@@ -2,7 +2,6 @@
 
 #include <dyn_psets.h>
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,10 +41,8 @@ class Session {
   void finish();
 
   bool has_left() const { return state.mpirank < 0; }
-  // None without pset-run.
-  std::optional<Backend> backend() const {
-    return link_ != nullptr ? std::optional(link_->backend) : std::nullopt;
-  }
+  // Null without pset-run.
+  Link* link() const { return link_; }
   std::string pset_name() const;
   // Null outside the callbacks.
   const Handover* handover() const { return handover_.after.empty() ? nullptr : &handover_; }
@@ -59,7 +56,7 @@ class Session {
 
   bool start_spare();
   // Equal on all ranks.
-  Decision decide(bool blocks);
+  Decision decide(Asking asking);
   Decision share(Decision decision) const;
   Outcome reconfigure(const Decision& decision);
   // False if a callback failed.

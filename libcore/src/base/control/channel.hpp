@@ -3,10 +3,13 @@
 //   process    hello TOKEN INDEX        its rank at launch, or -1 if it was spawned
 //              at MEETING CALL          is in that nonblocking adapt call, and waits for `pass` or `meet`
 //              return                   pool: it has left, and is a spare again
+//              finished                 pool: would end MPI now, and waits for `finalize` or `postpone`
+//              postponed                pool: will end MPI at its exit
 //              finalizing, ended        before and after MPI_Finalize
 //   rank 0     request KEY VALUE...     the info; `update` also withdraws an offer that is not yet taken
 //              times SECONDS COUNT      spent between adapt calls
-//              ask                      wants `offer` or `none` now
+//              ask                      wants `offer` or `none`
+//              try                      likewise, or `later` if those would take time
 //              take COUNT LEAVER... MEMBER...    pool: wake the spares for this communicator
 //              done SIZE FAILURE LEAVER...       the end of a change; the sender is rank 0 from now on
 //              close                    no more changes
@@ -43,7 +46,6 @@ inline constexpr size_t longest_message_bytes = size_t{1} << 20;
 inline constexpr const char* socket_variable = "_COLLTOOL_PSET_SOCKET";
 inline constexpr const char* address_variable = "_COLLTOOL_PSET_ADDRESS";  // "HOST PORT"
 inline constexpr const char* token_variable = "_COLLTOOL_PSET_TOKEN";
-inline constexpr const char* spawned_variable = "_COLLTOOL_PSET_SPAWNED";
 
 // These throw Error if the word is missing or unfit.
 const std::string& word_at(const Message& message, size_t index);
