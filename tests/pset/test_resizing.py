@@ -2,6 +2,7 @@
 
 import json
 import re
+import unittest
 
 import harness
 import toolchain
@@ -110,7 +111,7 @@ class Returning(Case):
     def test_a_pool_of_four_breathes(self):
         self.check_breathing(2, 7, 2)
 
-    @harness.slow
+    @unittest.skipUnless(harness.SLOW or harness.IS_OPEN_MPI, "set TEST_SLOW=1: four ranks crawl where the MPI never yields")
     def test_a_pool_of_four_breathes_a_thousand_times_with_flat_memory(self):
         self.check_breathing(2, 1000, 9)
 
