@@ -15,7 +15,7 @@ from installation import output_of
 # With that many needless messages, the plugin takes about ten times as long as the best.
 CELLS = [
     ("allreduce", 8, 4),
-    ("allreduce", 4096, 16),
+    ("allreduce", 4096, 6),
     ("allreduce", 262144, 400),
     ("bcast", 64, 4),
     ("bcast", 65536, 100),
@@ -24,7 +24,7 @@ CELLS = [
 
 
 def write_rule(path: Path, rule: str) -> str:
-    path.write_text(f"version: 1\nrules:\n  - {{{rule}}}\n")
+    path.write_text(f"version: 1\nrules:\n  - {{ranks: 2, {rule}}}\n")
     return str(path)
 
 
@@ -33,7 +33,7 @@ def forcing_files(colltool: str, collective: str, folder: Path) -> list[str]:
         f"component: {component['name']}, algorithm: {algorithm['name']}"
         for component in json.loads(output_of([colltool, "plugins", "--json"]))["components"]
         for algorithm in component["algorithms"]
-        if algorithm["collective"] == collective and component["name"] != "hier"
+        if algorithm["collective"] == collective and component["name"] != "hier" and algorithm["name"] != "self"
     ]
     return [write_rule(folder / f"{at}.yaml", f"collective: {collective}, {choice}") for at, choice in enumerate(choices)]
 
