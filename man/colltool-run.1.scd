@@ -70,8 +70,8 @@ dimension of 1 or 2 ranks, where MPIs differ.
 # LEARNING
 
 A kind of call is a collective, its form, its communicator and a band of sizes: up to 64 bytes, and then a factor of 2
-each, up to 64M. After 32 calls of a kind, up to 10 algorithms take turns on it, *native* among them. On a communicator
-that is one of more than 32 from its parent, that takes 1,024 calls. No call is made twice.
+each, up to 64M. After 32 calls of a kind, up to 10 algorithms take turns on it, *native* among them. For a communicator
+or persistent request that is one of more than 32 from its parent, that takes 1,024 calls. No call is made twice.
 
 A call's time counts from the last rank's arrival, so a late rank decides nothing. Losers drop out after each of four
 rounds, which take at most 270 calls together. The choice changes only for an algorithm that is at least 8% faster, by

@@ -304,6 +304,7 @@ std::unique_ptr<team::Team> Communicator::make_independent_team() {
   auto made = std::make_unique<team::Team>(*context_, team().membership(),
                                            hash_combine(id_.value(), ++children_), &exchange_);
   made->name = team_->name;
+  made->is_one_of_many = probation_.of_child(children_, /*is_allowed=*/false).is_one_of_many();
   return made;
 }
 

@@ -85,6 +85,7 @@ struct Call : engine::Operation {
   std::unique_ptr<Inspection> inspection;
   Timing timing;
   bool is_learning = false;  // of a persistent call, which is then bound at each start
+  int starts_before_learning = 0;
   int file_function =
       -1;  // a call of MPI-IO is described as a barrier, with this one of base/file_functions.h
   const char* note = nullptr;  // for the report, in place of the binding's; the text lasts

@@ -14,6 +14,10 @@ struct Band {
 // Finds the fastest algorithms for one team. All its ranks get the same answers, call for call.
 class Learner {
  public:
+  // Trials cost more than they can gain unless many calls follow, and short-lived teams would pay again and
+  // again. A persistent request counts these calls itself, since many never get that far.
+  static int calls_before_trials(bool is_one_of_many) { return is_one_of_many ? 1024 : 32; }
+
   struct Pick {
     const selection::Candidate* first;  // before those of the rules, or null; it lasts as long as the learner
     bool is_final;                      // for this collective, band and form

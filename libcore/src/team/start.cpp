@@ -63,6 +63,7 @@ bool bind_persistent(Call& call, bool may_learn) {
   // Across nodes, its ranks could agree on a change only in a blocking call, which its team never gets.
   call.is_learning =
       may_learn && call.team->membership()->facts.nodes == 1 && call.team->is_learning(described, false);
+  call.starts_before_learning = Learner::calls_before_trials(call.team->is_one_of_many);
   return true;
 }
 
@@ -71,6 +72,7 @@ const SharedBinding& rebind_persistent(Call& call) {
   call.kept_binding = call.team->bind_to_start(
       call, {false, false, call.allows_messages, is_empty(described), call.defers_reduction});
   call.is_learning = call.team->is_learning(described, false);
+  call.starts_before_learning = 0;
   return call.kept_binding;
 }
 

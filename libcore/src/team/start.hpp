@@ -71,8 +71,8 @@ template <typename HandToHost>
                                     !is_blocking && call.defers_reduction};
   const SharedBinding* known = form != Form::persistent
                                    ? team.known_binding(collective, call.operands.call, circumstances)
-                               : call.is_learning ? nullptr
-                                                  : &call.kept_binding;
+                               : call.is_learning && --call.starts_before_learning < 0 ? nullptr
+                                                                                       : &call.kept_binding;
   if (known == nullptr) [[unlikely]] {
     known = form == Form::persistent ? &rebind_persistent(call) : &team.bind_to_start(call, circumstances);
     observation.ensure_timekeeper();

@@ -22,7 +22,7 @@ class Team {
   ~Team();
 
   const char* name = nullptr;   // for messages, if users know it by one
-  bool is_one_of_many = false;  // in a program that keeps making communicators
+  bool is_one_of_many = false;  // in a program that keeps making communicators or persistent requests
   std::shared_ptr<void> notes;  // an observer's
 
   Context& context() const { return context_; }

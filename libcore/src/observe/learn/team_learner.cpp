@@ -22,11 +22,9 @@ class TeamLearner final : public team::Learner {
   }
 
   Pick pick(const team::Call& call, const team::Band& band) override {
-    // Trials cost more than they can gain unless many calls follow. Short-lived communicators would pay again
-    // and again.
-    const int calls_before_trials = team_.is_one_of_many ? 1024 : 32;
+    const int patience = call.form == Form::persistent ? 0 : calls_before_trials(team_.is_one_of_many);
     Kind& kind = kinds_[{CallKind::of(call), band.min_bytes}];
-    if (!kind.contest && ++kind.calls > calls_before_trials) open_contest(kind, call, band);
+    if (!kind.contest && ++kind.calls > patience) open_contest(kind, call, band);
     latest_ = kind.contest ? &*kind.contest : nullptr;
     return latest_ != nullptr ? latest_->pick() : Pick{nullptr, false};
   }
