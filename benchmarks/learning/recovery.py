@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -28,14 +29,16 @@ def write_rule(path: Path, rule: str) -> str:
     return str(path)
 
 
-def forcing_files(colltool: str, collective: str, folder: Path) -> list[str]:
+def forcing_files(colltool: str, collective: str, size: int, folder: Path) -> list[str]:
     choices = ["component: native"] + [
         f"component: {component['name']}, algorithm: {algorithm['name']}"
         for component in json.loads(output_of([colltool, "plugins", "--json"]))["components"]
         for algorithm in component["algorithms"]
-        if algorithm["collective"] == collective and component["name"] != "hier" and algorithm["name"] != "self"
+        if algorithm["collective"] == collective and component["name"] != "hier"
     ]
-    return [write_rule(folder / f"{at}.yaml", f"collective: {collective}, {choice}") for at, choice in enumerate(choices)]
+    files = [write_rule(folder / f"{at}.yaml", f"collective: {collective}, bytes: {size}, {choice}") for at, choice in enumerate(choices)]
+    # Where an algorithm cannot serve the call, there is a warning.
+    return [file for file in files if subprocess.run([colltool, "rules-check", "--strict", file], capture_output=True).returncode == 0]
 
 
 def launch(build: Path, cell: tuple[str, int, int], late_us: int) -> tuple[float, float, float]:
@@ -51,7 +54,7 @@ def launch(build: Path, cell: tuple[str, int, int], late_us: int) -> tuple[float
         }
         run = [colltool, "run", "-n", "2", "--launcher-args=--bind-to core", f"--learn={folder}/learned.yaml", "--"]
         run += [str(build / "bench-bin/learning_recovery"), collective, str(size), str(late_us)]
-        lines = [line.split() for line in output_of(run + forcing_files(colltool, collective, folder), environment).splitlines()]
+        lines = [line.split() for line in output_of(run + forcing_files(colltool, collective, size, folder), environment).splitlines()]
         next_start = output_of(run, environment).split()[0]
     (_, start), (learned, _), (settled, settled_time), *others = lines
     if not learned == settled == next_start:
