@@ -68,7 +68,7 @@ by elfutils' _libdw_ on the node of rank 0; without it, there are only offsets. 
 
 *learn*, *gain*, *saved_seconds*
 	Whether *--learn* was on. Over the rows that have a *gain*: how many times as fast they ran as on the host MPI,
-	and the time that this saved. Both are null if no row has one.
+	and the time that this saved, as estimated from the trials. Both are null if no row has one.
 
 A row has these keys:
 
@@ -98,8 +98,9 @@ A row has these keys:
 	Up to 32, the costliest first: *function*, *file* and *line* where known, *object* and *offset*, the *count* of
 	the rank that called there most, and mean *seconds* and *wait_seconds*.
 
-*gain*
-	Null, or the host MPI's time over this algorithm's, both measured in the trials of *--learn* and without waiting.
+*gain*, *usual_seconds*
+	Null, or the host MPI's time over this algorithm's, and the latter for one call. Both are medians from the trials
+	of *--learn*, without waiting.
 
 For two reports, *--json* prints *version* (1), *verdict*, *seconds* and *calls*. Each entry has *collective*, *ranks*,
 *min_bytes*, *max_bytes*, pairs for *count*, *seconds* and *wait_seconds*, and the second's *speedup* for one call, or

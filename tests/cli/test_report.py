@@ -40,6 +40,13 @@ class StoredReports(harness.Case):
         for report, advice in ((report_of(2, 1, 0.1, 0), "look elsewhere"), (report_of(2, 1, 2, 0), "--learn"), (FIRST_RELEASE, "because the setting disable")):
             self.assertIn(advice, self.colltool_json("report", self.store("other.json", report))["verdict"][-1])
 
+    def test_a_disturbed_row_does_not_swell_what_was_saved(self):
+        """Its 1,000 calls took 0.5 s without waiting."""
+        for usual, saved in ((1e-4, 0.2), (1e-3, 1.0)):
+            report = {**report_of(2, 1), "learn": True}
+            report["calls"][0].update(gain=3, usual_seconds=usual)
+            self.assertAlmostEqual(self.colltool_json("report", self.store("learned.json", report))["saved_seconds"], saved)
+
     def test_the_first_releases_report_opens_whole(self):
         old = self.store("old.json", FIRST_RELEASE)
         self.assertLessEqual(FIRST_RELEASE["calls"][0].items(), self.colltool_json("report", old)["calls"][0].items())

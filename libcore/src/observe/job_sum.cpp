@@ -11,7 +11,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowSum, calls, bytes, min_bytes, max_bytes, p
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankSum, rank, seconds, wait_seconds, late_seconds, times_last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, kind, ranks, nodes, ranks_per_node, oversubscribed, min_bytes,
                                    max_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Showing, log_slowness, teams, wins)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Showing, log_slowness, teams, wins, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobSum, ranks, process_seconds, hosts, rows, by_rank, lessons, seen,
                                    checked, verified)
 

@@ -122,7 +122,8 @@ std::string as_html(const Results& results) {
   html += page::table(machine.rows, machine.alignment, /*has_header_row=*/false);
   if (!results.latency.empty()) {
     html +=
-        "<h2>Latency and speed-up</h2><p>The slowest rank's time for one call: medians, with whiskers to "
+        "<h2>Latency and speed-up</h2><p>The slowest rank's time for one call: medians, in plots with "
+        "whiskers to "
         "the quartiles. The contenders took turns, and the result of every call was checked.</p>\n";
     const auto together = [](const LatencyRow& a, const LatencyRow& b) {
       return a.test.call == b.test.call && a.test.element == b.test.element;

@@ -112,6 +112,7 @@ class Fields {
     read("late_counts", row.late_counts);
     read("sites", row.sites);
     read("gain", row.gain);
+    read("usual_seconds", row.usual_seconds);
   }
 
   const Json& object_;

@@ -59,6 +59,7 @@ Table table_of_late_ranks(const observe::ByRank& by_rank) {
   std::vector<size_t> ranks(by_rank.seconds.size());
   std::iota(ranks.begin(), ranks.end(), 0);
   std::ranges::stable_sort(ranks, std::greater(), [&](size_t rank) { return by_rank.late_seconds[rank]; });
+  std::erase_if(ranks, [&](size_t rank) { return by_rank.times_last[rank] == 0; });
   Table table({"rank", "kept others waiting", "times last", "waited itself"}, "rrrr");
   for (const size_t rank : std::span(ranks).first(std::min(ranks.size(), most_ranks)))
     table.add({std::to_string(rank), duration(by_rank.late_seconds[rank]),

@@ -22,8 +22,9 @@ struct Contest::Record {
     for (const auto& [name, showing] : std::exchange(told, {})) all[name].add(showing, -1);
     for (int entrant = 0; entrant < std::ssize(algorithms); ++entrant) {
       if (const std::optional<double> slowness = jury.slowness(entrant, 0))
-        told[name_of_algorithm(algorithms[entrant])].add(
-            {std::log(*slowness), 1, entrant == holder && holder != 0 ? 1 : 0});
+        told[name_of_algorithm(algorithms[entrant])].add({std::log(*slowness), 1,
+                                                          entrant == holder && holder != 0 ? 1 : 0,
+                                                          jury.usual_time(entrant) * 1e-9});
     }
     for (const auto& [name, showing] : told) all[name].add(showing);
   }

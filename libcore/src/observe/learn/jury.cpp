@@ -48,6 +48,16 @@ std::optional<double> Jury::slowness(int entrant, int other, double quantile) co
   return others > 0 ? std::optional(own / others) : std::nullopt;
 }
 
+double Jury::usual_time(int entrant) const {
+  double time = 0, calls = 0;
+  for (const auto& [size, sizes] : classes_) {
+    if (sizes.times[entrant].empty()) continue;
+    time += sizes.calls * quantile_of(sizes.times[entrant], 0.5);
+    calls += sizes.calls;
+  }
+  return time / calls;
+}
+
 // In standard deviations, by a rank-sum test within each size class, which assumes nothing about the noise.
 double Jury::certainty_of_lead(int entrant, int other) const {
   double lead = 0, variance = 0;

@@ -34,6 +34,8 @@ class Jury {
   Standings decide(size_t round, const Standings& before) const;
   // The time of one over that of the other, at like sizes; nothing if they have had none.
   std::optional<double> slowness(int entrant, int other, double quantile = 0.5) const;
+  // Of an entrant that has been heard: its median, in nanoseconds, weighted over the sizes.
+  double usual_time(int entrant) const;
 
  private:
   using Times = std::vector<double>;  // ascending

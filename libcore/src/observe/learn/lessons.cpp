@@ -54,8 +54,8 @@ AlgorithmName name_of_algorithm(const registry::Algorithm* algorithm) {
                               : AlgorithmName("native", "");
 }
 
-std::optional<double> gain_over_host(const Lessons& lessons, CallKind kind, int ranks, uint64_t bytes,
-                                     const AlgorithmName& name) {
+std::optional<TrialResult> trial_against_host(const Lessons& lessons, CallKind kind, int ranks,
+                                              uint64_t bytes, const AlgorithmName& name) {
   Showing own, host;
   for (auto at = lessons.lower_bound({kind.number, ranks});
        at != lessons.end() && at->first.kind == kind.number && at->first.ranks == ranks; ++at) {
@@ -68,7 +68,8 @@ std::optional<double> gain_over_host(const Lessons& lessons, CallKind kind, int 
     host.add(of_host->second);
   }
   if (own.teams == 0 || host.teams == 0) return std::nullopt;
-  return std::exp(host.log_slowness / host.teams - own.log_slowness / own.teams);
+  return TrialResult{std::exp(host.log_slowness / host.teams - own.log_slowness / own.teams),
+                     own.seconds / own.teams};
 }
 
 void save_lessons(const Lessons& lessons, const std::string& path, const registry::Registry& registry,

@@ -23,12 +23,14 @@ struct Subject {
 struct Showing {
   double log_slowness = 0;  // against the rules' choice
   int teams = 0;
-  int wins = 0;  // over that choice
+  int wins = 0;        // over that choice
+  double seconds = 0;  // of a usual call
 
   void add(const Showing& other, int sign = 1) {
     log_slowness += sign * other.log_slowness;
     teams += sign * other.teams;
     wins += sign * other.wins;
+    seconds += sign * other.seconds;
   }
 };
 
@@ -39,9 +41,14 @@ using Lessons = std::map<Subject, Lesson>;
 // Null stands for the host MPI.
 AlgorithmName name_of_algorithm(const registry::Algorithm* algorithm);
 
-// The host MPI's time over the algorithm's, if both were tried on such calls. `bytes` is as rules count them.
-std::optional<double> gain_over_host(const Lessons& lessons, CallKind kind, int ranks, uint64_t bytes,
-                                     const AlgorithmName& name);
+struct TrialResult {
+  double gain;     // the host MPI's time over the algorithm's
+  double seconds;  // of a usual call
+};
+
+// If both were tried on such calls. `bytes` is as rules count them.
+std::optional<TrialResult> trial_against_host(const Lessons& lessons, CallKind kind, int ranks,
+                                              uint64_t bytes, const AlgorithmName& name);
 
 // Adds a rule for each choice that was beaten. If that fails, it prints the rules and why.
 void save_lessons(const Lessons& lessons, const std::string& path, const registry::Registry& registry,

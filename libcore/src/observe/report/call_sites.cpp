@@ -22,11 +22,10 @@ struct Trail {
   std::vector<std::pair<ptrdiff_t, Word>> marks;  // words above the frame, and what they hold
   team::Site site;
 
-  [[gnu::no_sanitize("address", "thread")]] bool leads_from(const Word* frame) const {
-    for (size_t at = 0; at < marks.size(); ++at) {
-      if (frame[marks[at].first] != marks[at].second) return false;
-    }
-    return true;
+  __attribute__((no_sanitize("address", "thread"))) bool leads_from(const Word* frame) const {
+    size_t at = 0;
+    while (at < marks.size() && frame[marks[at].first] == marks[at].second) ++at;
+    return at == marks.size();
   }
 };
 
@@ -66,7 +65,8 @@ struct Search {
   Trail trail;
 };
 
-[[gnu::no_sanitize("address", "thread")]] _Unwind_Reason_Code follow(_Unwind_Context* context, void* state) {
+__attribute__((no_sanitize("address", "thread"))) _Unwind_Reason_Code follow(_Unwind_Context* context,
+                                                                             void* state) {
   auto& search = *static_cast<Search*>(state);
   const Word address = _Unwind_GetIP(context);
   const auto* frame = reinterpret_cast<const Word*>(_Unwind_GetCFA(context));

@@ -66,8 +66,11 @@ ReportRow row_of(const RowKey& key, const RowSum& sum, const JobSum& job, Symbol
   row.sites = sites_of(sum, symbols);
   const uint64_t usual_bytes =
       has_message_size(kind.collective()) ? sum.bytes / std::max<uint64_t>(sum.calls, 1) : 0;
-  if (key.reason != exact_sum_note)
-    row.gain = gain_over_host(job.lessons, kind, key.ranks, usual_bytes, key.algorithm);
+  const auto trial = trial_against_host(job.lessons, kind, key.ranks, usual_bytes, key.algorithm);
+  if (trial && key.reason != exact_sum_note) {
+    row.gain = trial->gain;
+    row.usual_seconds = trial->seconds;
+  }
   return row;
 }
 

@@ -48,7 +48,8 @@ Json json_of_rows(const std::vector<ReportRow>& rows) {
                     {"late_ranks", row.late_ranks},
                     {"late_counts", row.late_counts},
                     {"sites", sites},
-                    {"gain", or_null(row.gain)}});
+                    {"gain", or_null(row.gain)},
+                    {"usual_seconds", or_null(row.usual_seconds)}});
   }
   return list;
 }
@@ -96,8 +97,11 @@ std::vector<Total> Report::totals_by_collective() const {
 std::optional<Gain> Report::gain() const {
   double own = 0, on_host = 0;
   for (const ReportRow& row : calls) {
-    if (!row.gain) continue;
-    const double share = row.share_of(row.mean_seconds - row.wait_seconds);
+    if (!row.gain || !row.usual_seconds) continue;
+    // What disturbances added to the row, they would have added on the host MPI too.
+    const double share =
+        std::min(row.share_of(row.mean_seconds - row.wait_seconds),
+                 *row.usual_seconds * static_cast<double>(row.count) * row.ranks / (seconds * ranks));
     own += share;
     on_host += share * *row.gain;
   }

@@ -30,7 +30,7 @@ struct ReportRow {
   std::vector<int> late_ranks;
   std::vector<uint64_t> late_counts;
   std::vector<ReportSite> sites;
-  std::optional<double> gain;
+  std::optional<double> gain, usual_seconds;
 
   // Of the whole run, for a time that is a mean over this row's ranks.
   double share_of(double seconds) const { return mean_seconds > 0 ? share * seconds / mean_seconds : 0; }
