@@ -12,3 +12,5 @@ add_dependencies(mpi_tests slow_plugin)
 set_target_properties(slow_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/slow)
 
 colltool_script_tests(learning report reproducible)
+# What they look at is decided by times, which another test's ranks would disturb.
+set_tests_properties(observing.learning observing.report PROPERTIES RUN_SERIAL ON)
