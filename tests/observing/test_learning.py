@@ -35,7 +35,7 @@ class Learning(Case):
         gains = {(row["component"], row["algorithm"]): row["gain"] for row in first.calls}
         self.assertEqual(gains["native", ""], 1)
         # Not against the host, which never yields where the ranks happen to share a core.
-        self.assertLess(gains["slow", "dawdling"], max(gain or 0 for gain in gains.values()))
+        self.assertLess(gains["slow", "dawdling"], 0.5 * max(gain or 0 for gain in gains.values()))
         self.assertRegex(json.loads((self.folder / "report.json").read_text())["verdict"][2], "as fast as the host")
         self.colltool("rules-check", "--strict", self.file)
         learned = self.file.read_text()
