@@ -7,6 +7,7 @@ set(COLLTOOL_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as thread or 
 set(COLLTOOL_MPI_COMPILERS "" CACHE STRING "The compiler wrappers of further MPIs to serve, such as /opt/ompi/bin/mpicc")
 option(COLLTOOL_FIND_MPIS "Also serve the other MPIs that are installed" ON)
 option(COLLTOOL_ONLY_RUN "Of the commands of colltool, build only run" OFF)
+option(COLLTOOL_SIMGRID "Build the simulator of `colltool predict` if SimGrid is installed" ON)
 option(COLLTOOL_BENCHMARKS "Build the programs in benchmarks/" OFF)
 # Within another project, these two are that project's.
 if(PROJECT_IS_TOP_LEVEL)

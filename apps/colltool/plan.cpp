@@ -5,6 +5,7 @@
 #include <memory>
 #include <numeric>
 
+#include "algorithm_options.hpp"
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
@@ -19,8 +20,9 @@ constexpr uint64_t most_planned_bytes = uint64_t{1} << 38;
 constexpr int most_ranks_shown_unasked = 8;
 
 struct PlanOptions {
-  std::string collective, component, algorithm, bytes, element_bytes, placement = "block";
-  std::vector<std::string> parameters, node_sizes, inner_sizes, shown;
+  AlgorithmOptions named;
+  std::string bytes, element_bytes, placement = "block";
+  std::vector<std::string> node_sizes, inner_sizes, shown;
   int ranks = 0, root = 0;
   bool in_place = false, non_commutative = false, uneven = false;
   int seed = -1;
@@ -29,13 +31,6 @@ struct PlanOptions {
 
   bool operator==(const PlanOptions&) const = default;
 };
-
-uint64_t plan_size(const char* option, const std::string& text, uint64_t least, uint64_t most) {
-  const std::optional<uint64_t> size = parse_size(text);
-  if (size && *size >= least && *size <= most) return *size;
-  throw UsageError(fmt::format("{}: '{}' is not a size from {} to {}, such as 4096 or 64K", option,
-                               printable(text), least, format_size(most)));
-}
 
 std::vector<int> plan_numbers(const char* option, const std::vector<std::string>& words, int lowest,
                               int highest) {
@@ -49,13 +44,6 @@ std::vector<int> plan_numbers(const char* option, const std::vector<std::string>
     numbers.push_back(static_cast<int>(*number));
   }
   return numbers;
-}
-
-Collective plan_collective(const std::string& name) {
-  if (const std::optional<Collective> found = find_collective(to_lower(name))) return *found;
-  const std::string hint = did_you_mean(name, collective_names());
-  throw UsageError(fmt::format("--coll: unknown collective '{}'{}", printable(name),
-                               hint.empty() ? "; choose from " + join(collective_names(), ", ") : hint));
 }
 
 verify::Placement placement_from(const PlanOptions& options) {
@@ -76,19 +64,19 @@ void set_problem_sizes(const PlanOptions& options, verify::Problem& problem) {
   if (options.bytes.empty()) throw UsageError("give --bytes, such as --bytes 64K");
   // A regular collective with no data reaches no algorithm.
   problem.bytes =
-      plan_size("--bytes", options.bytes, is_irregular(problem.collective) ? 0 : 1, most_planned_bytes);
+      size_option("--bytes", options.bytes, is_irregular(problem.collective) ? 0 : 1, most_planned_bytes);
   if (!is_reduction(problem.collective)) return;
   problem.element_bytes = options.element_bytes.empty()
                               ? std::gcd<uint64_t>(8, problem.bytes)
-                              : plan_size("--element-bytes", options.element_bytes, 1, most_planned_bytes);
+                              : size_option("--element-bytes", options.element_bytes, 1, most_planned_bytes);
   if (problem.bytes % problem.element_bytes != 0)
     throw UsageError("--bytes must be a multiple of --element-bytes");
 }
 
 verify::Problem problem_from(const PlanOptions& options) {
-  if (options.collective.empty() || options.ranks == 0)
+  if (options.named.collective.empty() || options.ranks == 0)
     throw UsageError("give --coll and --ranks, or --verify-all");
-  const Collective c = plan_collective(options.collective);
+  const Collective c = collective_option(options.named.collective);
   const auto only_if = [&](bool given, bool applies, const char* option) {
     if (given && !applies)
       throw UsageError(fmt::format("{} does not apply to the plans of {}", option, name_of(c)));
@@ -111,65 +99,6 @@ verify::Problem problem_from(const PlanOptions& options) {
                           placement_from(options)};
   set_problem_sizes(options, problem);
   return problem;
-}
-
-void check_plan_component(const std::string& name, const registry::Registry& registry) {
-  if (registry.find_component(name) != nullptr) return;
-  if (name == "native") throw Error("'native' is the host MPI, whose steps colltool cannot see");
-  std::vector<std::string> names;
-  for (const registry::Component& component : registry.components()) names.emplace_back(component.name);
-  throw Error(printable(fmt::format("no plugin offers the component '{}'{} (there are: {})", name,
-                                    did_you_mean(name, names), join(names, ", "))));
-}
-
-// The algorithms that the options name. Where components share a name, p2p wins, and then any planner.
-std::vector<const registry::Algorithm*> algorithms_named(const PlanOptions& options,
-                                                         const registry::Registry& registry) {
-  if (!options.component.empty()) check_plan_component(options.component, registry);
-  const bool names_collective = !options.collective.empty();
-  const Collective collective = names_collective ? plan_collective(options.collective) : Collective{};
-  std::vector<const registry::Algorithm*> found;
-  std::vector<std::string> others;
-  for (const registry::Component& component : registry.components()) {
-    if (!options.component.empty() && options.component != component.name) continue;
-    for (const registry::Algorithm& algorithm : component.algorithm_list) {
-      if (names_collective && algorithm.collective != collective) continue;
-      if (options.algorithm.empty() || options.algorithm == algorithm.name) found.push_back(&algorithm);
-      if (std::find(others.begin(), others.end(), algorithm.name) == others.end())
-        others.emplace_back(algorithm.name);
-    }
-  }
-  if (others.empty()) throw Error("no algorithm is on offer for that; `colltool plugins` lists them");
-  if (found.empty()) {
-    throw Error(printable(fmt::format("unknown algorithm '{}'{} (there are: {})", options.algorithm,
-                                      did_you_mean(options.algorithm, others), join(others, ", "))));
-  }
-  std::stable_partition(found.begin(), found.end(), [](const auto* each) { return each->plan != nullptr; });
-  std::stable_partition(found.begin(), found.end(),
-                        [](const auto* each) { return std::string_view(each->component->name) == "p2p"; });
-  return found;
-}
-
-rules::Choice choice_from(const PlanOptions& options, const registry::Algorithm& named) {
-  rules::Choice choice{named.component->name, options.algorithm};
-  if (options.algorithm.empty() && !options.parameters.empty()) throw UsageError("--param needs --algorithm");
-  std::vector<std::string> known;
-  known.reserve(named.parameter_list.size());
-  for (const colltool_parameter& parameter : named.parameter_list) known.emplace_back(parameter.name);
-  for (const std::string& word : options.parameters) {
-    const std::vector<std::string> sides = split(word, '=');
-    std::optional<int64_t> value = sides.size() == 2 ? parse_integer(sides[1]) : std::nullopt;
-    if (!value && sides.size() == 2) value = parse_size(sides[1]);
-    if (!value)
-      throw UsageError(
-          fmt::format("--param: '{}' is not NAME=NUMBER, as in radix=4 or segment=64K", printable(word)));
-    if (std::find(known.begin(), known.end(), sides[0]) == known.end()) {
-      throw Error(printable(fmt::format("{} has no parameter '{}'; it has {}", named.name, sides[0],
-                                        known.empty() ? "none" : join(known, ", "))));
-    }
-    choice.parameters.emplace_back(sides[0], *value);
-  }
-  return choice;
 }
 
 std::vector<int> ranks_to_show(const PlanOptions& options) {
@@ -202,7 +131,7 @@ int plan_one(const PlanOptions& options, const registry::Registry& registry) {
     throw UsageError("--quick, --seed and --timeout need --verify-all");
   const verify::Problem problem = problem_from(options);
   const std::vector<int> shown = ranks_to_show(options);
-  const rules::Choice choice = choice_from(options, *algorithms_named(options, registry).front());
+  const rules::Choice choice = choice_from(options.named, *algorithms_named(options.named, registry).front());
   const verify::Verifier verifier(problem, registry);
   PlanReport report{problem, verifier.layout().nodes(), verifier.choose(choice)};
   if (!report.chosen.refusal.empty()) throw Error(printable(report.chosen.refusal));
@@ -226,15 +155,14 @@ int plan_one(const PlanOptions& options, const registry::Registry& registry) {
 }
 
 int plan_matrix(const PlanOptions& options, const registry::Registry& registry) {
-  const PlanOptions allowed{.collective = options.collective,
-                            .component = options.component,
-                            .algorithm = options.algorithm,
-                            .ranks = options.ranks,
-                            .seed = options.seed,
-                            .timeout = options.timeout,
-                            .verify_all = true,
-                            .quick = options.quick,
-                            .json = options.json};
+  const PlanOptions allowed{
+      .named = {options.named.collective, options.named.component, options.named.algorithm},
+      .ranks = options.ranks,
+      .seed = options.seed,
+      .timeout = options.timeout,
+      .verify_all = true,
+      .quick = options.quick,
+      .json = options.json};
   if (options != allowed) {
     throw UsageError(
         "--verify-all makes up its own cases, and takes only --coll, --component, --algorithm, "
@@ -252,7 +180,7 @@ int plan_matrix(const PlanOptions& options, const registry::Registry& registry) 
   if (options.seed >= 0) matrix.seed = options.seed;
   if (options.timeout > 0) matrix.seconds_for_a_call = options.timeout;
   const std::vector<verify::Outcome> outcomes =
-      verify::verify_all(registry, algorithms_named(options, registry), matrix);
+      verify::verify_all(registry, algorithms_named(options.named, registry), matrix);
   bar.erase();
   (options.json ? print_matrix_json : print_matrix_text)(outcomes);
   if (std::any_of(outcomes.begin(), outcomes.end(),
@@ -266,11 +194,12 @@ int plan_matrix(const PlanOptions& options, const registry::Registry& registry) 
 
 void declare_plan(Command& command) {
   auto o = std::make_shared<PlanOptions>();
-  command.option("--coll", o->collective, "The collective, such as allreduce").value_name("NAME");
-  command.option("--algorithm", o->algorithm, "The algorithm (default: the component's own choice)")
+  command.option("--coll", o->named.collective, "The collective, such as allreduce").value_name("NAME");
+  command.option("--algorithm", o->named.algorithm, "The algorithm (default: the component's own choice)")
       .value_name("NAME");
   command
-      .option("--component", o->component, "Its component (default: p2p, or the one that has the algorithm)")
+      .option("--component", o->named.component,
+              "Its component (default: p2p, or the one that has the algorithm)")
       .value_name("NAME");
   Option json = command.flag("--json", o->json, "Print JSON");
   command.option("--ranks", o->ranks, "The number of ranks").value_name("N").between(1, most_planned_ranks);
@@ -283,7 +212,7 @@ void declare_plan(Command& command) {
       .value_name("SECONDS")
       .between(0.1, 1e6);
   command.option("--bytes", o->bytes, "The message, or one rank's block").value_name("SIZE");
-  command.option("--param", o->parameters, "Set a parameter of the algorithm")
+  command.option("--param", o->named.parameters, "Set a parameter of the algorithm")
       .value_name("NAME=VALUE")
       .comma_separated();
   command.option("--root", o->root, "The root (default: 0)")

@@ -30,7 +30,7 @@ double best_of(int rounds, Work work) {
   while (range != &ranges.back() && range[1].min_bytes <= call.bytes) ++range;
   for (const selection::Candidate& candidate : range->chain) {
     if (!candidate.refusal.empty()) continue;
-    if (candidate.algorithm == nullptr || !selection::call_refusal(*candidate.algorithm, call))
+    if (candidate.algorithm == nullptr || !selection::call_refusal(*candidate.algorithm, call, false))
       return &candidate;
   }
   return nullptr;

@@ -54,6 +54,8 @@ void set_origin_field(std::string& text, const std::string& key, const std::stri
 }
 
 std::string origin_comment(const rules::Origin& origin) {
+  if (origin.processor.empty())
+    return as_comment(fmt::format("Simulated by {}, {}.", origin.tool, origin.date));
   return as_comment(fmt::format("Measured by {} on {} over {}, {}.", origin.tool, origin.processor,
                                 origin.mpi, origin.date));
 }
@@ -69,8 +71,10 @@ const TreeNode* key_in(const TreeNode& map, std::string_view key) {
 
 std::string with_origin(std::string text, const rules::Origin& former, const rules::Origin& fresh) {
   // A new key goes before the others.
-  set_origin_field(text, "mpi", fresh.mpi);
-  set_origin_field(text, "processor", fresh.processor);
+  if (!fresh.processor.empty()) {
+    set_origin_field(text, "mpi", fresh.mpi);
+    set_origin_field(text, "processor", fresh.processor);
+  }
   set_origin_field(text, "date", fresh.date);
   set_origin_field(text, "tool", fresh.tool);
   const std::string stale = origin_comment(former);

@@ -60,6 +60,8 @@ RulesEditor::RulesEditor(std::string path, const registry::Registry& registry, A
   if (file.format != rules::Format::yaml)
     refuse(printable(path_), "it is not YAML; convert it with `colltool rules-dump --to yaml`, or");
   origin_ = file.origin;
+  if (!author_.measures && !origin_.processor.empty())
+    refuse(printable(path_), "its rules were measured, which is better than a simulation;");
   if (const std::string why = selection::why_foreign(origin_, ""); !why.empty())
     refuse(printable(path_), why + ";");
   take_apart(text, file);
@@ -206,7 +208,8 @@ size_t RulesEditor::rule_count() const {
 
 std::string RulesEditor::checked_text(const std::string& date, const std::string& mpi) const {
   const rules::Origin origin = {fmt::format("colltool {} {}", author_.command, version()), date,
-                                printable(rules::processor_model()), printable(mpi), origin_.note};
+                                author_.measures ? printable(rules::processor_model()) : "",
+                                author_.measures ? printable(mpi) : origin_.mpi, origin_.note};
   std::string text;
   for (const Line& line : lines_) text += line.text + "\n";
   try {

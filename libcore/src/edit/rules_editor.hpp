@@ -10,8 +10,10 @@ namespace colltool::edit {
 struct Author {
   const char* command;
   const char* file_option;
+  bool measures = true;  // Rules that were measured hold only for that processor and MPI.
 };
-inline constexpr Author by_tune = {"tune", "-o"}, by_learning = {"run --learn", "file"};
+inline constexpr Author by_tune = {"tune", "-o"}, by_learning = {"run --learn", "file"},
+                        by_simulation = {"predict", "-o", false};
 
 // The condition that matches just teams like this one.
 rules::Condition condition_of(Collective collective, const selection::TeamFacts& team);

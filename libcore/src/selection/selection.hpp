@@ -80,12 +80,16 @@ inline bool needs_commutative(const colltool_algorithm& algorithm) {
 }
 
 // The preconditions that depend on a call's operation: why the algorithm cannot serve it, or null.
-inline const char* call_refusal(const colltool_algorithm& algorithm, const colltool_call& call) {
+inline const char* call_refusal(const colltool_algorithm& algorithm, const colltool_call& call,
+                                bool is_exact) {
   if (needs_commutative(algorithm) && call.commutative == 0) {
     return "the operation is not commutative";
   }
   if (algorithm.max_element_bytes != 0 && call.element_bytes > algorithm.max_element_bytes) {
     return "one element of the datatype is too large";
+  }
+  if ((algorithm.needs & COLLTOOL_NEEDS_EXACT) != 0 && is_reduction(call.collective) && !is_exact) {
+    return "the operation may round";
   }
   return nullptr;
 }

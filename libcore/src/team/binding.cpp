@@ -87,10 +87,8 @@ const char* Team::try_candidate(const Candidate& candidate, const colltool_call&
     return is_among_neighbors(call.collective) ? "a level's communicator has no topology"
                                                : try_host_group(circumstances, binding);
   }
-  if (const char* refusal = selection::call_refusal(*candidate.algorithm, call)) return refusal;
-  if ((candidate.algorithm->needs & COLLTOOL_NEEDS_EXACT) != 0 && is_reduction(call.collective) &&
-      !circumstances.is_exact)
-    return "the operation may round";
+  if (const char* refusal = selection::call_refusal(*candidate.algorithm, call, circumstances.is_exact))
+    return refusal;
   if (circumstances.defers_reduction && (candidate.algorithm->needs & COLLTOOL_REDUCES_FOR_ITSELF) == 0)
     return needs_threads_for_operation;
   const WithoutTraps without_traps;  // A plugin's estimates are not the program's arithmetic.

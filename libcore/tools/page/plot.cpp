@@ -79,6 +79,15 @@ const char* series_color(size_t index) {
   return index == 0 ? "#808080" : colors[(index - 1) % std::size(colors)];
 }
 
+std::vector<double> even_ticks(double highest) {
+  if (highest <= 0) return {0};
+  const double power = std::pow(10, std::floor(std::log10(highest / 4))), times = highest / 4 / power;
+  const double step = power * (times >= 5 ? 5 : times >= 2 ? 2 : 1);
+  std::vector<double> ticks;
+  for (int tick = 0; tick * step <= highest; ++tick) ticks.push_back(tick * step);
+  return ticks;
+}
+
 std::string curve_chart(const std::string& title, const std::vector<Curve>& curves, bool is_ratio) {
   constexpr double width = 270, height = 190, left = 44, right = width - 8, top = 28, bottom = height - 34;
   double lowest = is_ratio ? 1 : INFINITY, highest = is_ratio ? 1 : 0;

@@ -9,6 +9,9 @@ namespace colltool::page {
 
 const char* series_color(size_t index);
 
+// From 0 up to `highest`, in four to ten round steps.
+std::vector<double> even_ticks(double highest);
+
 struct Curve {
   struct Point {
     double bytes, value;

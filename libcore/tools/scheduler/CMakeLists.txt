@@ -1,1 +1,1 @@
-colltool_layer(scheduler colltool_base colltool_registry colltool_topology PkgConfig::YAML_CPP)
+colltool_layer(scheduler colltool_page colltool_base colltool_registry colltool_topology PkgConfig::YAML_CPP)

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "page/plot.hpp"
 
 namespace colltool::scheduler {
 namespace {
@@ -139,15 +140,12 @@ class Picture {
   }
 
   std::string time_axis() const {
-    const double power = std::pow(10, std::floor(std::log10(seconds_ / 4))), times = seconds_ / 4 / power;
-    const double step = power * (times >= 5 ? 5 : times >= 2 ? 2 : 1);
     std::string axis;
-    for (int tick = 0; tick * step <= seconds_; ++tick) {
+    for (const double tick : page::even_ticks(seconds_)) {
       axis += fmt::format(R"(<path d="M{0:.1f} {1}V{2:.1f}" stroke="#e6e6e6"/>)"
                           R"(<text x="{0:.1f}" y="{3:.1f}" text-anchor="middle">{4:.8g}</text>)"
                           "\n",
-                          x_of(tick * step), heading_height + label_height, bottom_ + 5, bottom_ + 19,
-                          tick * step);
+                          x_of(tick), heading_height + label_height, bottom_ + 5, bottom_ + 19, tick);
     }
     return axis + fmt::format(R"(<text x="{}" y="{:.1f}" text-anchor="middle" fill="#555">)"
                               "seconds; a bar's height is the ranks, and dashes are waiting</text>\n",

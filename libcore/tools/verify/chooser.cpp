@@ -27,7 +27,7 @@ selection::Candidate Chooser::choose(const Layout& layout, rules::Level level, c
     if (candidate.algorithm == nullptr) break;
     const char* why = candidate.algorithm->plan == nullptr
                           ? "it is a direct algorithm, which has no plan"
-                          : selection::call_refusal(*candidate.algorithm, call);
+                          : selection::call_refusal(*candidate.algorithm, call, true);
     if (why == nullptr) return candidate;
     refusal = fmt::format("{} {}: {}", candidate.component, candidate.algorithm->name, why);
   }

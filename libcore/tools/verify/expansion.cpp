@@ -2,51 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <tuple>
-
 #include "plan/assembler.hpp"
 #include "plan/check/fault.hpp"
 
 namespace colltool::verify {
-namespace {
 
 using plan::Step;
 using plan::StepKind;
 
-// One collective of a group, as its first member called it.
-struct Turn {
-  std::tuple<Collective, int32_t, uint64_t, bool, bool> signature;
-  int rank;
-  uint32_t step;
-  uint64_t tag;  // the next one is for its barrier
-  size_t members = 0;
-};
-
-struct Team {
-  Layout layout;
-  std::vector<Turn> turns;
-};
-
-struct Expansion {
-  const Programs& programs;
-  const Layout& layout;
-  const colltool_call& operation;
-  Chooser& chooser;
-  bool synchronizing;
-  std::map<std::tuple<colltool_level, int32_t, std::vector<int32_t>>, Team> teams{};
-  uint64_t last_tag = 0;
-  StepBudget budget{};
-
-  Team& team_of(const plan::Subgroup& group) {
-    auto key = std::tuple(group.level, group.channel, group.members.values());
-    if (const auto known = teams.find(key); known != teams.end()) return known->second;
-    return teams.emplace(std::move(key), Team{layout.restricted_to(group.members)}).first->second;
-  }
-};
-
-class RankExpander {
+class Expander::OfRank {
  public:
-  RankExpander(Expansion& shared, int rank) : shared_(shared), rank_(rank), parent_(shared.programs[rank]) {}
+  OfRank(Expander& shared, int rank, const Program& program)
+      : shared_(shared), rank_(rank), parent_(program) {}
 
   Program run() {
     const plan::Plan& plan = parent_.plan;
@@ -94,7 +61,8 @@ class RankExpander {
         std::tuple(call.collective, call.root, is_irregular(call.collective) ? 0 : current().bytes,
                    call.in_place && !has_root(call.collective), call.alone);
     std::vector<Turn>& turns = group.team->turns;
-    if (turns.size() == group.turns) turns.push_back({signature, rank_, current_, shared_.last_tag += 2});
+    if (turns.size() == group.turns)
+      turns.push_back({signature, rank_, parent_.name(current_), shared_.last_tag_ += 2});
     Turn& turn = turns[group.turns++];
     ++turn.members;
     if (turn.signature == signature) return turn.tag;
@@ -102,7 +70,7 @@ class RankExpander {
         "unmatched",
         fmt::format(
             "rank {}: {} meets rank {}'s {}; they must agree in collective, root, size, in_place and alone",
-            rank_, parent_.name(current_), turn.rank, shared_.programs[turn.rank].name(turn.step)));
+            rank_, parent_.name(current_), turn.rank, turn.step_name));
   }
 
   // Returns the fence that ends it.
@@ -110,33 +78,38 @@ class RankExpander {
     GroupState& group = groups_[stored_call().group];
     if (group.turns > 0) flat_.depend(group.last_exit, entry);
     const uint64_t tag = take_turn(group);
-    const colltool_call call = plan::subgroup_call(parent_.plan, current(), shared_.operation);
-    if (shared_.synchronizing && call.collective != COLLTOOL_BARRIER) {
+    const colltool_call call = plan::subgroup_call(parent_.plan, current(), shared_.operation_);
+    if (shared_.synchronizing_ && call.collective != COLLTOOL_BARRIER) {
       entry = splice({sizeof call, COLLTOOL_BARRIER, 0, 0, 1, 1}, entry, tag + 1);
     }
     return group.last_exit = splice(call, entry, tag);
   }
 
-  Program plan_child(const colltool_call& call, const plan::Subgroup& group) {
+  Program plan_child(const colltool_call& call, const plan::Subgroup& group, uint64_t tag) {
     const Layout& layout = groups_[stored_call().group].team->layout;
-    const selection::Candidate chosen =
-        shared_.chooser.choose(layout, static_cast<rules::Level>(group.level), call);
+    const selection::Candidate chosen = shared_.choose_(group, layout, call);
     if (!chosen.refusal.empty())
       throw Error(
           fmt::format("a subgroup's {} cannot be planned: {}", name_of(call.collective), chosen.refusal));
+    if (chosen.algorithm->plan == nullptr) {
+      const auto [run, is_new] = shared_.direct_run_of_tag_.try_emplace(tag, shared_.direct_runs_.size());
+      if (is_new)
+        shared_.direct_runs_.push_back({chosen.algorithm, group, message_size(call, layout.ranks())});
+      return {{.steps = {{StepKind::collective, run->second}}}};
+    }
     plan::Plan plan =
         plan::make_plan(chosen.algorithm->plan, layout.shape(group.rank, chosen.algorithm->needs), call,
                         chosen.parameters.data());
     if (!plan.groups.empty())
       throw Error(
           fmt::format("{} {} uses subgroups without declaring it", chosen.component, chosen.algorithm->name));
-    shared_.budget.spend(plan);
+    budget_.spend(plan);
     return unroll(std::move(plan));
   }
 
   uint32_t splice(const colltool_call& call, uint32_t entry, uint64_t tag) {
     const plan::Subgroup& group = parent_.plan.groups[stored_call().group];
-    const plan::Plan child = plan_child(call, group).plan;
+    const plan::Plan child = plan_child(call, group, tag).plan;
     const auto first_stream = static_cast<int32_t>(result_.tags.size());
     for (size_t i = 0; i < child.streams.size(); ++i) add_stream(tag);
     const auto first = static_cast<uint32_t>(flat_.plan().steps.size());
@@ -165,33 +138,33 @@ class RankExpander {
     return {COLLTOOL_SCRATCH, static_cast<int64_t>(base) + place.offset};
   }
 
-  Expansion& shared_;
+  Expander& shared_;
   int rank_;
   const Program& parent_;
   uint32_t current_ = 0;
   std::vector<GroupState> groups_;
   uint64_t scratch_bytes_ = 0;
+  StepBudget budget_;
   plan::Assembler flat_;
   Program result_;
 };
 
-}  // namespace
+Expander::Team& Expander::team_of(const plan::Subgroup& group) {
+  const std::tuple key(group.level, group.channel, group.members.digest());
+  if (const auto known = teams_.find(key); known != teams_.end()) return known->second;
+  return teams_.emplace(key, Team{layout_.restricted_to(group.members)}).first->second;
+}
 
-Programs expand(const Programs& programs, const Layout& layout, const colltool_call& operation,
-                Chooser& chooser, bool synchronizing) {
-  Expansion shared{programs, layout, operation, chooser, synchronizing};
-  Programs expanded;
-  expanded.reserve(programs.size());
-  for (int rank = 0; rank < layout.ranks(); ++rank) expanded.push_back(RankExpander(shared, rank).run());
-  for (const auto& [key, team] : shared.teams) {
+Program Expander::expand(int rank, const Program& program) { return OfRank(*this, rank, program).run(); }
+
+void Expander::check_attendance() const {
+  for (const auto& [key, team] : teams_) {
     for (const Turn& turn : team.turns) {
       if (turn.members == static_cast<size_t>(team.layout.ranks())) continue;
-      throw Fault("unmatched",
-                  fmt::format("rank {}: only {} of the {} members take part in {}", turn.rank, turn.members,
-                              team.layout.ranks(), programs[turn.rank].name(turn.step)));
+      throw Fault("unmatched", fmt::format("rank {}: only {} of the {} members take part in {}", turn.rank,
+                                           turn.members, team.layout.ranks(), turn.step_name));
     }
   }
-  return expanded;
 }
 
 }  // namespace colltool::verify

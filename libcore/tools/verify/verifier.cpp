@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "plan/check/fault.hpp"
+#include "verify/chooser.hpp"
 #include "verify/expansion.hpp"
 #include "verify/memory.hpp"
 #include "verify/workers.hpp"
@@ -32,6 +33,21 @@ Traffic count_traffic(const Programs& programs, const Layout& layout, uint32_t r
     }
   }
   return traffic;
+}
+
+Programs expand_all(const Programs& programs, const Layout& layout, const colltool_call& operation,
+                    Chooser& chooser, bool synchronizing) {
+  Expander expander(layout, operation, synchronizing,
+                    [&](const plan::Subgroup& group, const Layout& its_layout, const colltool_call& call) {
+                      return chooser.choose(its_layout, static_cast<rules::Level>(group.level), call);
+                    });
+  StepBudget budget;
+  Programs expanded;
+  expanded.reserve(programs.size());
+  for (int rank = 0; rank < layout.ranks(); ++rank)
+    budget.spend(expanded.emplace_back(expander.expand(rank, programs[rank])).plan);
+  expander.check_attendance();
+  return expanded;
 }
 
 void check_data(const Problem& problem, uint32_t needs, const Programs& programs, const Trace& trace) {
@@ -95,7 +111,7 @@ void Verifier::check(std::vector<plan::Plan> plans, uint32_t needs, Traffic* tra
   }
   Chooser subgroups(registry_, {"p2p"});
   const auto expanded = [&](bool synchronizing) {
-    return expand(programs, layout_, RankCall(problem_, 0).get(), subgroups, synchronizing);
+    return expand_all(programs, layout_, RankCall(problem_, 0).get(), subgroups, synchronizing);
   };
   if (has_subgroups && traffic != nullptr) {
     const Programs plain = expanded(false);

@@ -91,13 +91,14 @@ class Foreman {
 
     void set(const TaskResult& result) {
       cases = result.cases;
+      std::snprintf(text, sizeof text, "%s", result.answer.c_str());
       if (!result.failure) return;
       case_index = result.failure->case_index;
       std::snprintf(code, sizeof code, "%s", result.failure->code.c_str());
       std::snprintf(text, sizeof text, "%s", result.failure->text.c_str());
     }
     TaskResult get() const {
-      if (*code == '\0') return {cases};
+      if (*code == '\0') return {cases, {}, text};
       return {cases, TaskResult::Failure{case_index, code, text}};
     }
   };
@@ -124,7 +125,8 @@ class Foreman {
     std::fflush(nullptr);
     std::signal(SIGCHLD, SIG_DFL);  // If the caller ignores it, a child leaves no status.
     const pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (pid < 0) throw Error(fmt::format("cannot start a process to verify in: {}", std::strerror(errno)));
+    if (pid < 0)
+      throw Error(fmt::format("cannot start a process for {}: {}", tasks_.tool, std::strerror(errno)));
     if (pid > 0) {
       close(ends[1]);
       fcntl(ends[0], F_SETFL, O_NONBLOCK);
@@ -189,7 +191,7 @@ class Foreman {
     if (!worker.excess.empty()) kill(worker.pid, SIGKILL);
   }
 
-  static TaskResult::Failure cause_of_death(const Worker& worker, const Activity& activity, int status) {
+  TaskResult::Failure cause_of_death(const Worker& worker, const Activity& activity, int status) const {
     std::string what =
         !worker.excess.empty() ? "did not return " + worker.excess
         : WIFSIGNALED(status)
@@ -197,7 +199,7 @@ class Foreman {
             : fmt::format("ended the process with status {}", WEXITSTATUS(status));
     if (const std::string_view output = trim(worker.last_output); !output.empty())
       what += fmt::format("; last output: {}", trim(output.substr(output.rfind('\n') + 1)));
-    const std::string who = activity.call_ == 0  ? "after the algorithm had run, the verifier"
+    const std::string who = activity.call_ == 0  ? fmt::format("after the algorithm had run, {}", tasks_.tool)
                             : activity.rank_ < 0 ? "the algorithm"
                                                  : fmt::format("on rank {} the algorithm", activity.rank_);
     return {activity.case_index_, worker.excess.empty() ? "crash" : "no-return", who + " " + what};
@@ -215,7 +217,7 @@ class Foreman {
       }
     } else if (status != 0 && worker.excess.empty()) {
       throw Error(
-          fmt::format("a process of the verifier was ended between two cases, with status {}", status));
+          fmt::format("a process of {} was ended between two cases, with status {}", tasks_.tool, status));
     }
     worker = {};
   }

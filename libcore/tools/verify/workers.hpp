@@ -27,7 +27,7 @@ class Activity {
     rank_ = rank;
     call_.store(++calls_, std::memory_order_relaxed);
   }
-  // The verifier's own work has no time limit.
+  // The tool's own work has no time limit.
   void leave_plugin() { call_.store(0, std::memory_order_relaxed); }
 
  private:
@@ -46,6 +46,7 @@ struct TaskResult {
   };
   uint64_t cases = 0;
   std::optional<Failure> failure{};
+  std::string answer{};  // of under 4,000 bytes, if there is no failure
 };
 
 // Tasks are numbered through, and each `group_size` of them form a group. Once a task has lost its process,
@@ -57,6 +58,7 @@ struct Tasks {
   std::function<bool(size_t one, size_t other)> may_share_process;
   std::function<void(size_t task)> progress;  // in the calling process
   double seconds_for_a_call;
+  const char* tool = "the verifier";
 };
 
 // The process must have no other thread. Throws Error.

@@ -1,0 +1,26 @@
+// The options that describe a cluster to `predict`.
+#pragma once
+
+#include "cli/command.hpp"
+#include "predict/cluster.hpp"
+
+namespace colltool::cli {
+
+class ClusterOptions {
+ public:
+  void declare(Command& command);
+  // Throws Error.
+  predict::Cluster cluster() const;
+  // Such as "32 nodes of 16 ranks; fat-tree, 1us, 100Gbps".
+  std::string summary(const predict::Cluster& cluster) const;
+
+ private:
+  predict::Wiring wiring() const;
+
+  predict::Seating seating_{.nodes = 0};
+  predict::Wiring wiring_;
+  std::string network_ = "star", allocation_ = "aligned", torus_, hosts_;
+  std::string latency_ = "1us", bandwidth_ = "100Gbps", overhead_ = "0.2us", eager_limit_ = "16K";
+};
+
+}  // namespace colltool::cli

@@ -1,0 +1,1 @@
+colltool_layer(predict colltool_verify colltool_tune colltool_edit)
