@@ -24,7 +24,17 @@ bool Call::has_blocks() const {
   return false;
 }
 
-uint64_t Call::buffer_bytes() const { return (counts_[0] * (has_blocks() ? counts_.size() : 1) + 1) * sizeof(double); }
+uint64_t Call::buffer_bytes() const {
+  return (counts_[0] * (has_blocks() ? counts_.size() : 1) + 1) * sizeof(double);
+}
+
+uint64_t Call::least_traffic() const {
+  if (collective_ == "barrier") return 0;
+  const uint64_t ranks = counts_.size();
+  const bool has_all_pairs =
+      has_blocks() && (collective_.starts_with("all") || collective_.starts_with("reduce"));
+  return (has_all_pairs ? ranks : 1) * (ranks - 1) * counts_[0] * sizeof(double);
+}
 
 void Call::make(const void* send, void* recv) const {
   const int status = dispatch(send, recv);
@@ -44,7 +54,8 @@ int Call::dispatch(const void* send, void* recv) const {
   if (name == "scan") return PMPI_Scan(send, recv, count, type, MPI_SUM, world);
   if (name == "exscan") return PMPI_Exscan(send, recv, count, type, MPI_SUM, world);
   if (name == "reduce_scatter") return PMPI_Reduce_scatter(send, recv, counts, type, MPI_SUM, world);
-  if (name == "reduce_scatter_block") return PMPI_Reduce_scatter_block(send, recv, count, type, MPI_SUM, world);
+  if (name == "reduce_scatter_block")
+    return PMPI_Reduce_scatter_block(send, recv, count, type, MPI_SUM, world);
   if (name == "gather") return PMPI_Gather(send, count, type, recv, count, type, 0, world);
   if (name == "gatherv") return PMPI_Gatherv(send, count, type, recv, counts, offsets, type, 0, world);
   if (name == "scatter") return PMPI_Scatter(send, count, type, recv, count, type, 0, world);
@@ -52,7 +63,8 @@ int Call::dispatch(const void* send, void* recv) const {
   if (name == "allgather") return PMPI_Allgather(send, count, type, recv, count, type, world);
   if (name == "allgatherv") return PMPI_Allgatherv(send, count, type, recv, counts, offsets, type, world);
   if (name == "alltoall") return PMPI_Alltoall(send, count, type, recv, count, type, world);
-  if (name == "alltoallv") return PMPI_Alltoallv(send, counts, offsets, type, recv, counts, offsets, type, world);
+  if (name == "alltoallv")
+    return PMPI_Alltoallv(send, counts, offsets, type, recv, counts, offsets, type, world);
   throw Error("there is no collective '" + name + "'");
 }
 

@@ -14,6 +14,8 @@ class Call {
 
   // Enough for either buffer, and never 0.
   uint64_t buffer_bytes() const;
+  // No correct algorithm sends fewer bytes in all.
+  uint64_t least_traffic() const;
   // Throws Error if the collective is unknown or fails.
   void make(const void* send, void* recv) const;
 

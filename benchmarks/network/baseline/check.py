@@ -133,6 +133,9 @@ def main() -> int:
                 print(f"{job}: fails in SMPI too: {entry['reason']}" if "reason" in entry else f"{job}: {error}")
                 faults += [f"{job}: recorded, though it fails in SMPI"] if "file" in entry else []
                 continue
+            if "reason" in entry and not real:
+                print(f"{job}: sends nothing in SMPI either: {entry['reason']}")
+                continue
             if "reason" in entry:
                 faults.append(f"{job}: runs in SMPI, but is not recorded: {entry['reason']}")
                 continue

@@ -27,7 +27,8 @@ auto original() {
     Dl_info info{};
     dladdr(address, &info);
     address = dlsym(RTLD_NEXT, info.dli_sname);
-    if (address == nullptr) give_up(std::string("this SimGrid lacks ") + info.dli_sname + "; use version 3.32");
+    if (address == nullptr)
+      give_up(std::string("this SimGrid lacks ") + info.dli_sname + "; use version 3.32");
     std::memcpy(&function, &address, sizeof address);
     return function;
   }();
@@ -82,7 +83,8 @@ void complete(RankLog& log, MPI_Request& handle, MPI_Status* status) {
     for (MPI_Request part : batch.requests) log.wait(index_of(part));
     for (MPI_Request part : batch.requests) {
       const auto& message = log.message(index_of(part));
-      if (batch.reduces_what_arrives && message.kind == EventKind::recv) log.work(EventKind::reduce, message.bytes);
+      if (batch.reduces_what_arrives && message.kind == EventKind::recv)
+        log.work(EventKind::reduce, message.bytes);
     }
     handle = MPI_REQUEST_NULL;
   }
@@ -98,8 +100,10 @@ bool copies_by_hand(const void* address) {
     dladdr1(begin, &info, &symbol, RTLD_DL_SYMENT);
     return std::pair(begin, begin + static_cast<const ElfW(Sym)*>(symbol)->st_size);
   };
-  static const std::array extents{extent(allreduce__rab1), extent(allreduce__rab2), extent(reduce__scatter_gather)};
-  return std::ranges::any_of(extents, [&](const auto& code) { return address >= code.first && address < code.second; });
+  static const std::array extents{extent(allreduce__rab1), extent(allreduce__rab2),
+                                  extent(reduce__scatter_gather)};
+  return std::ranges::any_of(
+      extents, [&](const auto& code) { return address >= code.first && address < code.second; });
 }
 
 }  // namespace
@@ -114,7 +118,8 @@ extern "C" [[gnu::visibility("default")]] void* memcpy(void* to, const void* fro
 
 namespace simgrid::smpi {
 
-MPI_Request Request::isend_init(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+MPI_Request Request::isend_init(const void* data, int count, MPI_Datatype type, int to, int tag,
+                                MPI_Comm comm) {
   RankLog* log = RankLog::current();
   if (log == nullptr) return original<&isend_init>()(data, count, type, to, tag, comm);
   return prepare(*log, EventKind::send, bytes_of(count, type), to, tag, comm, CALLER);
@@ -144,7 +149,8 @@ void Request::send(const void* data, int count, MPI_Datatype type, int to, int t
   log->wait(index_of(post(*log, EventKind::send, bytes_of(count, type), to, tag, comm, CALLER)));
 }
 
-int Request::recv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status* status) {
+int Request::recv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
+                  MPI_Status* status) {
   RankLog* log = RankLog::current();
   if (log == nullptr) return original<&recv>()(data, count, type, from, tag, comm, status);
   MPI_Request handle = post(*log, EventKind::recv, bytes_of(count, type), from, tag, comm, CALLER);
@@ -157,8 +163,8 @@ void Request::sendrecv(const void* out, int out_count, MPI_Datatype out_type, in
                        MPI_Status* status) {
   RankLog* log = RankLog::current();
   if (log == nullptr) {
-    return original<&sendrecv>()(out, out_count, out_type, to, out_tag, in, in_count, in_type, from, in_tag, comm,
-                                 status);
+    return original<&sendrecv>()(out, out_count, out_type, to, out_tag, in, in_count, in_type, from, in_tag,
+                                 comm, status);
   }
   const uint64_t out_bytes = bytes_of(out_count, out_type);
   if (to == from && to == comm->rank()) {
@@ -185,7 +191,8 @@ void Request::start() {
 }
 
 void Request::start_nbc_requests(std::vector<MPI_Request> handles) {
-  if (RankLog::current() == nullptr) return (this->*original<&Request::start_nbc_requests>())(std::move(handles));
+  if (RankLog::current() == nullptr)
+    return (this->*original<&Request::start_nbc_requests>())(std::move(handles));
   startall(static_cast<int>(handles.size()), handles.data());
   batches[this] = {std::move(handles)};
 }
@@ -195,9 +202,10 @@ std::vector<MPI_Request> Request::get_nbc_requests() const {
   return batches[this].requests;
 }
 
-int colls::ireduce(const void* send, void* recv, int count, MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm,
-                   MPI_Request* handle, int is_external) {
-  const int status = original<&colls::ireduce>()(send, recv, count, type, op, root, comm, handle, is_external);
+int colls::ireduce(const void* send, void* recv, int count, MPI_Datatype type, MPI_Op op, int root,
+                   MPI_Comm comm, MPI_Request* handle, int is_external) {
+  const int status =
+      original<&colls::ireduce>()(send, recv, count, type, op, root, comm, handle, is_external);
   if (RankLog::current() != nullptr) batches[*handle].reduces_what_arrives = true;
   return status;
 }
@@ -222,7 +230,9 @@ int Request::waitall(int count, MPI_Request* handles, MPI_Status* statuses) {
 int Request::waitany(int count, MPI_Request* handles, MPI_Status* status) {
   RankLog* log = RankLog::current();
   if (log == nullptr) return original<&waitany>()(count, handles, status);
-  const auto is_done = [&](MPI_Request handle) { return !is_ours(handle) || !log->is_active(index_of(handle)); };
+  const auto is_done = [&](MPI_Request handle) {
+    return !is_ours(handle) || !log->is_active(index_of(handle));
+  };
   MPI_Request* const end = handles + count;
   // Bisection spares the scans a time that is cubic in the ranks.
   MPI_Request* next = std::partition_point(handles, end, is_done);
@@ -259,7 +269,8 @@ int Datatype::copy(const void* from, int from_count, MPI_Datatype from_type, voi
                    MPI_Datatype to_type) {
   RankLog* log = RankLog::current();
   if (log == nullptr) return original<&copy>()(from, from_count, from_type, to, to_count, to_type);
-  if (from != to) log->work(EventKind::copy, std::min(bytes_of(from_count, from_type), bytes_of(to_count, to_type)));
+  if (from != to)
+    log->work(EventKind::copy, std::min(bytes_of(from_count, from_type), bytes_of(to_count, to_type)));
   return MPI_SUCCESS;
 }
 

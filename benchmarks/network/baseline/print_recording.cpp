@@ -20,7 +20,8 @@ int main(int argc, char** argv) try {
     for (uint32_t index = 0; index < program.plan.steps.size(); ++index) {
       const plan::Step& step = program.plan.steps[index];
       const auto tag = static_cast<int32_t>(step.stream < 0 ? 0 : program.tag(step.stream));
-      fmt::print("{} {} {} {} {} {}", rank, index, kinds[static_cast<size_t>(step.kind)], step.peer, tag, step.bytes);
+      fmt::print("{} {} {} {} {} {}", rank, index, kinds[static_cast<size_t>(step.kind)], step.peer, tag,
+                 step.bytes);
       plan::for_successors(program.plan, index, [](uint32_t next) { fmt::print(" {}", next); });
       fmt::print("\n");
     }

@@ -62,6 +62,7 @@ void RankLog::start(uint32_t request) {
     return;
   }
   imbalance += hash_combine(uint64_t{rank()} << 32 | event.target, event.tag);
+  sent_bytes += event.bytes;
   if (++messages > most_messages) give_up("more than " + std::to_string(most_messages) + " messages");
 }
 

@@ -20,6 +20,7 @@ class RankLog {
   static RankLog* current();
   // The recording as a file's bytes. Gives up unless sends and receives pair up.
   static std::string serialize_all();
+  static inline uint64_t sent_bytes = 0;  // by all ranks
   // Addresses in the code that made requests.
   static inline std::set<const void*> callers;
 

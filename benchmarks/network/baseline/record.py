@@ -155,7 +155,10 @@ def smpi_seconds(
     with tempfile.TemporaryDirectory() as folder:
         timer = bench_bin / "smpi_timer.so"
         output = run_smpi(timer, arguments, Path(folder), nodes, 1, settings, latency=latency, bandwidth=bandwidth)
-    return float(output.split()[1])
+    seconds = float(output.split()[1])
+    if seconds == 0 and nodes > 1:
+        raise SmpiError(f"{selector} sends nothing for {' '.join(arguments)}")
+    return seconds
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
-// An SMPI program that records calls: smpi_recorder.so JOBS, with the same file preloaded. Each line of JOBS is
-// "SELECTOR COLLECTIVE BYTES". Job N leaves N.recording and, in N.log, its algorithms or why it failed; its wait
-// status goes to standard output. Ranks share the globals.
+// An SMPI program that records calls: smpi_recorder.so JOBS, with the same file preloaded. Each line of JOBS
+// is "SELECTOR COLLECTIVE BYTES". Job N leaves N.recording and, in N.log, its algorithms or why it failed;
+// its wait status goes to standard output. Ranks share the globals.
 //
 // The simulation is set up once and forked for each job, so a job can neither harm nor influence another.
 #include <cxxabi.h>
@@ -113,7 +113,11 @@ void record(const Job& job, int rank, int ranks) try {
   call.make(send, recv);
   log.is_recording = false;
   log.has_finished = true;
-  if (++finished == ranks) save(job);
+  if (++finished < ranks) return;
+  // SMPI reports success even where a selector has no algorithm, as MVAPICH2's for some short allgathers.
+  if (RankLog::sent_bytes < call.least_traffic())
+    give_up("the selector returns without having moved the data");
+  save(job);
 } catch (const std::exception& error) {
   give_up(error.what());
 }

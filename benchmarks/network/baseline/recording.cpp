@@ -131,12 +131,13 @@ uint64_t pair_messages(plan::Programs& programs, const std::vector<StreamsByKey>
       const bool sends = first.kind == StepKind::send;
       const uint64_t tag = programs[rank].tags[stream];
       plan::Plan& there = programs[first.peer].plan;
-      const auto other = streams[first.peer].find(stream_key(sends ? StepKind::recv : StepKind::send, rank, tag));
+      const auto other =
+          streams[first.peer].find(stream_key(sends ? StepKind::recv : StepKind::send, rank, tag));
       const size_t answers = other == streams[first.peer].end() ? 0 : there.streams[other->second].size();
       if (answers != ours.size()) {
-        refuse(path, fmt::format("rank {} posts {} {} rank {} with tag {}, which answers {}", rank, ours.size(),
-                                 sends ? "sends to" : "receives from", first.peer, static_cast<int32_t>(tag),
-                                 answers));
+        refuse(path, fmt::format("rank {} posts {} {} rank {} with tag {}, which answers {}", rank,
+                                 ours.size(), sends ? "sends to" : "receives from", first.peer,
+                                 static_cast<int32_t>(tag), answers));
       }
       if (!sends) continue;
       messages += ours.size();
@@ -144,7 +145,8 @@ uint64_t pair_messages(plan::Programs& programs, const std::vector<StreamsByKey>
         const uint64_t bytes = here.steps[ours[at]].bytes;
         const uint64_t room = std::exchange(there.steps[there.streams[other->second][at]].bytes, bytes);
         if (bytes > room)
-          refuse(path, fmt::format("rank {} sends {} B to rank {}, which takes {}", rank, bytes, first.peer, room));
+          refuse(path,
+                 fmt::format("rank {} sends {} B to rank {}, which takes {}", rank, bytes, first.peer, room));
       }
     }
   }
@@ -166,7 +168,8 @@ plan::Programs read_recording(const std::string& path) {
     EventCodec codec;
     for (std::string_view events = in.substr(0, length); !events.empty();) {
       const std::optional<Event> event = codec.decode(events);
-      if (!event || !builder.add(*event)) refuse(path, fmt::format("the events of rank {} are damaged", rank));
+      if (!event || !builder.add(*event))
+        refuse(path, fmt::format("the events of rank {} are damaged", rank));
     }
     in.remove_prefix(length);
     programs.push_back(builder.finish());

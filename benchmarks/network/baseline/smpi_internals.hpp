@@ -1,4 +1,5 @@
-// The functions of SimGrid 3.32 that we call or stand in for. It exports them, but installs no header for them.
+// The functions of SimGrid 3.32 that we call or stand in for. It exports them, but installs no header for
+// them.
 #pragma once
 
 #include <smpi/smpi.h>
