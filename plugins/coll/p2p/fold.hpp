@@ -1,15 +1,18 @@
 #pragma once
 
+#include <bit>
+
 #include "tree.hpp"
 
 namespace colltool::p2p {
 
-// Fits any rank count to an algorithm that needs a power of its radix: the ranks form that many runs of
+// Fits any rank count to an algorithm that needs a power of two: the ranks form that many runs of
 // consecutive ranks, and one leader acts for each run. The root leads its run.
 class Fold {
  public:
-  Fold(const Builder& b, int radix) : root_(b.call.root) {
-    while (runs <= b.ranks / radix) runs *= radix;
+  explicit Fold(const Builder& b)
+      : Fold(b, static_cast<int>(std::bit_floor(static_cast<unsigned>(b.ranks)))) {}
+  Fold(const Builder& b, int its_runs) : runs(its_runs), root_(b.call.root) {
     length_ = b.ranks / runs;
     longer_ = b.ranks % runs;
     own = run_of(b.rank);
@@ -23,7 +26,7 @@ class Fold {
   }
   bool leads() const { return tree.parent < 0; }
 
-  int runs = 1;
+  int runs;
   int own;    // this rank's run
   Tree tree;  // within that run
 

@@ -24,13 +24,14 @@ uint64_t subtree_bytes(const Builder& b, const Tree& tree) {
 }  // namespace
 
 Tree knomial_tree(int ranks, int rank, int root, int64_t radix) {
+  int round = 0;
   const auto block_at = [&](int64_t first, int64_t length) {
     const auto begin = static_cast<int>(first),
                end = static_cast<int>(std::min<int64_t>(first + length, ranks));
-    return Subtree{root >= begin && root < end ? root : begin, begin, end};
+    return Subtree{root >= begin && root < end ? root : begin, begin, end, round};
   };
   Tree tree{-1, block_at(rank, 1)};
-  for (int64_t length = 1; length < ranks; length *= radix) {
+  for (int64_t length = 1; length < ranks; length *= radix, ++round) {
     const Subtree joined = block_at(rank - rank % (length * radix), length * radix);
     if (joined.rank != rank) {
       tree.parent = joined.rank;
@@ -48,9 +49,9 @@ Tree knomial_tree(int ranks, int rank, int root, int64_t radix) {
 }
 
 void knomial_barrier(Builder& b) { barrier_along(b, knomial_of(b)); }
-void knomial_bcast(Builder& b) { bcast_down(b, segmented_knomial_of(b)); }
+void knomial_bcast(Builder& b) { bcast_down(b, segmented_knomial_of(b), b.parameter(1)); }
 void knomial_reduce(Builder& b) { reduce_along(b, segmented_knomial_of(b)); }
-void knomial_allreduce(Builder& b) { allreduce_along(b, segmented_knomial_of(b)); }
+void knomial_allreduce(Builder& b) { allreduce_along(b, segmented_knomial_of(b), b.parameter(1)); }
 
 void knomial_gather(Builder& b) {
   const Tree tree = knomial_of(b);

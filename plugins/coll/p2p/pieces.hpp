@@ -25,6 +25,13 @@ inline void recv_data(Builder& b, int peer, Place to, uint64_t bytes) {
   if (bytes != 0) b.recv(peer, to, bytes);
 }
 
+// Before a send of so many bytes. Long sends in flight share the link, so that the most urgent would end no
+// sooner than the rest; such a send waits for all earlier steps, of its own segment if the plan repeats.
+inline void wait_if_long(Builder& b, uint64_t bytes) {
+  constexpr uint64_t long_bytes = 4096;  // Anything shorter has left before the next is posted.
+  if (bytes >= long_bytes) b.fence();
+}
+
 // A piece of a buffer for each rank. Only given blocks take memory for each rank.
 class Pieces {
  public:

@@ -8,7 +8,7 @@
 namespace colltool::p2p {
 
 void halving_reduce_scatter(Builder& b) {
-  const Fold fold(b, 2);
+  const Fold fold(b);
   const Pieces blocks = Pieces::sent(b);
   const auto offset_of = [&](int run) { return blocks.offset(fold.first(run)); };
   const auto bytes_of = [&](int run, int runs) {

@@ -31,7 +31,8 @@ void share_around_ring(Builder& b, const Pieces& pieces, Place area, int complet
   const int next = neighbour(b, 1), previous = neighbour(b, -1);
   for (int step = 1; step < b.ranks; ++step) {
     const int in = neighbour(b, -step), out = neighbour(b, 1 - step);
-    if (b.rank != complete) recv_data(b, previous, area + pieces.offset(in), pieces.bytes(in));
+    b.rank == complete ? wait_if_long(b, pieces.bytes(out))
+                       : recv_data(b, previous, area + pieces.offset(in), pieces.bytes(in));
     if (next != complete) send_data(b, next, area + pieces.offset(out), pieces.bytes(out));
   }
 }
