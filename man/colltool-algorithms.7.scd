@@ -25,7 +25,8 @@ count one block, as rules do.
 
 _radix_
 	How many ranks meet in one round, from 2 to 1024. A higher radix means fewer
-	rounds of more messages. The costs below are for radix 2.
+	rounds of more messages, which suits short calls on a network whose latency is several
+	times the cost of a message. The costs below are for radix 2.
 
 _segment_
 	The pieces into which a pipeline cuts its messages, rounded down to whole
@@ -99,9 +100,10 @@ past it, which suits distant cores, and 0 by whichever each rank finds cheaper a
 
 # P2P
 
-Classic algorithms over point-to-point messages, for all 22 collectives. They
+Algorithms over point-to-point messages, for all 22 collectives. They
 ignore where the ranks are. Only those marked so need a commutative operation;
-the others keep operands in rank order.
+the others keep operands in rank order. Down a tree, messages or segments of 4K or more
+leave one round at a time, so that the tallest subtree has the link to itself.
 
 _linear_
 	For all but the reduce-scatters and scans. Direct messages, all posted at once;
@@ -121,14 +123,26 @@ _binary_tree_ (_segment_, _window_)
 	For bcast and reduce. A pipelined binary tree. Cost: 2(L - 1 + s)(a + nb/s), and
 	ng/s for each message of a reduction.
 
-_scatter_allgather_, _scatter_ring_
-	For bcast. A tree deals out slices, which the ranks then share by doubling or
-	around a ring. Cost: 2La + 2fnb, or (L + p - 1)a + 2fnb.
+_double_tree_ (_segment_, _window_)
+	For bcast; and for reduce and allreduce with commutative operations. Two pipelined
+	binary trees carry half of the data each, and no rank has more than two children in both
+	together. Cost, with _s_ segments in a half: (L + s)(a + nb/s) for bcast, ng/s more in each step
+	of a reduce, and their sum for allreduce. The pipeline fills only if _window_ is above _L_, or
+	2L for allreduce; that of an allreduce needs 8 ranks or more.
 
-_recursive_doubling_ (for allreduce, _radix_)
+_bine_ (_segment_, _window_)
+	For bcast, and for reduce with commutative operations. A binomial tree on the partners of
+	_swing_, whose edges are shorter. Cost: as _knomial_, and at most one more round if _p_ is odd.
+
+_scatter_allgather_ (_radix_), _scatter_ring_
+	For bcast. A tree deals out slices, which the ranks then share as in _bruck_ or
+	around a ring. Cost, for any _p_ and root: 2La + 2fnb, or (L + p - 1)a + 2fnb.
+
+_recursive_doubling_ (but for allgather, _radix_)
 	For allreduce, allgather, scan and exscan. Cost: L(a + nb + ng), or La + fnb for
-	allgather. Allreduce and allgather take two more steps unless _p_ is a power of
-	the radix, and exscan takes one more.
+	allgather. With radix 2, allreduce and allgather take two more steps unless _p_ is a power of
+	two, and exscan takes one more. A higher radix takes no such steps: an allreduce mixes
+	radixes up to _radix_, as in 100 = 4 x 5 x 5, and ranks that are left over join its first and last rounds.
 
 _recursive_halving_
 	For the reduce-scatters; commutative operations only. Cost: La + fn(b + g), and
@@ -139,14 +153,35 @@ _rabenseifner_
 	collected. Cost: 2La + 2fnb + fng, and about 2a + 2nb + ng more unless _p_ is a
 	power of two.
 
+_swing_
+	For bcast and allgather; and for reduce, allreduce and the reduce-scatters with commutative
+	operations. Halving and doubling with partners 1, 1, 3, 5, 11, ... ranks away, to the left and
+	right in turn, the longest messages going nearest. Less then crosses between switches where a
+	job's ranks are not aligned with them, and more where they are. Bcast and reduce are the long
+	forms of _bine_. It takes one such step for each factor 2 of _p_, and _circulant_ rounds for the
+	rest, so an odd _p_ gains nothing from it. Cost, for any _p_: 2La + 2fnb for bcast, and fng more for
+	reduce and allreduce; (L + 1)a + nb for allgather, and fng more for a reduce-scatter.
+
+_swing_short_
+	For allreduce: whole vectors go to the same partners. Ranks combine in different orders, so it
+	serves only operations that never round: the predefined ones, but for floating-point sums and
+	products. Cost, for any _p_: L(a + nb + ng).
+
+_circulant_ (_radix_)
+	For the allgathers; and for reduce, allreduce and the reduce-scatters with commutative
+	operations. Each round halves the blocks that a rank still holds, rounding up. The longest
+	messages go farthest, which a tapered network punishes. The allgather is _bruck_ with its rounds
+	filled evenly, and the same if _p_ is a power of the radix. Cost, for any _p_: La + fnb for an
+	allgather, that and fng for a reduce-scatter, and their sum for reduce and allreduce.
+
 _ring_ (_segment_, _window_)
 	For the allgathers; and for allreduce and the reduce-scatters with commutative
 	operations. Cost: (p - 1)a + fnb for an allgather, that and fng for a
 	reduce-scatter, and their sum for allreduce.
 
-_bruck_ (for alltoall, _radix_)
+_bruck_ (_radix_)
 	For the allgathers and alltoall. Blocks travel in bundles. Cost: La + fnb for an
-	allgather, where a bundle that wraps around the buffer takes two messages;
+	allgather, where a long bundle that wraps around the buffer takes two messages;
 	La + Lnb/2 for alltoall.
 
 _pairwise_ (_window_)

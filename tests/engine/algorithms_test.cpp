@@ -34,6 +34,10 @@ std::vector<Variant> variants_of(const char* component) {
   return variants;
 }
 
+bool needs_exact(const registry::Algorithm& algorithm) {
+  return (algorithm.needs & COLLTOOL_NEEDS_EXACT) != 0;
+}
+
 bool fits(uint64_t value, uint64_t lowest, uint64_t highest) {
   return value >= lowest && (highest == 0 || value <= highest);
 }
@@ -46,10 +50,12 @@ void try_variant(ThreadRank& self, const Variant& variant, const std::vector<uin
   for (uint64_t elements : sizes) {
     if (!fits(elements * trial_element_bytes, 0, algorithm.limits.max_bytes)) continue;
     const uint64_t dice = hash_combine(0, ++seed);
-    const bool commutes = (algorithm.needs & COLLTOOL_NEEDS_COMMUTATIVE) != 0 || dice % 3 == 0;
+    const bool commutes = selection::needs_commutative(algorithm) || dice % 3 == 0;
     const TrialShape shape{algorithm.collective, elements, static_cast<int>((dice >> 8) % self.ranks),
                            (dice >> 4 & 1) != 0, commutes, seed};
     Trial trial(shape, self.rank, self.ranks);
+    if (needs_exact(algorithm))  // The same sums, by a kernel that is known not to round.
+      trial.operands.reducer = reduce::find_kernel(reduce::Operation::sum, reduce::Element::uint32);
     const bool was_chosen = self.team.run(trial.operands) == &algorithm;
     if (was_chosen && trial.is_right()) continue;
     FAIL_CHECK(fmt::format(
@@ -80,11 +86,13 @@ TEST_CASE("shm is right on both sides of each of its thresholds") {
   }
 }
 
+// The verifier proves these plans for many more ranks and sizes, so a few show that the engine runs them.
 TEST_CASE("p2p is right for any number of ranks") {
-  for (int ranks : {1, 2, 3, 6, 7, 16}) {
+  const std::map<int, std::vector<uint64_t>> sizes = {{1, {1, 85}},  {2, {1, 85, 400}}, {3, {1, 5, 400}},
+                                                      {4, {3, 400}}, {7, {1, 5, 85}},   {12, {5, 200}}};
+  for (const auto& [ranks, its_sizes] : sizes) {
     ThreadJob job(ranks);
-    try_component("p2p", job,
-                  ranks < 16 ? std::vector<uint64_t>{1, 5, 85, 300} : std::vector<uint64_t>{3, 200});
+    try_component("p2p", job, its_sizes);
   }
 }
 
@@ -112,7 +120,8 @@ TEST_CASE("every allreduce gives all ranks the same bits, whoever arrives first"
       for (int rank = 0; component[0] == 'h' && rank < ranks; ++rank) job.node_of[rank] = rank % 2;
       job.run([&](ThreadRank& self) {
         for (const Variant& variant : variants) {
-          if (variant.algorithm->collective != COLLTOOL_ALLREDUCE || variant.algorithm->limits.max_ranks == 1)
+          if (variant.algorithm->collective != COLLTOOL_ALLREDUCE ||
+              variant.algorithm->limits.max_ranks == 1 || needs_exact(*variant.algorithm))
             continue;
           self.team.force(COLLTOOL_ALLREDUCE, &variant.choice);
           std::set<uint64_t> digests;

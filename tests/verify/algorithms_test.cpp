@@ -20,11 +20,14 @@ verify::Traffic traffic_of(const verify::Problem& problem, const rules::Choice& 
   return traffic;
 }
 
-TEST_CASE("p2p has an algorithm with no preconditions at the end of each collective's list") {
+TEST_CASE("p2p has an algorithm with no preconditions that suits every call") {
   for (Collective collective : all_collectives) {
     const auto list = registry::process_registry().find_component("p2p")->algorithms_for(collective);
-    REQUIRE(!list.empty());
-    CHECK(list.back()->needs == COLLTOOL_IGNORES_GROUP_OF);
+    CHECK(std::ranges::any_of(list, [](const registry::Algorithm* each) {
+      const colltool_bounds& suits = each->suits;
+      return each->needs == COLLTOOL_IGNORES_GROUP_OF &&
+             (suits.min_ranks | suits.max_ranks | suits.min_bytes | suits.max_bytes) == 0;
+    }));
   }
 }
 
@@ -58,7 +61,9 @@ TEST_CASE("rounds, messages and bytes are those of the textbook") {
 TEST_CASE("logarithmic plans stay small at a million ranks") {
   const std::set<std::string_view> logarithmic = {"knomial",       "binary_tree",        "chain",
                                                   "dissemination", "recursive_doubling", "recursive_halving",
-                                                  "rabenseifner",  "scatter_allgather"};
+                                                  "rabenseifner",  "scatter_allgather",  "bine",
+                                                  "swing",         "swing_short",        "circulant",
+                                                  "double_tree"};
   const plan::Layout layout({std::vector<int32_t>(1'000'000)});
   for (const registry::Algorithm& algorithm : algorithms_in("p2p")) {
     const bool is_bruck_allgather =
@@ -72,8 +77,8 @@ TEST_CASE("logarithmic plans stay small at a million ranks") {
       const plan::Plan plan = plan::make_plan(algorithm.plan, layout.shape(rank, algorithm.needs), call.get(),
                                               algorithm.default_parameters().data());
       INFO(name_of(algorithm.collective), " ", algorithm.name);
-      CHECK(plan.steps.size() <= 120);
-      CHECK(plan.successors.size() <= 600);
+      CHECK(plan.steps.size() <= 150);
+      CHECK(plan.successors.size() <= 800);
     }
   }
 }
