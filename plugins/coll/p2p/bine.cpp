@@ -1,8 +1,9 @@
 // Bine trees (De Sensi et al. 2025): a binomial tree on Swing's partners, the farthest first, so that
 // subtrees lie on both sides of their roots and edges are shorter. Off powers of two some ranks would be
 // reached twice, and keep the first edge. With an odd number of ranks, the root also serves the rank before
-// it, last. Preconditions: reduce needs a commutative operation. Cost: L (a + n b) for bcast and L (a + n b +
-// n g) for reduce; at most one more round if p is odd.
+// it, last.
+// Preconditions: reduce needs a commutative operation.
+// Cost: L (a + n b) for bcast and L (a + n b + n g) for reduce; at most one more round if p is odd.
 #include <bit>
 
 #include "algorithms.hpp"

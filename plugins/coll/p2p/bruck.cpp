@@ -1,8 +1,9 @@
 // Bruck's algorithms (Bruck, Ho, Kipnis, Upfal and Weathersby 1997). In allgather a rank passes on all that
 // it has over a distance that doubles, or to k - 1 ranks with radix k. In alltoall a block makes one hop for
-// each nonzero digit of the distance to its destination. Preconditions: none. Cost: L a + f n b for
-// allgather, where a long bundle that wraps around the buffer's end takes a second message instead of a
-// rotation; L a + L n b / 2 and local copies for alltoall.
+// each nonzero digit of the distance to its destination.
+// Preconditions: none.
+// Cost: L a + f n b for allgather, where a long bundle that wraps around the buffer's end takes a second
+// message instead of a rotation; L a + L n b / 2 and local copies for alltoall.
 #include "algorithms.hpp"
 #include "circle.hpp"
 

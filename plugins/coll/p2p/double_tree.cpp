@@ -1,9 +1,10 @@
 // Double binary tree (Sanders, Speck and Träff 2009): below the root hang two binary trees over all other
 // ranks, and each carries half of the vector in segments. The inner ranks of one are leaves of the other, so
-// no rank has more than two children, and every link is busy in both directions. Preconditions: reductions
-// need a commutative operation. Cost: (L + s) (a + n b / s) for bcast, where s counts the segments of one
-// half, and n g / s more in each step of a reduce; their sum for allreduce. The window must cover the
-// segments on their way: L, or 2 L for allreduce.
+// no rank has more than two children, and every link is busy in both directions.
+// Preconditions: reductions need a commutative operation.
+// Cost: (L + s) (a + n b / s) for bcast, where s counts the segments of one half, and n g / s more in each
+// step of a reduce; their sum for allreduce. The window must cover the segments on their way: L, or 2 L for
+// allreduce.
 #include <array>
 #include <bit>
 

@@ -1,9 +1,10 @@
 // Recursive doubling: in each round a rank trades all that it has with a partner twice as far away. With
 // radix k, allreduce trades within groups of about k, all of whom combine the vectors in rank order and so
-// get the same bits. The scans pass their partial results upward only. Preconditions: none. With radix 2,
-// ranks beyond a power of two hand their data to a neighbour. Cost: L (a + n b + n g) for the reductions and
-// L a + f n b for allgather; two more steps for allreduce and allgather if p is no power of two, and one more
-// for exscan. A higher radix takes ceil(log_k p) rounds for any p.
+// get the same bits. The scans pass their partial results upward only.
+// Preconditions: none. With radix 2, ranks beyond a power of two hand their data to a neighbour.
+// Cost: L (a + n b + n g) for the reductions and L a + f n b for allgather; two more steps for allreduce and
+// allgather if p is no power of two, and one more for exscan. A higher radix takes ceil(log_k p) rounds for
+// any p.
 #include "algorithms.hpp"
 #include "fold.hpp"
 #include "meetings.hpp"

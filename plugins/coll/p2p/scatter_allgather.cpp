@@ -1,6 +1,7 @@
 // Scatter, then allgather (Barnett et al. 1994): a tree deals out one slice of the message to each rank, and
-// the ranks then share their slices, in Bruck's rounds or around a ring. Preconditions: none. Cost, for any p
-// and root: 2 L a + 2 f n b in rounds, and (L + p - 1) a + 2 f n b around the ring.
+// the ranks then share their slices, in Bruck's rounds or around a ring.
+// Preconditions: none.
+// Cost, for any p and root: 2 L a + 2 f n b in rounds, and (L + p - 1) a + 2 f n b around the ring.
 #include "algorithms.hpp"
 #include "circle.hpp"
 

@@ -3,10 +3,10 @@
 // trees. Slices are numbered so that every message is one run of bytes. Where each rank has a block, one more
 // message therefore takes the block to its place, which is cheaper than permuting the vector. For p = 2^j m
 // with m odd, j steps of Swing carry the longest messages, and circulant rounds among the m ranks that then
-// share a part do the rest. Swing's own scheme for such p would have to pack every message. Preconditions:
-// reductions need a commutative operation, and the short allreduce an exact one. Cost, for any p: 2 L a + 2 f
-// n b for bcast, and f n g more for reduce and allreduce; (L + 1) a + n b for allgather, and f n g more for
-// reduce-scatter; L (a + n b + n g) for the short allreduce.
+// share a part do the rest. Swing's own scheme for such p would have to pack every message.
+// Preconditions: reductions need a commutative operation, and the short allreduce an exact one.
+// Cost, for any p: 2 L a + 2 f n b for bcast, and f n g more for reduce and allreduce; (L + 1) a + n b for
+// allgather, and f n g more for reduce-scatter; L (a + n b + n g) for the short allreduce.
 #include <bit>
 
 #include "algorithms.hpp"
@@ -85,6 +85,17 @@ class Swing {
   int rank_;
 };
 
+struct Division {
+  Swing swing;
+  Halvings rounds;
+  Circle circle;
+};
+
+Division divide_by_swing(Builder& b, const Pieces& pieces) {
+  const Swing swing(b);
+  return {swing, swing.halvings(pieces), swing.circle(b, pieces)};
+}
+
 // Scratch for no more than the half that the first round keeps.
 Place room_for_halves(Builder& b, const Halvings& rounds, uint64_t bytes_without_rounds) {
   if (rounds.empty()) return b.scratch(bytes_without_rounds);
@@ -115,10 +126,8 @@ void combine_whole_vectors(Builder& b, const Circle& circle, Place own, Rotation
 }  // namespace
 
 void swing_allreduce(Builder& b) {
-  const Swing swing(b);
   const Pieces slices = Pieces::slices(b);
-  const Halvings rounds = swing.halvings(slices);
-  const Circle circle = swing.circle(b, slices);
+  const auto [swing, rounds, circle] = divide_by_swing(b, slices);
   const Place held = combine_halves(b, rounds, b.input(), recv_buffer);
   circle.combine(2, held, recv_buffer + slices.offset(circle.own_piece()));
   circle.share(circulant_reaches(circle.size, 2), recv_buffer);
@@ -126,10 +135,8 @@ void swing_allreduce(Builder& b) {
 }
 
 void swing_reduce_scatter(Builder& b) {
-  const Swing swing(b);
   const Pieces blocks = Pieces::sent(b);
-  const Halvings rounds = swing.halvings(blocks);
-  const Circle circle = swing.circle(b, blocks);
+  const auto [swing, rounds, circle] = divide_by_swing(b, blocks);
   const int piece = circle.own_piece();
   const Place held = combine_halves(b, rounds, send_buffer, room_for_halves(b, rounds, 0));
   if (piece == b.rank) return circle.combine(2, held, recv_buffer);
@@ -139,9 +146,8 @@ void swing_reduce_scatter(Builder& b) {
 }
 
 void swing_allgather(Builder& b) {
-  const Swing swing(b);
   const Pieces blocks = Pieces::received(b);
-  const Circle circle = swing.circle(b, blocks);
+  const auto [swing, rounds, circle] = divide_by_swing(b, blocks);
   const int piece = circle.own_piece();
   if (piece == b.rank) {
     b.copy(recv_buffer + blocks.offset(piece), b.input(), b.call.bytes);
@@ -150,14 +156,12 @@ void swing_allgather(Builder& b) {
     b.send(swing.owner_of(b.rank), b.input(), b.call.bytes);
   }
   circle.share(circulant_reaches(circle.size, 2), recv_buffer);
-  exchange_halves(b, swing.halvings(blocks), recv_buffer);
+  exchange_halves(b, rounds, recv_buffer);
 }
 
 void swing_bcast(Builder& b) {
-  const Swing swing(b);
   const Pieces slices = Pieces::slices(b);
-  const Halvings rounds = swing.halvings(slices);
-  const Circle circle = swing.circle(b, slices);
+  const auto [swing, rounds, circle] = divide_by_swing(b, slices);
   const auto [member, last_step] = swing.path_from(b.call.root);
   const Tree tree = circle.tree(member, 2);
   if (member == b.rank) {
@@ -171,10 +175,8 @@ void swing_bcast(Builder& b) {
 }
 
 void swing_reduce(Builder& b) {
-  const Swing swing(b);
   const Pieces slices = Pieces::slices(b);
-  const Halvings rounds = swing.halvings(slices);
-  const Circle circle = swing.circle(b, slices);
+  const auto [swing, rounds, circle] = divide_by_swing(b, slices);
   const auto [member, last_step] = swing.path_from(b.call.root);
   const Tree tree = circle.tree(member, 2);
   const Place work = b.rank == b.call.root ? recv_buffer : room_for_halves(b, rounds, b.call.bytes);
