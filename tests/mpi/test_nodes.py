@@ -13,16 +13,19 @@ CASES = "bytes=24 rounds=2 drawn bytes=20004 drawn operand_order"
 
 
 class Nodes(MpiCase):
-    def force_each(self, component, parameters):
-        """One launch takes one algorithm of every collective, in blocks, round-robin and unevenly."""
+    def force_each(self, component, parameters, at_once=1):
+        """One launch takes one algorithm of every collective, in blocks, round-robin and unevenly.
+
+        Two at once share it: one gets the communicators of six ranks, and the other that of five."""
         offered = self.algorithms(component)
-        for turn in range(max(map(len, offered.values()))):
-            chosen = {c: entries[turn] for c, entries in offered.items() if turn < len(entries)}
+        for turn, first in enumerate(range(0, max(map(len, offered.values())), at_once)):
+            chosen = {c: entries[first : first + at_once] for c, entries in offered.items() if first < len(entries)}
+            by_size = {(c, n): entries[at] for c, entries in chosen.items() for n, at in ((6, 0), (5, -1))}
             rules = [P2P_BETWEEN_NODES]
-            for collective, entry in chosen.items():
+            for (collective, ranks), entry in by_size.items():
                 values = {p["name"]: parameters[p["name"]] for p in entry["parameters"] if p["name"] in parameters}
                 choice = f"component: {component}, algorithm: {entry['name']}, parameters: {values}"
-                rules.append(f"collective: {collective}, {choice}")
+                rules.append(f"collective: {collective}, ranks: {ranks}, {choice}")
             words = f"only={','.join(chosen)} bytes=20004 roots {CASES}"
             words += f" comm=0,3,1,4,2,5 {CASES} comm=3,0,1,4,2 {CASES} comm=world"
             words += " same_bits" if "allreduce" in chosen else ""
@@ -32,14 +35,14 @@ class Nodes(MpiCase):
             with self.subTest(turn=turn):
                 result = self.served(6, words, rules=rules, env=env)
                 for row in result.calls:
-                    entry = chosen[row["collective"]]
                     if row["ranks"] > 1 and not re.search("commutative|may round", row["reason"]):
+                        entry = by_size[row["collective"], row["ranks"]]
                         self.assertEqual((row["component"], row["algorithm"]), (component, entry["name"]), row)
                 ran = {(row["collective"], row["algorithm"], row["ranks"]) for row in result.calls}
-                self.assertLessEqual({(c, entry["name"], n) for c, entry in chosen.items() for n in (5, 6)}, ran)
+                self.assertLessEqual({(c, entry["name"], n) for (c, n), entry in by_size.items()}, ran)
 
     def test_each_p2p_algorithm(self):
-        self.force_each("p2p", {"radix": 3, "segment": 4096, "window": 2})
+        self.force_each("p2p", {"radix": 3, "segment": 4096, "window": 2}, at_once=2)
 
     def test_each_hier_algorithm(self):
         self.force_each("hier", {"segment": 4096, "window": 2})
