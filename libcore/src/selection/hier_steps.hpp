@@ -22,6 +22,8 @@ struct HierStep {
 
 // The steps that this algorithm of hier may have.
 std::vector<HierStep> hier_steps(Collective collective, std::string_view algorithm);
+// Those of all its algorithms for the collective.
+std::vector<HierStep> hier_steps(Collective collective, const registry::Registry& registry);
 
 // Whether no loaded algorithm can have this collective as a step, at any level.
 bool is_never_a_step(Collective collective, const registry::Registry& registry);

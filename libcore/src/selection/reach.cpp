@@ -127,10 +127,12 @@ bool can_contain(const Descent& descent, const HierStep& step, Level level, cons
     return (step.where == HierStep::Where::within_node || whole.nodes.min == 1) && group.nodes.min == 1 &&
            group.ranks.min <= whole.ranks_per_node.max;
   }
-  // A node has several leaders only where operands must stay in rank order.
+  // A node has several leaders only where operands must stay in rank order, or blocks are too long to bundle.
+  const bool may_share_nodes =
+      is_reduction(step.collective) || descent.by.algorithm->collective == COLLTOOL_ALLTOALL;
   return step.where == HierStep::Where::top && group.nodes.min > 1 && !(group.nodes & whole.nodes).empty() &&
          (group.ranks_per_node.min == 1 ||
-          (is_reduction(step.collective) && group.ranks_per_node.min <= whole.ranks_per_node.max));
+          (may_share_nodes && group.ranks_per_node.min <= whole.ranks_per_node.max));
 }
 
 Range step_bytes(const Descent& descent, const HierStep& step) {
@@ -249,7 +251,7 @@ class ReachChecker {
         return step.collective == rule.when.collective &&
                (rule.when.level == Level::intra_node || step.where == HierStep::Where::top);
       };
-      if (std::ranges::any_of(hier_steps(parent, "sliced"), gives_it)) parents.emplace_back(name_of(parent));
+      if (std::ranges::any_of(hier_steps(parent, registry_), gives_it)) parents.emplace_back(name_of(parent));
     }
     if (std::ranges::count(parents, name_of(rule.when.collective)) != 0)
       parents = {std::string(name_of(rule.when.collective))};

@@ -26,6 +26,16 @@ Value combined(const Value& left, const Value& right) {
           left.in_order && right.in_order && left.last + 1 == right.first};
 }
 
+// Scratch that nothing wrote may be moved, but not used. It remembers who first read it, and where.
+Value padding(Trace::Event at, colltool_place place) {
+  return {.expression = static_cast<uint64_t>(place.offset),
+          .members = place.buffer + uint64_t{1},
+          .first = at.rank,
+          .last = static_cast<int32_t>(at.step)};
+}
+
+bool is_padding(const Value& value) { return value.count == 0 && value.members != 0; }
+
 class Machine {
  public:
   Machine(const Programs& programs, uint64_t element_bytes, std::vector<Memory>& memories)
@@ -44,26 +54,35 @@ class Machine {
   }
 
  private:
+  void refuse_padding(const Value& value) const {
+    if (!is_padding(value)) return;
+    const colltool_place place{static_cast<colltool_buffer>(value.members - 1),
+                               static_cast<int64_t>(value.expression)};
+    throw Fault("uninitialized",
+                fmt::format("rank {}: {} reads {}, which is no input and has not been written", value.first,
+                            programs_[value.first].name(value.last), plan::describe(place)));
+  }
+
   void read(Trace::Event at, colltool_place place, uint64_t bytes, Operand& operand) {
     operand.clear();
     const int64_t start = place.offset;
-    memories_[at.rank][place.buffer].visit(
-        start, start + static_cast<int64_t>(bytes), [&](int64_t begin, int64_t end, Value value) {
-          if (value.count == 0) {
-            throw Fault(
-                "uninitialized",
-                fmt::format("rank {}: {} reads {}, which is no input and has not been written", at.rank,
-                            programs_[at.rank].name(at.step), plan::describe({place.buffer, begin})));
-          }
-          value.shift += start;
-          if (operand.empty() || operand.back().value != value) operand.push_back({0, value});
-          operand.back().end = end - start;
-        });
+    memories_[at.rank][place.buffer].visit(start, start + static_cast<int64_t>(bytes),
+                                           [&](int64_t begin, int64_t end, Value value) {
+                                             if (value.count == 0 && !is_padding(value)) {
+                                               value = padding(at, {place.buffer, begin});
+                                               if (place.buffer != COLLTOOL_SCRATCH) refuse_padding(value);
+                                             }
+                                             value.shift += start;
+                                             if (operand.empty() || operand.back().value != value)
+                                               operand.push_back({0, value});
+                                             operand.back().end = end - start;
+                                           });
   }
 
   void write(int rank, colltool_place place, const Operand& operand) {
     int64_t begin = place.offset;
     for (auto [end, value] : operand) {
+      if (place.buffer != COLLTOOL_SCRATCH) refuse_padding(value);
       value.shift -= place.offset;
       memories_[rank][place.buffer].assign(begin, place.offset + end, value);
       begin = place.offset + end;
@@ -74,6 +93,8 @@ class Machine {
     sum_.clear();
     for (auto left = left_.begin(), right = right_.begin(); left != left_.end();) {
       const int64_t begin = sum_.empty() ? 0 : sum_.back().end;
+      refuse_padding(left->value);
+      refuse_padding(right->value);
       if (left->value.shift != right->value.shift) {
         throw Fault("wrong-offset",
                     fmt::format("rank {}: {} combines byte {} of one input with byte {} of another", at.rank,

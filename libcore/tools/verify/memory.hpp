@@ -27,8 +27,8 @@ using Memory = std::array<plan::IntervalMap<Value>, plan::buffer_count>;
 
 Memory initial_memory(const colltool_call& call, int ranks, int rank);
 
-// Replays the trace. Throws Fault if a step reads what nothing wrote, or combines unrelated bytes or
-// parts of elements.
+// Replays the trace. Throws Fault if what nothing wrote is reduced or reaches the recv buffer, or if a step
+// combines unrelated bytes or parts of elements.
 void execute(const Programs& programs, const Trace& trace, uint64_t element_bytes,
              std::vector<Memory>& memories);
 

@@ -16,6 +16,10 @@ bool has_consecutive_levels(const Builder& b) {
   return true;
 }
 
+bool keeps_rank_order(const colltool_call& call) {
+  return call.commutative == 0 || call.collective == COLLTOOL_SCAN || call.collective == COLLTOOL_EXSCAN;
+}
+
 // Single ranks, then those of the levels that differ, then all ranks.
 std::vector<Grouping> nested(const Builder& b, bool is_regrouped) {
   std::vector<Grouping> groupings;
@@ -38,8 +42,23 @@ int leader_of(Grouping grouping, int rank) { return grouping.member(grouping.gro
 
 }  // namespace
 
+Group own_node(const Builder& b) {
+  return {b.singles().nth_members(0, b.nodes(), b.nodes().group_of(b.rank)), COLLTOOL_INTRA_NODE};
+}
+
+void pass_on(Builder& b) {
+  if (b.ranks > 1) {
+    const Group all{b.singles().nth_members(0, b.whole(), 0),
+                    b.nodes().groups() > 1 ? COLLTOOL_INTER_NODE : COLLTOOL_INTRA_NODE};
+    Steps{b}.run(all, b.call, send_buffer, recv_buffer);
+  } else if (b.call.in_place == 0) {
+    const int64_t offset = b.call.collective == COLLTOOL_ALLGATHERV ? b.call.recv_blocks[0].offset : 0;
+    b.copy(recv_buffer + offset, send_buffer, b.call.bytes);
+  }
+}
+
 Hierarchy::Hierarchy(const Builder& b)
-    : is_regrouped(b.call.commutative == 0 && !has_consecutive_levels(b)),
+    : is_regrouped(keeps_rank_order(b.call) && !has_consecutive_levels(b)),
       groupings_(nested(b, is_regrouped)) {
   const size_t top = groupings_.size() - 1;
   is_flat = top <= 1;
@@ -67,6 +86,7 @@ bool Hierarchy::is_consecutive() const {
 }
 
 std::vector<int32_t> Hierarchy::ranks_by_group() const {
+  if (is_consecutive()) return {};
   std::vector<int32_t> order(groupings_.front().groups());
   std::iota(order.begin(), order.end(), 0);
   std::vector<int32_t> sorted(order.size());

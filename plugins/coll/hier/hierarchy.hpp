@@ -20,6 +20,9 @@ struct Group {
   colltool_level level;
 };
 
+// The ranks of this one's node.
+Group own_node(const Builder& b);
+
 // The leaders of the `parts` within one group of the next coarser grouping.
 struct Stage : Group {
   Grouping parts;
@@ -39,10 +42,12 @@ class Hierarchy {
  public:
   explicit Hierarchy(const Builder& b);
 
-  // All ranks, with every group in one piece and the groups in the order of their stages' members.
+  // All ranks, with every group in one piece and the groups in the order of their stages' members. Empty if
+  // that is the order of the ranks.
   std::vector<int32_t> ranks_by_group() const;
-  // Whether that is the order of the ranks.
   bool is_consecutive() const;
+
+  std::vector<Stage> downwards() const { return {stages.rbegin(), stages.rend()}; }
 
   std::vector<Stage> stages;  // innermost first; none has fewer than two members
   int root_leader;            // the member of the top stage that stands for the root
@@ -63,6 +68,22 @@ struct Steps {
                        !pipelined);
   }
 };
+
+// Leaves a call with blocks to one step among all ranks.
+void pass_on(Builder& b);
+
+// So many items are dealt out in shares that are runs, and as equal as can be.
+inline int share_start(int share, int shares, int items) {
+  return static_cast<int>(int64_t{share} * items / shares);
+}
+inline int share_of(int item, int shares, int items) {
+  return static_cast<int>((int64_t{item + 1} * shares - 1) / items);
+}
+// -1 unless the item is the first of a share.
+inline int share_started_by(int item, int shares, int items) {
+  const int share = share_of(item, shares, items);
+  return item < items && share_start(share, shares, items) == item ? share : -1;
+}
 
 // Blocks of bytes_of(0), bytes_of(1) and so on, one after another.
 template <typename BytesOf>

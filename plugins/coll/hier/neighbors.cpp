@@ -30,7 +30,7 @@ NodeEdges split_edges(RankList node, std::span<const int32_t> peers, const collt
 }  // namespace
 
 void split_among_neighbors(Builder& b) {
-  const RankList node = b.singles().nth_members(0, b.nodes(), b.nodes().group_of(b.rank));
+  const RankList node = own_node(b).members;
   const NodeEdges in = split_edges(
       node, b.sources(), b.call.recv_blocks,
       [&](int peer, colltool_block block) { b.recv(peer, recv_buffer + block.offset, block.bytes); });

@@ -1,4 +1,5 @@
-// What hier offers. Each list is in order of preference, and every algorithm can serve every call.
+// What hier offers. Each list is in order of preference. All serve every call, but for alltoalls of long
+// blocks.
 #include <colltool/plugin.hpp>
 
 #include "algorithms.hpp"
@@ -12,14 +13,38 @@ using plugin::planner;
 constexpr int64_t KiB = 1024;
 constexpr uint32_t needs = COLLTOOL_USES_SUBGROUPS | COLLTOOL_IGNORES_GROUP_OF;
 
-Algorithm simple(colltool_planner plan, uint64_t suits_up_to = 0) {
-  return {"simple", "One level after another, through leaders", plan, {}, {0, 0, 0, suits_up_to}, needs};
+using Algorithms = std::vector<Algorithm>;
+using Through = void (*)(const Steps&, const Hierarchy&);
+
+constexpr auto leaders =
+    plugin::number_parameter("leaders", "Ranks of a node that use the network; 0: all", 0, 0, 1024);
+
+template <Through Write>
+void plan_simple(Builder& b) {
+  Write({b}, Hierarchy(b));
 }
 
-Algorithm pipeline(colltool_planner plan) {
+template <Through Write>
+void plan_pipeline(Builder& b) {
+  b.repeat(b.parameter(0), b.parameter(1));
+  Write({b, true}, Hierarchy(b));
+}
+
+template <Through Write>
+Algorithm simple(uint64_t suits_up_to = 0) {
+  return {"simple",
+          "One level after another, through leaders",
+          planner<plan_simple<Write>>,
+          {},
+          {0, 0, 0, suits_up_to},
+          needs};
+}
+
+template <Through Write>
+Algorithm pipeline() {
   return {"pipeline",
           "Segments through leaders, with all levels busy at once",
-          plan,
+          planner<plan_pipeline<Write>>,
           {plugin::bytes_parameter("segment", "Bytes in one step of a level; 0 leaves the message uncut",
                                    256 * KiB, 0, int64_t{1} << 40),
            plugin::number_parameter("window", "Segments in flight", 4, 1, 64)},
@@ -27,8 +52,69 @@ Algorithm pipeline(colltool_planner plan) {
           needs};
 }
 
-Algorithm sliced(colltool_planner plan) {
-  return {"sliced", "Every rank of a node takes a slice across the nodes", plan, {}, {}, needs};
+Algorithm sliced(colltool_planner plan, uint64_t suits_up_to = 0) {
+  return {"sliced",
+          "Several ranks of a node each take a slice across the nodes",
+          plan,
+          {leaders},
+          {0, 0, 0, suits_up_to},
+          needs};
+}
+
+Algorithm sliced_in_chunks(colltool_planner plan) {
+  Algorithm algorithm = sliced(plan);
+  algorithm.parameters.push_back(
+      plugin::number_parameter("chunks", "Parts of the message, whose steps overlap", 1, 1, 64));
+  return algorithm;
+}
+
+Algorithms allgathers() {
+  return {simple<allgather_through>(),
+          {"ring",
+           "Leaders pass blocks around a ring, while their nodes share those that have come",
+           planner<ring_allgather>,
+           {plugin::bytes_parameter("batch", "Bytes in one message, or else one node's blocks", 64 * KiB, 0,
+                                    int64_t{1} << 40)},
+           {},
+           needs},
+          sliced(planner<sliced_allgather>)};
+}
+
+Algorithms reduce_scatters() {
+  return {simple<reduce_scatter_through>(16),
+          sliced(planner<sliced_reduce_scatter>, 2 * KiB),
+          {"ring",
+           "Leaders pass sums around a ring, while their nodes work on the next",
+           planner<ring_reduce_scatter>,
+           {leaders},
+           {},
+           needs}};
+}
+
+Algorithms scans() { return {simple<scan_through>(512 * KiB), pipeline<scan_through>()}; }
+
+// Bundles cost memory in proportion to the blocks, and save only the cost of messages.
+constexpr int64_t longest_bundled_block = 16 * KiB;
+
+Algorithms aggregated(colltool_planner in_lanes, colltool_planner by_leaders) {
+  return {{"lanes", "Ranks of equal index exchange the blocks for whole nodes", in_lanes, {}, {}, needs},
+          {"leaders", "One message for each pair of nodes", by_leaders, {leaders}, {}, needs}};
+}
+
+Algorithms alltoalls() {
+  Algorithms algorithms = aggregated(planner<alltoall_in_lanes>, planner<alltoall_by_leaders>);
+  for (Algorithm& algorithm : algorithms) algorithm.limits.max_bytes = longest_bundled_block;
+  return algorithms;
+}
+
+Algorithms irregular_alltoalls() {
+  Algorithms algorithms = aggregated(planner<alltoallv_in_lanes>, planner<alltoallv_by_leaders>);
+  for (Algorithm& algorithm : algorithms) {
+    algorithm.parameters.push_back(
+        plugin::bytes_parameter("slot", "Room for each block in a bundle; longer ones go by themselves", 64,
+                                0, longest_bundled_block));
+  }
+  return algorithms;
 }
 
 Algorithm split() {
@@ -42,22 +128,34 @@ Algorithm split() {
 
 const plugin::Component& component() {
   // Never destroyed: collectives may run in exit handlers.
-  static const auto& offers = *new plugin::Component(
-      "hier", "Collectives in levels, within and between nodes",
-      {{COLLTOOL_BARRIER, {simple(planner<simple_barrier>)}},
-       {COLLTOOL_BCAST, {simple(planner<simple_bcast>, 512 * KiB), pipeline(planner<pipeline_bcast>)}},
-       {COLLTOOL_REDUCE, {simple(planner<simple_reduce>, 512 * KiB), pipeline(planner<pipeline_reduce>)}},
-       {COLLTOOL_ALLREDUCE,
-        {simple(planner<simple_allreduce>, 64 * KiB), sliced(planner<sliced_allreduce>),
-         pipeline(planner<pipeline_allreduce>)}},
-       {COLLTOOL_GATHER, {simple(planner<simple_gather>)}},
-       {COLLTOOL_SCATTER, {simple(planner<simple_scatter>)}},
-       {COLLTOOL_ALLGATHER, {simple(planner<simple_allgather>)}},
-       {COLLTOOL_NEIGHBOR_ALLGATHER, {split()}},
-       {COLLTOOL_NEIGHBOR_ALLGATHERV, {split()}},
-       {COLLTOOL_NEIGHBOR_ALLTOALL, {split()}},
-       {COLLTOOL_NEIGHBOR_ALLTOALLV, {split()}},
-       {COLLTOOL_NEIGHBOR_ALLTOALLW, {split()}}});
+  static const auto& offers =
+      *new plugin::Component("hier", "Collectives in levels, within and between nodes",
+                             {{COLLTOOL_BARRIER, {simple<barrier_through>()}},
+                              {COLLTOOL_BCAST,
+                               {simple<bcast_through>(512 * KiB), pipeline<bcast_through>(),
+                                sliced_in_chunks(planner<sliced_bcast>)}},
+                              {COLLTOOL_REDUCE,
+                               {simple<reduce_through>(512 * KiB), pipeline<reduce_through>(),
+                                sliced_in_chunks(planner<sliced_reduce>)}},
+                              {COLLTOOL_ALLREDUCE,
+                               {simple<allreduce_through>(64 * KiB),
+                                sliced_in_chunks(planner<sliced_allreduce>), pipeline<allreduce_through>()}},
+                              {COLLTOOL_GATHER, {simple<gather_through>()}},
+                              {COLLTOOL_SCATTER, {simple<scatter_through>()}},
+                              {COLLTOOL_ALLGATHER, allgathers()},
+                              {COLLTOOL_ALLGATHERV, allgathers()},
+                              {COLLTOOL_ALLTOALL, alltoalls()},
+                              {COLLTOOL_ALLTOALLV, irregular_alltoalls()},
+                              {COLLTOOL_ALLTOALLW, irregular_alltoalls()},
+                              {COLLTOOL_REDUCE_SCATTER, reduce_scatters()},
+                              {COLLTOOL_REDUCE_SCATTER_BLOCK, reduce_scatters()},
+                              {COLLTOOL_SCAN, scans()},
+                              {COLLTOOL_EXSCAN, scans()},
+                              {COLLTOOL_NEIGHBOR_ALLGATHER, {split()}},
+                              {COLLTOOL_NEIGHBOR_ALLGATHERV, {split()}},
+                              {COLLTOOL_NEIGHBOR_ALLTOALL, {split()}},
+                              {COLLTOOL_NEIGHBOR_ALLTOALLV, {split()}},
+                              {COLLTOOL_NEIGHBOR_ALLTOALLW, {split()}}});
   return offers;
 }
 
