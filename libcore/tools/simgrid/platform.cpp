@@ -33,14 +33,25 @@ s4u::LinkInRoute add_link(s4u::NetZone* zone, const Link& link) {
           s4u::LinkInRoute::Direction::UP};
 }
 
+// SimGrid finds no route between a zone and a router beside it, so there the router gets a zone too.
+simgrid::kernel::routing::NetPoint* add_router(s4u::NetZone* zone, bool has_children) {
+  if (!has_children) return zone->create_router(fresh_name());
+  s4u::NetZone* own = s4u::create_star_zone(fresh_name())->set_parent(zone);
+  simgrid::kernel::routing::NetPoint* router = own->create_router(fresh_name());
+  zone->add_route(own->seal()->get_netpoint(), nullptr, router, nullptr, {});
+  return router;
+}
+
 // A star zone's route is the source's links upwards and the target's downwards.
 Hosts build(const SwitchTree& tree, const Fabric& fabric) {
   std::vector<s4u::NetZone*> zones;
   std::vector<simgrid::kernel::routing::NetPoint*> routers;
+  std::vector<bool> has_children(tree.switches.size());
+  for (size_t at = 1; at < tree.switches.size(); ++at) has_children[tree.switches[at].parent] = true;
   for (const SwitchTree::Switch& each : tree.switches) {
     s4u::NetZone* parent = zones.empty() ? common_zone() : zones[each.parent];
     zones.push_back(s4u::create_star_zone(fresh_name())->set_parent(parent));
-    routers.push_back(zones.back()->create_router(fresh_name()));
+    routers.push_back(add_router(zones.back(), has_children[zones.size() - 1]));
   }
   Hosts hosts;
   for (const int at : tree.switch_of_port) {

@@ -1,0 +1,8 @@
+if(NOT SIMGRID_FOUND)
+  return()
+endif()
+add_subdirectory(baseline)
+add_executable(network_times times.cpp)
+target_link_libraries(network_times PRIVATE colltool_predict colltool_recording)
+add_dependencies(network_times colltool_plugins colltool_simgrid smpi_recorder smpi_timer)
+colltool_strict(network_times)
