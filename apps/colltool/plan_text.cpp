@@ -6,7 +6,7 @@
 #include "cli/terminal.hpp"
 #include "plan.hpp"
 #include "plan/describe.hpp"
-#include "preview/shell.hpp"
+#include "page/shell.hpp"
 
 namespace colltool::cli {
 namespace {
@@ -143,7 +143,7 @@ void print_plan_dot(const PlanReport& report) {
 }
 
 std::string plan_command_line(const verify::Outcome::Failure& failure) {
-  using preview::shell_word;
+  using page::shell_word;
   const verify::Case& input = failure.input;
   if (const auto& session = failure.session) {
     return fmt::format(

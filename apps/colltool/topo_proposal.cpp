@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "preview/launch_options.hpp"
-#include "preview/shell.hpp"
+#include "page/shell.hpp"
 #include "topo_report.hpp"
 
 namespace colltool::cli {
@@ -29,7 +29,7 @@ std::string proposal_as_text(const preview::Proposal& proposal, const topology::
   for (const std::string& note : proposal.notes) text += "note: " + printable(note) + "\n";
   for (const preview::LaunchOptions& options : launch_options(machine, proposal)) {
     text += fmt::format("\n{}:\n  {} {} PROGRAM\n", options.title, options.launcher,
-                        printable(preview::shell_line(options.words)));
+                        printable(page::shell_line(options.words)));
   }
   return text;
 }

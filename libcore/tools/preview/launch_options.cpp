@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "preview/shell.hpp"
+#include "page/shell.hpp"
 #include "topology/bitmap.hpp"
 
 namespace colltool::preview {
@@ -36,7 +36,7 @@ void add_wrapper(Words& words, const Proposal& proposal, const char* local_rank,
       values.try_emplace(name, proposal.ranks.size()).first->second[rank] = value;
   }
   words.insert(words.end(), {"env", fmt::format("OMP_NUM_THREADS={}", proposal.threads)});
-  const auto picked = [](const Words& list) { return fmt::format("\"$(pick {})\"", shell_line(list)); };
+  const auto picked = [](const Words& list) { return fmt::format("\"$(pick {})\"", page::shell_line(list)); };
   std::string script;
   for (const auto& [name, list] : values) {
     if (std::ranges::count(list, list[0]) == std::ssize(list)) {

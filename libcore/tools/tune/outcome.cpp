@@ -9,6 +9,7 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "bench/report.hpp"
+#include "page/shell.hpp"
 #include "selection/describe.hpp"
 
 namespace colltool::tune {
@@ -49,20 +50,10 @@ std::string dropped_text(const std::vector<DroppedRule>& dropped) {
          "\n";
 }
 
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("/._-,").find(c) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
-}
-
 std::string variables_text(const std::vector<Variable>& variables) {
   std::string text;
   for (const auto& [name, value] : variables)
-    text += fmt::format("  export {}={}\n", name, printable(shell_word(value)));
+    text += fmt::format("  export {}={}\n", name, printable(page::shell_word(value)));
   return text;
 }
 

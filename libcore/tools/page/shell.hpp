@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace colltool::preview {
+namespace colltool::page {
 
 // The text as one word of a POSIX shell, in quotes if need be.
 inline std::string shell_word(const std::string& text) {
@@ -20,4 +20,4 @@ inline std::string shell_line(const std::vector<std::string>& words) {
   return line;
 }
 
-}  // namespace colltool::preview
+}  // namespace colltool::page
