@@ -44,6 +44,8 @@ For a file of MPICH's (see *colltool-mpich*(5)), the table has each algorithm wi
 	Print the winning rule and its line, what the two sizes mean for this collective and level, and the chain
 	of fallbacks, with the reason for each choice that is skipped. Shared memory is taken to be available.
 
+	If the algorithm that runs has levels, as those of *hier* do, its steps follow; see STEPS.
+
 	For a file of MPICH's, print the keys that the call passes. It is taken to have doubles, a built-in operation,
 	two buffers, one thread, and ranks placed in blocks; the algorithms for calls that differ in these are listed too.
 
@@ -57,8 +59,8 @@ For a file of MPICH's (see *colltool-mpich*(5)), the table has each algorithm wi
 	The configuration size: ranks on the node, nodes, or all ranks, by level.
 
 *--bytes* _B_
-	The message size as colltool counts it, such as 8 or 64K, also for a tuned file. Not needed where it is
-	always 0.
+	The message size as colltool counts it, such as 8 or 64K, also for a tuned file. Where that is always 0,
+	this is the size of a block, on which the steps may depend; by default 8.
 
 *--nodes* _N_, *--ranks-per-node* _N_
 	The nodes that the communicator spans, and its ranks on the fullest. Either follows from the other. By
@@ -66,7 +68,7 @@ For a file of MPICH's (see *colltool-mpich*(5)), the table has each algorithm wi
 	says it all.
 
 *--caches* _N_, *--packages* _N_
-	The last-level caches and the packages that a communicator on one node spans; by default 1. The choice of
+	The last-level caches and the packages that the ranks on one node span; by default 1. The choice of
 	*shm* depends on them.
 
 *--oversubscribed*
@@ -89,6 +91,17 @@ one into a format that the target does not read. MPICH's files do not convert.
 Where one side counts all ranks' blocks and the other one block, sizes are converted for the smallest
 communicator of the rule's range, or 2 ranks.
 
+# STEPS
+
+*--explain* plans the call, and lists each collective that some rank calls on a level: its ranks, nodes and
+message size, how many times a rank calls it at most, and its choices up to the one that runs,
+with one fallback if that has a condition. Equal steps are listed once.
+
+The call is taken to have root 0, equal blocks and an operation on doubles that commutes. Ranks lie in blocks. With
+*--ranks-per-node* alone, all nodes but the last are full; otherwise the first is, and the others share the rest evenly.
+Switches and the setting *levels* do not count. Of many ranks, only some are planned: those of the first, the second
+and the last node, and of one node of each size. Beyond 1,048,576 ranks or a message of 1T, a notice takes the place of the steps.
+
 # JSON
 
 The table becomes *version* (1) and *sources*. Each source has *kind* (*file*, *setting*, *learned*, *site* or *defaults*),
@@ -99,6 +112,9 @@ An explanation has *version* (1), and *component*, *algorithm*, *parameters*, *o
 *refusal* (or "") for the first choice, in the target's names. *chain* lists all choices with those same keys;
 the first with no refusal runs, unless the call's operation or datatype rules it out. *rule* is the file's winning
 rule as written, with *component*, *algorithm*, *parameters* and *line*, or *null*. *message_size* and *configuration_size* say what these mean.
+
+*levels* lists the steps, and is *null* if they could not be planned. Each has *level*, *collective*, *ranks*, *nodes*,
+*ranks_per_node*, *bytes* and *times*, its own *chain* and *rule*, and the keys of the first choice with no refusal.
 
 For a file of MPICH's, the source has the *variable* that takes it. A rule has *component* (*mpich*), *algorithm*,
 *parameters*, *line*, *collective*, the *keys* above it, and its *conditions* in words. An explanation is the winning

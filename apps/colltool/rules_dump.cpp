@@ -138,10 +138,11 @@ class RulesDump : RulesOptions {
       throw UsageError(fmt::format("{} ranks do not fit {} nodes with {} on the fullest", ranks_, team.nodes,
                                    team.most_ranks_on_a_node));
     }
+    call.fills_nodes = nodes_ == 0;
     if (bytes_.empty() && !has_message_size(call.collective)) return call;
     const std::optional<uint64_t> bytes = parse_size(bytes_);
     if (!bytes) throw UsageError("--explain needs --bytes with a size such as 8 or 64K");
-    call.bytes = has_message_size(call.collective) ? *bytes : 0;
+    (has_message_size(call.collective) ? call.bytes : call.block_bytes) = *bytes;
     return call;
   }
 

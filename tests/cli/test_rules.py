@@ -1,5 +1,6 @@
 """rules-check and rules-dump, as a user runs them."""
 
+import json
 import re
 import unittest
 
@@ -161,6 +162,42 @@ class Dump(harness.Case):
         path = self.write("sm.rules", "1 bcast 1 2 1 1 1 0 sm")
         text = self.colltool("rules-dump", path, "--explain", "--coll", "bcast", "--ranks", 4, "--nodes", 2, "--bytes", 8).stdout
         self.assertRegex(text, r"skipped: shm needs all ranks on one node\nhier .* runs")
+
+    def levels(self, rules, *words):
+        path = self.write("levels.yaml", "version: 1\nrules:\n" + "".join(f"- {{{rule}}}\n" for rule in rules))
+        return ["rules-dump", path, "--explain", *words]
+
+    def test_explain_follows_a_call_into_its_levels(self):
+        rules = [
+            "collective: allreduce, component: hier, algorithm: pipeline, parameters: {segment: 4K}",
+            "collective: allreduce, level: inter_node, bytes: 4K.., component: p2p, algorithm: ring",
+            "collective: allreduce, level: inter_node, component: native",
+            "collective: [bcast, reduce], level: intra_node, component: p2p, algorithm: chain",
+        ]
+        words = self.levels(rules, "--coll", "allreduce", "--ranks", 10, "--ranks-per-node", 4, "--bytes", "9K")
+        keys = ("level", "collective", "ranks", "nodes", "bytes", "times", "algorithm", "line")
+        steps = [tuple(step[key] for key in keys) for step in self.colltool_json(*words)["levels"]]
+        within = [("intra_node", c, n, 1, *piece, "chain", 6) for c in ("reduce", "bcast") for n in (4, 2) for piece in ((4096, 2), (1024, 1))]
+        between = [("inter_node", "allreduce", 3, 3, 4096, 2, "ring", 4), ("inter_node", "allreduce", 3, 3, 1024, 1, "", 5)]
+        self.assertCountEqual(steps, within + between)
+        self.assertRegex(self.colltool(*words).stdout, r"inter_node +allreduce +3 +3 +1K +1 +native +\S+levels.yaml:5 +runs if .*\n +p2p ")
+
+    def test_explain_says_why_a_step_skips_a_choice(self):
+        rules = ["collective: bcast, component: hier, algorithm: simple", "collective: bcast, level: inter_node, component: shm"]
+        words = self.levels(rules, "--coll", "bcast", "--ranks", 8, "--nodes", 2, "--bytes", 8)
+        self.assertRegex(self.colltool(*words).stdout, r"inter_node +bcast .*yaml:4 +skipped: shm needs all ranks on one node\n.* runs")
+        (step,) = [each for each in self.colltool_json(*words)["levels"] if each["level"] == "inter_node"]
+        self.assertEqual((step["refusal"], step["line"], step["rule"]["line"], step["chain"][0]["component"]), ("", None, 4, "shm"))
+
+    def test_explain_finds_the_steps_of_few_among_many_ranks(self):
+        rules = ["collective: allreduce, component: hier, algorithm: sliced", "collective: bcast, component: native"]
+        call = ["--coll", "allreduce", "--nodes", 1000, "--bytes", 8 * (128 * 10 + 1), "--ranks"]
+        steps = self.colltool_json(*self.levels(rules, *call, 128000))["levels"]
+        self.assertEqual([(step["ranks"], step["bytes"]) for step in steps if step["level"] == "inter_node"], [(1000, 88), (1000, 80)])
+        result = self.colltool(*self.levels(rules, *call, 2**31 - 1), "--json")
+        self.assertIsNone(json.loads(result.stdout)["levels"])
+        self.assertIn("up to 1048576 ranks", result.stderr)
+        self.assertEqual(self.colltool_json(*self.levels(rules, "--coll", "bcast", "--ranks", 8, "--bytes", 8))["levels"], [])
 
     def test_without_a_file_it_shows_the_rules_in_effect(self):
         env = {
