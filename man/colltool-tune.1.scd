@@ -18,6 +18,8 @@ the file chooses. A rule that loses to the defaults in that measurement is dropp
 from the file, and listed. Run it on a quiet machine, with the placement of your jobs.
 The defaults are what applies without the output file, the site's rules included.
 
+On several nodes it first tunes the steps that *hier* takes within and between them; see LEVELS.
+
 It measures the MPI of its launcher, as *colltool-nbc-bench*(1) does.
 
 Each rule holds only for the numbers of ranks and nodes that were measured, and
@@ -65,7 +67,7 @@ Where programs cannot run under colltool, *--host-rules* tunes the MPI itself; s
 *--time* _SECONDS_
 	The budget; 60 by default. Sizes that it does not reach keep their choice,
 	and are counted in the closing lines. The smallest size of each collective
-	is measured in any case, so a tiny budget is overrun.
+	and of one step of a level is measured in any case, so a tiny budget is overrun.
 
 *--rules* _FILE_
 	Start from these rules instead of those in the output file. Where nothing
@@ -83,6 +85,8 @@ Where programs cannot run under colltool, *--host-rules* tunes the MPI itself; s
 	(microseconds), *over_defaults* and *over_native*, which is null where the host
 	MPI gives a wrong result. *dropped* has such a case for each choice that lost, with
 	the *range* of sizes that went back to the defaults. *mpi* names the MPI measured.
+	*levels* and *dropped_levels* are the same for steps. Their cases have no *over_native*, but *level*,
+	and *within*: the keys from *collective* to *parameters* of the call that was timed.
 	With *--host-rules*, *variables* maps the names of those to set to their values, and *rules*
 	counts the new ones.
 
@@ -92,12 +96,15 @@ Calls are timed and checked as by *colltool-nbc-bench*(1), with sums of doubles
 and root 0, at sizes a factor of 4 apart. A range that holds no whole number of
 doubles takes floats or bytes. At each size:
 
-. All algorithms take turns, and clear losers drop out.
-. The parameters of those within a factor of 3 are varied one at a time, and
+. All algorithms take turns, and clear losers drop out. If time is too short for all, the three best
+  of the size below start, and the others in rotation.
+. The parameters of those within a factor of 3 are varied one at a time, the fastest first, and
   then the winner's again.
 . The winner replaces the current choice only if, measured afresh, it saves 5%
   and wins more rounds than chance explains. A close match gets more rounds.
 . The default is preferred to a winner that does not beat it in the same way.
+
+If the current choice or the default cannot serve the timed call, what serves in its place is timed.
 
 Where the choice changes between two sizes, bisection finds the cross-over.
 
@@ -107,10 +114,24 @@ back, up to the measured sizes on either side.
 
 Rules see no size for gatherv, scatterv, alltoallv, alltoallw and the neighborhood collectives. Each of these
 gets the one choice with the best geometric mean over 64, 4K and 256K bytes.
-The rules for the levels within *hier* are not tuned.
 
 Only the time from start to end counts, not overlap. A rule that chooses *native*
 also takes the nonblocking form away from colltool's progress thread.
+
+# LEVELS
+
+Each rank plans the calls to be tuned with every algorithm that has levels. For the steps in those plans, the same
+search finds rules of the levels *inter_node* and *intra_node*, in about a third of the time. Then *hier*
+competes with its tuned levels. A step on all ranks is not tuned, so one node, or one rank on each, usually has none.
+
+A step's choice is timed inside a whole call, where all groups run at once and share the network. It must save
+5% of that call. Only sizes that the plans have are measured. Groups that take the step in one call, such as
+nodes with different numbers of ranks, get one choice, and a rule each.
+
+A level's rule holds for every call with that step, also for calls that were not tuned. So each step is tuned
+once: on the largest communicator that has it, and inside a call that the rules already give to *hier*, if there is one. The
+choice is dropped if that call is then slower than with the step's default, or another such call is 5% slower.
+With *--bytes*, a step whose rules see no size is left out, unless the call's see none either.
 
 # ADDING TO A FILE
 

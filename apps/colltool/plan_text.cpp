@@ -4,9 +4,9 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
+#include "page/shell.hpp"
 #include "plan.hpp"
 #include "plan/describe.hpp"
-#include "page/shell.hpp"
 
 namespace colltool::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "preview/launch_options.hpp"
 #include "page/shell.hpp"
+#include "preview/launch_options.hpp"
 #include "topo_report.hpp"
 
 namespace colltool::cli {

@@ -68,6 +68,36 @@ class Tune(harness.Case):
         found = self.colltool_json(*self.tune("-c", "barrier", "--ranks", "3,2", "--time", 0.1, ranks=3))
         self.assertEqual([case["ranks"] for case in found["cases"]], [2, 3])
 
+    def test_a_bad_rule_of_a_level_is_mended(self):
+        own = (
+            "version: 1\nrules:\n  - {collective: bcast, component: hier, algorithm: simple}\n"
+            "  - {collective: bcast, level: inter_node, component: p2p, algorithm: chain, parameters: {segment: 2, window: 1}}\n"
+        )
+        self.output.write_text(own)
+        words = self.tune("-c", "bcast", "--bytes", "32K", "--time", 0.01, "--mca", "oversubscribed", "yes", ranks=3)
+        found = self.colltool_json(*words, env=harness.fake_nodes(2))
+        self.colltool("rules-check", "--strict", self.output)
+        self.assertLessEqual(set(own.splitlines()), set(self.output.read_text().splitlines()))
+        (case,) = [each for each in found["levels"] if (each["level"], each["collective"], each["bytes"]) == ("inter_node", "bcast", 32768)]
+        self.assertEqual((case["ranks"], case["within"]["ranks"], case["within"]["algorithm"]), (2, 3, "simple"))
+        self.assertEqual(len(found["levels"]), 1)  # There was no time for the others.
+        self.assertGreater(found["skipped"], 0)
+        self.assertNotEqual(case["parameters"].get("segment"), 2)
+
+        def step(ranks, size):
+            words = ["--explain", "--coll", "bcast", "--level", "inter_node", "--ranks", ranks, "--bytes", size]
+            chosen = self.colltool_json("rules-dump", self.output, *words, "--oversubscribed")
+            return chosen["component"], chosen["algorithm"], chosen["parameters"].get("segment") == 2
+
+        self.assertEqual(step(2, "32K"), (case["component"], case["algorithm"], False))
+        self.assertEqual([step(2, "1M"), step(3, "32K")], [("p2p", "chain", True)] * 2)
+
+    def test_a_default_that_cannot_serve_the_timed_form_does_not_lose_unmeasured(self):
+        site = self.write("site.yaml", OWN_RULES)
+        words = self.tune("-c", "bcast_init", "--bytes", 8, "--time", 0.01, "--mca", "site_rules", site)
+        found = self.colltool_json(*words, env=harness.fake_nodes(2))
+        self.assertEqual(found["rules"], sum(not case["is_default"] for case in found["cases"]))
+
     def test_an_interrupted_run_leaves_the_file(self):
         self.output.write_text(OWN_RULES)
         words = [str(word) for word in (harness.COLLTOOL, *self.tune("--time", 30, "--mca", "progress_bar", 1))]

@@ -159,6 +159,41 @@ TEST_CASE("sizes that there was no time for keep their choice") {
   CHECK(simulation.spent < 0.02);
 }
 
+TEST_CASE("a large field fits the time, and one that wins only long messages is still found") {
+  for (int seed = 1; seed <= 5; ++seed) {
+    Simulation simulation(seed);
+    const Entrant model = simulation.problem.entrants[3];
+    simulation.problem.entrants = {{eager}};
+    for (int i = 0; i < 40; ++i)
+      simulation.problem.entrants.emplace_back(model).choice.algorithm = std::to_string(i);
+    simulation.problem.current = simulation.problem.defaults = {{{}, eager}};
+    simulation.cost = [](const Choice& choice, double bytes) {
+      return choice == eager            ? 10 + bytes / 1000
+             : choice.algorithm == "39" ? 90 + bytes / 2000
+                                        : 15 + bytes / 700;
+    };
+    const Solution solution = simulation.solve(2);
+    CAPTURE(seed);
+    CHECK(solution.sizes == simulation.problem.sizes());
+    CHECK(simulation.spent <= 2.2);  // The last size ends its matches in any case.
+    CHECK(choice_at(solution.spans, 64 << 10) == eager);
+    CHECK(choice_at(solution.spans, 1 << 20).algorithm == "39");
+    CHECK(choice_at(solution.spans, 4 << 20).algorithm == "39");
+  }
+}
+
+TEST_CASE("where only some sizes can be measured, no other is") {
+  Simulation simulation;
+  simulation.problem.only_sizes = {24, 100, 3000, 5000, 9000, 20000};
+  simulation.cost = [&](const Choice& choice, double bytes) {
+    CHECK(std::ranges::count(simulation.problem.only_sizes, bytes) == 1);
+    return model_cost(choice, bytes);
+  };
+  const Spans spans = simulation.solve().spans;
+  CHECK(choice_at(spans, 5000).algorithm != "piped");
+  CHECK(choice_at(spans, 9000).algorithm == "piped");
+}
+
 TEST_CASE("every range has a size to measure") {
   const auto sizes = [](Range bytes, uint64_t largest) {
     return Problem{.bytes = bytes, .largest_size = largest}.sizes();

@@ -23,7 +23,7 @@ bool are_spelt_alike(const rules::Rule& a, const rules::Rule& b) { return yaml_r
 rules::Condition condition_of(Collective collective, const selection::TeamFacts& team) {
   const auto exactly = [](uint64_t count) { return Range{count, count}; };
   return {collective,
-          rules::Level::global_communicator,
+          team.level,
           exactly(team.ranks),
           exactly(team.nodes),
           team.nodes > 1 ? exactly(team.most_ranks_on_a_node) : Range{},

@@ -46,6 +46,7 @@ Served Trial::enter(const Contender& contender) {
   if (!contender.is_host) {
     if (contender.driver && !stage_.set_driver(*contender.driver))
       return {.refusal = "across nodes this driver needs --thread-multiple"};
+    stage_.use_rules(contender.policy);
     stage_.force(case_.call.collective, contender.choice);
     route =
         contender.driver == COLLTOOL_DRIVER_GREQUEST ? Route::colltool_with_mpi_requests : Route::colltool;
@@ -74,7 +75,8 @@ Served Trial::enter(const Contender& contender) {
   if (const auto& forced = contender.choice) {
     const bool ran = served.component == forced->component &&
                      (forced->algorithm.empty() || served.algorithm == forced->algorithm);
-    served.refusal = stage_.first_text(ran ? "" : why_not(first_candidate(&*forced)));
+    served.refusal =
+        stage_.first_text(ran || contender.may_fall_back ? "" : why_not(first_candidate(&*forced)));
   } else if (!contender.is_host) {
     if (!choice_of_rules_) choice_of_rules_ = first_candidate(nullptr);
     const selection::Candidate& wanted = *choice_of_rules_;

@@ -17,9 +17,11 @@ const std::vector<std::string>& driver_names();
 
 struct Contender {
   bool is_host = false;
-  std::optional<rules::Choice> choice;      // none: as the rules say
-  std::optional<colltool_driver> driver;    // none: the one in force
-  const ForcedAlgorithm* forced = nullptr;  // for the host; null: its own choice
+  std::optional<rules::Choice> choice;              // none: as the rules say
+  std::optional<colltool_driver> driver;            // none: the one in force
+  const ForcedAlgorithm* forced = nullptr;          // for the host; null: its own choice
+  std::shared_ptr<const selection::Policy> policy;  // which also decides for its levels; null: the job's
+  bool may_fall_back = false;  // If the choice cannot serve this call, what serves instead is timed.
 };
 
 // One rank that enters each call after the others. Its own time starts then; theirs includes the wait.

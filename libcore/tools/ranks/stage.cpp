@@ -9,6 +9,7 @@
 #include "bench/case.hpp"
 #include "bench/choices.hpp"
 #include "bench/statistics.hpp"
+#include "mpi/communicator.hpp"
 #include "mpi/runtime.hpp"
 #include "mpi/services.hpp"
 #include "ranks/communicator.hpp"
@@ -40,6 +41,10 @@ void close_ring(MPI_Comm& comm, int rank, int ranks) {
   host.Comm_free(&plain);
 }
 
+team::Team& team_of(const Stage& stage) {
+  return mpi::Communicator::served(stage.communicator().handle).team();
+}
+
 }  // namespace
 
 Stage::Stage(int ranks) {
@@ -53,6 +58,7 @@ Stage::Stage(int ranks) {
   host.Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   mpi::check(colltool_comm_attach(comm), "colltool_comm_attach");
   facts_ = mpi::facts_of(comm);
+  jobs_policy_ = policy_ = mpi::policy_of(comm);
   if (!starts_by_clock()) return;
   // The common start must lie far enough ahead for all ranks to learn of it in time.
   std::vector<double> delays(15);
@@ -76,8 +82,14 @@ bool Stage::is_thread_multiple() const {
   return level == MPI_THREAD_MULTIPLE;
 }
 
-std::shared_ptr<const selection::Policy> Stage::policy() const {
-  return mpi::policy_of(communicator_->handle);
+const plan::Layout& Stage::layout() const { return team_of(*this).membership()->layout(); }
+
+selection::TeamFacts Stage::facts_of(const plan::Subgroup& group) const {
+  const team::Team& team = team_of(*this);
+  std::vector<int32_t> members = group.members.values();
+  for (int32_t& member : members) member = team.membership()->members[member];
+  return team::Membership(team.context(), plan::Sequence(members), static_cast<rules::Level>(group.level))
+      .facts;
 }
 
 rules::Choice Stage::last_choice() const {
@@ -168,6 +180,15 @@ bool Stage::leaks(const std::function<void()>& barrier, int late_rank) {
     finish(request, 0);
   }
   return someone_left != 0;
+}
+
+void Stage::use_rules(const std::shared_ptr<const selection::Policy>& policy) {
+  const auto& wanted = policy ? policy : jobs_policy_;
+  team::Team& team = team_of(*this);
+  if (team.context().policy() != wanted) team.context().replace_policy(wanted);
+  if (std::exchange(policy_, wanted) == wanted) return;
+  team.queue().drain();
+  team.forget_rules();
 }
 
 void Stage::force(Collective collective, const std::optional<rules::Choice>& choice) {

@@ -1,1 +1,1 @@
-colltool_layer(tune colltool_bench colltool_convert colltool_mpich colltool_reports nlohmann_json::nlohmann_json)
+colltool_layer(tune colltool_bench colltool_convert colltool_mpich colltool_reports colltool_verify nlohmann_json::nlohmann_json)

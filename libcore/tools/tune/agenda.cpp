@@ -59,13 +59,14 @@ uint64_t largest_size_for(const Target& target) {
   return std::max<uint64_t>(8, std::min(wanted, std::bit_floor(bench::default_buffer_bytes / blocks)));
 }
 
-void for_each_task(Stage& world, std::vector<Task>& tasks, double until,
-                   const std::function<void(Task&, double)>& work) {
+void share_time(Stage& world, const std::vector<const Task*>& tasks, double until,
+                const std::function<void(size_t, double)>& work) {
+  if (tasks.empty()) return;
   std::vector<double> efforts;
   std::vector<Target> targets;
-  for (const Task& task : tasks) {
-    efforts.push_back(task.stage->has_this_rank() ? task.problem.effort() : 0);
-    targets.push_back(task.target);
+  for (const Task* task : tasks) {
+    efforts.push_back(task->stage->has_this_rank() ? task->problem.effort() : 0);
+    targets.push_back(task->target);
   }
   world.take_largest(efforts);
   efforts = shares_of_time(targets, efforts);
@@ -74,12 +75,12 @@ void for_each_task(Stage& world, std::vector<Task>& tasks, double until,
     const double seconds_left = std::max(0.0, until - world.line_up());
     std::string problem;
     try {
-      if (tasks[i].stage->has_this_rank())
-        work(tasks[i], seconds_left * efforts[i] / std::accumulate(efforts.begin() + i, efforts.end(), 0.0));
+      if (tasks[i]->stage->has_this_rank())
+        work(i, seconds_left * efforts[i] / std::accumulate(efforts.begin() + i, efforts.end(), 0.0));
     } catch (const SharedError& error) {
       problem = error.what();  // So far it is shared only within the stage.
     }
-    if (tasks[i].target.ranks < world.ranks()) world.rest();
+    if (tasks[i]->target.ranks < world.ranks()) world.rest();
     problem = world.first_text(problem);
     if (!problem.empty()) throw SharedError(problem);
   }

@@ -16,6 +16,7 @@ struct Task {
   uint64_t largest_size = 0;
   Problem problem;
   Solution solution;
+  selection::TeamFacts team;  // that its rules are for
 };
 
 // Collective. The order's sizes are not applied yet. Throws SharedError.
@@ -26,7 +27,15 @@ uint64_t largest_size_for(const Target& target);
 
 // Collective: gives each task its share of the seconds that are left, while the ranks outside its stage
 // sleep. `until` is a time of Stage::line_up.
-void for_each_task(bench::Stage& world, std::vector<Task>& tasks, double until,
-                   const std::function<void(Task&, double)>& work);
+void share_time(bench::Stage& world, const std::vector<const Task*>& tasks, double until,
+                const std::function<void(size_t index, double seconds)>& work);
+
+template <typename AnyTask, typename Work>
+void for_each_task(bench::Stage& world, std::vector<AnyTask>& tasks, double until, Work work) {
+  std::vector<const Task*> list;
+  list.reserve(tasks.size());
+  for (const Task& task : tasks) list.push_back(&task);
+  share_time(world, list, until, [&](size_t index, double seconds) { work(tasks[index], seconds); });
+}
 
 }  // namespace colltool::tune

@@ -21,7 +21,26 @@ std::vector<double> Contest::play_round(uint64_t bytes, std::vector<Choice> choi
   return round.seconds;
 }
 
-std::vector<Standing> Contest::race(uint64_t bytes, const std::vector<Choice>& field) {
+// The times of as many as a third of the time allows. The fastest so far joins each heat, to set its scale.
+std::vector<double> Contest::play_heats(uint64_t bytes, const std::vector<Choice>& field, bool all_start) {
+  constexpr size_t heat_size = 8;
+  const double last_start = std::lerp(spent_, deadline_, 1.0 / 3);
+  std::vector<double> times;
+  while (times.size() < field.size() && (times.empty() || all_start || spent_ < last_start)) {
+    const size_t count = std::min(heat_size, field.size() - times.size());
+    std::vector<Choice> heat(field.begin() + times.size(), field.begin() + times.size() + count);
+    const size_t leader = std::ranges::min_element(times) - times.begin();
+    const bool has_leader = !times.empty() && std::isfinite(times[leader]);
+    if (has_leader) heat.push_back(field[leader]);
+    const std::vector<double> own = play_round(bytes, heat);
+    const double scale = has_leader && std::isfinite(own.back()) ? times[leader] / own.back() : 1;
+    for (size_t i = 0; i < count; ++i) times.push_back(own[i] * scale);
+  }
+  return times;
+}
+
+std::vector<Standing> Contest::race(uint64_t bytes, const std::vector<Choice>& field, bool all_start) {
+  constexpr size_t runners_in_a_hurry = 4;
   // After each round, those go whose best showing was this much slower than the round's fastest.
   constexpr double limits[] = {4, 1.5, 1.2, 1.1, 1.05};
   struct Runner {
@@ -34,29 +53,33 @@ std::vector<Standing> Contest::race(uint64_t bytes, const std::vector<Choice>& f
     const auto is_same = [&](const Runner& runner) { return runner.choice == choice; };
     if (std::none_of(runners.begin(), runners.end(), is_same)) runners.push_back({choice});
   }
+  const auto order = [](const Runner& runner) {
+    return std::pair(!runner.is_in, bench::median(runner.slowness));
+  };
   for (size_t round = 0; round < std::size(limits) && (round < 2 || has_time()); ++round) {
+    if (round > 0 && !has_time()) {
+      std::ranges::stable_sort(runners, {}, order);
+      for (size_t i = runners_in_a_hurry; i < runners.size(); ++i) runners[i].is_in = false;
+    }
     std::vector<Choice> remaining;
     for (const Runner& runner : runners) {
       if (runner.is_in) remaining.push_back(runner.choice);
     }
     if (remaining.size() < (round == 0 ? 1 : 2)) break;
-    const std::vector<double> times = play_round(bytes, remaining);
+    const std::vector<double> times =
+        round == 0 ? play_heats(bytes, remaining, all_start) : play_round(bytes, remaining);
+    if (round == 0) runners.resize(times.size());
     const double fastest = *std::min_element(times.begin(), times.end());
     auto time = times.begin();
     for (Runner& runner : runners) {
       if (!runner.is_in) continue;
-      runner.slowness.push_back(*time++ / fastest);
+      const double seconds = *time++;
+      if (!std::isfinite(seconds)) runner.slowness.clear();
+      runner.slowness.push_back(std::isfinite(seconds) ? seconds / fastest : seconds);
       runner.is_in = *std::min_element(runner.slowness.begin(), runner.slowness.end()) <= limits[round];
     }
-    std::erase_if(runners, [](const Runner& runner) {
-      return !runner.slowness.empty() && !std::isfinite(runner.slowness.back());
-    });
   }
-  const auto order = [](const Runner& runner) {
-    return std::pair(!runner.is_in, bench::median(runner.slowness));
-  };
-  std::stable_sort(runners.begin(), runners.end(),
-                   [&](const Runner& a, const Runner& b) { return order(a) < order(b); });
+  std::ranges::stable_sort(runners, {}, order);
   std::vector<Standing> standings;
   standings.reserve(runners.size());
   for (const Runner& runner : runners) standings.push_back({runner.choice, order(runner).second});

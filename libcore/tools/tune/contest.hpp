@@ -22,7 +22,7 @@ inline constexpr double least_gain = 0.05;
 
 struct Standing {
   Choice choice;
-  double slowness;  // 1 for the fastest
+  double slowness;  // 1 for the fastest; infinite if it did not run
 };
 
 class Contest {
@@ -34,14 +34,16 @@ class Contest {
   bool has_time() const { return spent_ < deadline_; }
   double spent() const { return spent_; }
 
-  // Those that ran, fastest first. Clear losers drop out early.
-  std::vector<Standing> race(uint64_t bytes, const std::vector<Choice>& field);
+  // Those that started, fastest first. Clear losers drop out early. If time is short, the end of a large
+  // field does not start, unless `all_start`.
+  std::vector<Standing> race(uint64_t bytes, const std::vector<Choice>& field, bool all_start = false);
   // Whether the challenger saves this share of the holder's time, and by more than chance unless the share
   // is 0. It measures afresh, because the winner of a race may just have been lucky.
   bool beats(uint64_t bytes, const Choice& challenger, const Choice& holder, double gain);
 
  private:
   std::vector<double> play_round(uint64_t bytes, std::vector<Choice> choices);
+  std::vector<double> play_heats(uint64_t bytes, const std::vector<Choice>& field, bool all_start);
 
   Measure measure_;
   double spent_ = 0, deadline_ = 0, seconds_each_ = 0;

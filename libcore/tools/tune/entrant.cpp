@@ -3,6 +3,7 @@
 #include <set>
 
 #include "bench/choices.hpp"
+#include "verify/level_steps.hpp"
 
 namespace colltool::tune {
 namespace {
@@ -73,7 +74,10 @@ std::vector<Entrant> eligible_entrants(const selection::Policy& policy, const re
   std::vector<Entrant> entrants = {{bench::native_choice}};
   for (const registry::Component& component : registry.components()) {
     for (const registry::Algorithm* algorithm : component.algorithms_for(collective)) {
-      Entrant entrant = {{component.name, algorithm->name}, {rules::unbounded, 0}, algorithm->parameter_list};
+      Entrant entrant = {{component.name, algorithm->name},
+                         {rules::unbounded, 0},
+                         algorithm->parameter_list,
+                         verify::has_levels(algorithm)};
       for (const Span& span :
            spans_of(selection::select(policy, registry, team, collective, &entrant.choice))) {
         if (entrant.is_algorithm_of(span.choice))

@@ -9,6 +9,7 @@ struct Entrant {
   Choice choice;  // with its default parameters
   Range bytes;    // where it can run
   std::vector<colltool_parameter> parameters;
+  bool has_levels = false;
 
   bool is_algorithm_of(const Choice& other) const {
     return choice.component == other.component && choice.algorithm == other.algorithm;
@@ -18,6 +19,11 @@ struct Entrant {
   // `from` with one parameter halved or doubled, if it has left its default.
   std::vector<Choice> neighbours(const Choice& from) const;
 };
+
+// Whether it would serve the calls that are timed, whose sums round.
+inline bool takes_doubles(const registry::Algorithm& algorithm) {
+  return (algorithm.needs & COLLTOOL_NEEDS_EXACT) == 0 || !is_reduction(algorithm.collective);
+}
 
 // All that selection would let serve this team, and native.
 std::vector<Entrant> eligible_entrants(const selection::Policy& policy, const registry::Registry& registry,

@@ -11,10 +11,10 @@
 #include "base/notice.hpp"
 #include "base/text.hpp"
 #include "bench/machine.hpp"
-#include "bench/statistics.hpp"
 #include "mpich/algorithms.hpp"
 #include "selection/describe.hpp"
 #include "tune/agenda.hpp"
+#include "tune/closing.hpp"
 #include "tune/host.hpp"
 #include "tune/losers.hpp"
 #include "tune/stopwatch.hpp"
@@ -111,17 +111,12 @@ class HostContest {
   }
 
   Check compare(uint64_t size, const Choice& choice, double seconds) {
-    constexpr int rounds = 7;
     std::vector<Choice> pair = {choice};
     if (choice != bench::native_choice) pair.push_back(bench::native_choice);
-    std::vector<double> own, gains;
-    for (int round = 0; round < rounds; ++round) {
-      const std::vector<double> times = measure(size, pair, seconds / rounds / 4).seconds;
-      own.push_back(times[0]);
-      gains.push_back(std::isfinite(times[0]) ? times.back() / times[0] : 0);
-    }
-    const double gain = bench::median(gains);
-    return {call_, stage_.ranks(), size, choice, pair.size() == 1, bench::median(own), gain, gain};
+    const Comparison found = compare_afresh(
+        pair.size(), seconds, [&](double seconds_each) { return measure(size, pair, seconds_each).seconds; });
+    const double gain = found.gains.back();
+    return {call_, stage_.ranks(), size, choice, pair.size() == 1, found.seconds, gain, gain};
   }
 
   // A choice for all sizes has won on average, and must not be clearly slower at any.

@@ -22,7 +22,7 @@ Range sizes_resting_on(uint64_t measured, const Problem& problem, const Solution
 std::vector<DroppedRule> drop_losers(const Problem& problem, Solution& solution, std::vector<Check>& checks) {
   std::vector<DroppedRule> dropped;
   for (Check& check : checks) {
-    if (check.gain_over_defaults >= 1) continue;
+    if (check.is_default || check.gain_over_defaults >= 1) continue;
     const Range sizes = sizes_resting_on(check.bytes, problem, solution);
     dropped.push_back({check, sizes});
     const Range solved = {solution.spans.front().bytes.min, solution.spans.back().bytes.max};

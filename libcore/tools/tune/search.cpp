@@ -16,21 +16,32 @@ double effort_at(uint64_t bytes) {
 }
 
 // A round size about midway on a logarithmic scale.
-uint64_t size_between(uint64_t low, uint64_t high) {
+uint64_t round_size_between(uint64_t low, uint64_t high) {
   const auto middle = static_cast<uint64_t>(std::sqrt(static_cast<double>(low) * high));
   const uint64_t step = std::max(element_bytes, std::bit_floor(middle) / 8);
   return (middle + step / 2) / step * step;
 }
 
+uint64_t nearest_of(const std::vector<uint64_t>& sizes, uint64_t size) {
+  if (sizes.empty()) return size;
+  const auto above = std::lower_bound(sizes.begin(), sizes.end() - 1, size);
+  if (above == sizes.begin()) return *above;
+  const auto wanted = static_cast<double>(size);
+  return wanted / above[-1] < *above / wanted ? above[-1] : *above;
+}
+
 // In here, the empty choice means "as it is now".
 class Search {
  public:
-  Search(const Problem& problem, const Measure& measure) : problem_(problem), contest_(measure) {}
+  Search(const Problem& problem, const Measure& measure) : problem_(problem), contest_(measure) {
+    for (const Entrant& entrant : problem.entrants) queue_.push_back(&entrant);
+  }
   Solution run(double seconds);
 
  private:
-  const Entrant* entrant_of(const Choice& choice) const;
+  const Entrant* entrant_of(const Choice& choice) const { return problem_.entrant_of(choice); }
   bool can_run(const Choice& choice, uint64_t bytes) const;
+  std::vector<Standing> race_algorithms(uint64_t bytes, const std::vector<Choice>& field);
   Choice fastest(uint64_t bytes, const std::vector<Choice>& familiar);
   Choice decide(uint64_t bytes, const Choice& below);
   uint64_t last_size_for(const Choice& lower, uint64_t low, const Choice& upper, uint64_t high);
@@ -39,14 +50,9 @@ class Search {
   const Problem& problem_;
   Contest contest_;
   Spans changes_;
+  std::vector<const Entrant*> queue_;  // the order in which they start
+  bool has_raced_ = false;
 };
-
-const Entrant* Search::entrant_of(const Choice& choice) const {
-  for (const Entrant& entrant : problem_.entrants) {
-    if (entrant.is_algorithm_of(choice)) return &entrant;
-  }
-  return nullptr;
-}
 
 bool Search::can_run(const Choice& choice, uint64_t bytes) const {
   const Entrant* entrant = entrant_of(choice);
@@ -54,15 +60,34 @@ bool Search::can_run(const Choice& choice, uint64_t bytes) const {
          entrant->bytes.contains(problem_.ruled_size(bytes));
 }
 
+// All start at the first size. Where time is then too short for that, the best go on and the others take
+// turns.
+std::vector<Standing> Search::race_algorithms(uint64_t bytes, const std::vector<Choice>& field) {
+  constexpr size_t always_starting = 3;
+  std::vector<Standing> standings = contest_.race(bytes, field, !std::exchange(has_raced_, true));
+  std::vector<const Entrant*> ranked;
+  for (const Standing& standing : standings) {
+    if (const Entrant* entrant = entrant_of(standing.choice); std::ranges::count(ranked, entrant) == 0)
+      ranked.push_back(entrant);
+  }
+  std::erase_if(standings, [](const Standing& standing) { return !std::isfinite(standing.slowness); });
+  std::ranges::stable_sort(queue_, {}, [&](const Entrant* entrant) {
+    const size_t place = std::ranges::find(ranked, entrant) - ranked.begin();
+    return place == ranked.size() ? always_starting : place < always_starting ? place : place + 1;
+  });
+  return standings;
+}
+
 // First all algorithms as they come, then the parameters of those within reach, then the winner's again.
 Choice Search::fastest(uint64_t bytes, const std::vector<Choice>& familiar) {
   constexpr double within_reach = 3, close_behind = 1.3;
   constexpr int most_climbs = 2;
+  constexpr size_t most_finalists = 5;
   const uint64_t message_bytes = bytes == 0 ? nominal_bytes : bytes;
   std::vector<Choice> field = familiar;
-  for (const Entrant& entrant : problem_.entrants) field.push_back(entrant.choice);
+  for (const Entrant* entrant : queue_) field.push_back(entrant->choice);
   std::erase_if(field, [&](const Choice& choice) { return !can_run(choice, bytes); });
-  const std::vector<Standing> standings = contest_.race(bytes, field);
+  const std::vector<Standing> standings = race_algorithms(bytes, field);
   if (standings.empty()) return {};
 
   Choice best = standings[0].choice;
@@ -85,13 +110,13 @@ Choice Search::fastest(uint64_t bytes, const std::vector<Choice>& familiar) {
     if (untried.empty()) break;
     untried.insert(untried.begin(), best);
     const std::vector<Standing> again = contest_.race(bytes, std::exchange(untried, {}));
-    if (!again.empty()) best = again[0].choice;
+    if (std::isfinite(again[0].slowness)) best = again[0].choice;
   }
   // A race is too short to part close rivals, and favours the algorithm that had the most variants in it.
   std::set<const Entrant*> seen = {entrant_of(best)};
   for (const auto& [rival, slowness] : standings) {
     if (slowness > close_behind * standings[0].slowness || !seen.insert(entrant_of(rival)).second) continue;
-    if (seen.size() > 2 && !contest_.has_time()) break;
+    if (seen.size() > (contest_.has_time() ? most_finalists : 2)) break;
     if (contest_.beats(bytes, rival, best, 0)) best = rival;
   }
   return best;
@@ -124,7 +149,7 @@ uint64_t Search::last_size_for(const Choice& lower, uint64_t low, const Choice& 
     return !can_run(holder, bytes) || contest_.beats(bytes, challenger, holder, 0);
   };
   for (int step = 0; step < most_steps && contest_.has_time(); ++step) {
-    const uint64_t middle = size_between(low, high);
+    const uint64_t middle = problem_.size_between(low, high);
     if (middle <= low || middle >= high) break;
     const bool upper_wins =
         upper.component.empty() ? !wins(lower, upper, middle) : wins(upper, lower, middle);
@@ -137,7 +162,7 @@ uint64_t Search::last_size_for(const Choice& lower, uint64_t low, const Choice& 
   if (upper.component.empty()) return low;
   if (lower.component.empty()) return high - 1;
   // Each choice must stay within its limits.
-  const uint64_t middle = std::clamp(size_between(low, high), low + 1, high);
+  const uint64_t middle = std::clamp(round_size_between(low, high), low + 1, high);
   return std::min(std::max(middle, entrant_of(upper)->bytes.min) - 1, entrant_of(lower)->bytes.max);
 }
 
@@ -179,18 +204,36 @@ Solution Search::run(double seconds) {
 
 }  // namespace
 
+const Entrant* Problem::entrant_of(const Choice& choice) const {
+  for (const Entrant& entrant : entrants) {
+    if (entrant.is_algorithm_of(choice)) return &entrant;
+  }
+  return nullptr;
+}
+
+bool Problem::has_levels(const Choice& choice) const {
+  const Entrant* entrant = entrant_of(choice);
+  return entrant != nullptr && entrant->has_levels;
+}
+
+uint64_t Problem::size_between(uint64_t low, uint64_t high) const {
+  return nearest_of(only_sizes, round_size_between(low, high));
+}
+
 std::vector<uint64_t> Problem::sizes() const {
   if (largest_size == 0) return {0};
   const auto measurable = [&](uint64_t size) {
     return std::max(element_bytes, std::min(size, largest_size) / element_bytes * element_bytes);
   };
-  const Range measured = {measurable(std::min(bytes.min, largest_size) + element_bytes - 1),
-                          measurable(bytes.max)};
+  const Range measured =
+      only_sizes.empty()
+          ? Range{measurable(std::min(bytes.min, largest_size) + element_bytes - 1), measurable(bytes.max)}
+          : Range{only_sizes.front(), only_sizes.back()};
   // Such as 4 or 1028 bytes: the next whole double may belong to another rule or algorithm.
   if (bytes.max <= largest_size && (measured.empty() || !bytes.covers(measured))) return {bytes.max};
   std::set<uint64_t> grid = {measured.min, measured.max};
   for (uint64_t size = 64; size < measured.max; size *= 4) {
-    if (size > measured.min) grid.insert(size);
+    if (size > measured.min) grid.insert(nearest_of(only_sizes, size));
   }
   for (const Span& span : current) {
     const Range part = span.bytes & measured;

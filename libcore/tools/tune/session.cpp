@@ -11,7 +11,8 @@
 #include "bench/machine.hpp"
 #include "edit/rules_editor.hpp"
 #include "selection/policy.hpp"
-#include "tune/agenda.hpp"
+#include "tune/closing.hpp"
+#include "tune/level_search.hpp"
 #include "tune/losers.hpp"
 #include "tune/stopwatch.hpp"
 
@@ -20,7 +21,9 @@ namespace {
 
 using bench::SharedError;
 using bench::Stage;
-using SharedPolicy = std::shared_ptr<const selection::Policy>;
+
+// Of the time for the search, where there are levels.
+constexpr double share_for_levels = 0.4;
 
 std::vector<Target> targets_of(const Order& order, Stage& world) {
   std::vector<Target> targets = ordered_targets(order, world);
@@ -54,11 +57,14 @@ class Session {
   SharedPolicy starting_policy();
   edit::RulesEditor solved_output() const;
   void write_output();
-  Spans spans_under(const SharedPolicy& policy, const Task& task) const;
+  SharedPolicy solved_policy(Stage& stage) const;
+  Spans spans_under(const SharedPolicy& policy, Collective collective,
+                    const selection::TeamFacts& team) const;
   void plan(const SharedPolicy& current);
-  void solve(Task& task, double seconds);
-  void check(Task& task, const Spans& tuned, double seconds);
-  void show(const Task& task, uint64_t bytes, const char* doing) const;
+  void solve_level(LevelTask& task, double seconds);
+  void solve(Task& task, const SharedPolicy& levels, double seconds);
+  void check(Task& task, const SharedPolicy& solved, double seconds);
+  void show(const Task& task, uint64_t bytes, std::string_view doing) const;
 
   const Order& order_;
   Stage& world_;
@@ -69,6 +75,8 @@ class Session {
   SharedPolicy defaults_;
   std::map<int, Stage> stages_;
   std::vector<Task> tasks_;
+  std::vector<Carrier> carriers_;
+  std::vector<LevelTask> levels_;
   Outcome outcome_;
 };
 
@@ -100,13 +108,26 @@ SharedPolicy Session::starting_policy() {
 edit::RulesEditor Session::solved_output() const {
   edit::RulesEditor output(order_.output, registry_);  // Read again, since another run may have added to it.
   const SharedPolicy before = selection::decode_policy(rules_under(&output));
-  for (const Task& task : tasks_) {
-    for (const Span& span : difference(task.solution.spans, spans_under(before, task))) {
-      output.replace(task.target.call.collective, task.stage->facts(), span.bytes,
-                     difference({span}, task.problem.defaults));
-    }
+  const auto enter = [&](const Task& task, const selection::TeamFacts& team, const Spans& spans,
+                         const Spans& defaults) {
+    const Collective collective = task.target.call.collective;
+    for (const Span& span : difference(spans, spans_under(before, collective, team)))
+      output.replace(collective, team, span.bytes, difference({span}, defaults));
+  };
+  for (const Task& task : tasks_) enter(task, task.team, task.solution.spans, task.problem.defaults);
+  for (const LevelTask& task : levels_) {
+    for (const LevelTask::Group& group : task.groups)
+      enter(task, group.team, task.spans_for(group, task.solution.spans), group.problem.defaults);
   }
   return output;
+}
+
+// What a job would obey if the file were written now.
+SharedPolicy Session::solved_policy(Stage& stage) const {
+  return selection::decode_policy(stage.from_first_rank([&] {
+    const edit::RulesEditor output = solved_output();
+    return rules_under(&output);
+  }));
 }
 
 void Session::write_output() {
@@ -121,66 +142,110 @@ void Session::write_output() {
   });
 }
 
-Spans Session::spans_under(const SharedPolicy& policy, const Task& task) const {
-  return spans_of(selection::select(*policy, registry_, task.stage->facts(), task.target.call.collective));
+Spans Session::spans_under(const SharedPolicy& policy, Collective collective,
+                           const selection::TeamFacts& team) const {
+  return spans_of(selection::select(*policy, registry_, team, collective));
 }
 
+// The same on all ranks, also for stages that lack this one.
 void Session::plan(const SharedPolicy& current) {
   for (const Target& target : targets_of(order_, world_)) {
     Stage& stage = stages_.try_emplace(target.ranks, target.ranks).first->second;
     Task& task = tasks_.emplace_back(Task{target, &stage, largest_size_for(target)});
-    if (!stage.has_this_rank()) continue;
+    task.team = world_.first_list(std::vector{stage.facts()})[0];
     const Collective collective = target.call.collective;
-    task.problem = {eligible_entrants(*defaults_, registry_, stage.facts(), collective),
-                    spans_under(current, task),
-                    spans_under(defaults_, task),
+    task.problem = {eligible_entrants(*defaults_, registry_, task.team, collective),
+                    spans_under(current, collective, task.team),
+                    spans_under(defaults_, collective, task.team),
                     target.bytes,
                     has_message_size(collective) ? task.largest_size : 0,
                     target.ranks};
   }
+  for (const Task& task : tasks_)
+    std::ranges::move(carriers_of(task, *defaults_, registry_), std::back_inserter(carriers_));
+  levels_ = plan_levels(carriers_, survey(carriers_, world_), *current, *defaults_, registry_,
+                        order_.bytes == Range{});
 }
 
-void Session::show(const Task& task, uint64_t bytes, const char* doing) const {
+void Session::show(const Task& task, uint64_t bytes, std::string_view doing) const {
   progress_((bench::now() - local_start_) / order_.seconds,
             fmt::format("{} {} on {} ranks", doing, bench::Case{task.target.call, bytes}.label(),
                         task.target.ranks));
 }
 
-void Session::solve(Task& task, double seconds) {
+void Session::solve_level(LevelTask& task, double seconds) {
+  // Levels can be many, so only the first is measured in any case.
+  if (seconds == 0 && &task != levels_.data()) {
+    outcome_.sizes_skipped += task.problem.sizes().size();
+    task.solution = {};
+    return;
+  }
+  const std::string doing = fmt::format("tuning {} {} in", name_of(task.team.level), task.target.call.name());
+  const Task* parent = nullptr;
+  std::optional<Stopwatch> stopwatch;
+  const SharedPolicy base = solved_policy(*task.stage);
+  double last_end = task.stage->line_up();
+  const auto measure = [&](const Carrier& carrier, uint64_t bytes, const std::vector<SharedPolicy>& policies,
+                           double seconds_each) {
+    if (std::exchange(parent, carrier.parent) != carrier.parent) {
+      stopwatch.emplace(*task.stage, parent->target.call, parent->largest_size);
+      bench::check_memory(*task.stage, bench::Case::of(parent->target.call, parent->largest_size));
+    }
+    show(*parent, bytes, doing);
+    std::vector<bench::Contender> contenders;
+    contenders.reserve(policies.size());
+    for (const SharedPolicy& policy : policies)
+      contenders.push_back({.choice = carrier.choice, .policy = policy});
+    Round round = stopwatch->time(bytes, contenders, seconds_each);
+    const double end = task.stage->line_up();  // Making the policies takes time too.
+    round.spent_seconds = end - std::exchange(last_end, end);
+    return round;
+  };
+  tune_level(task, base, measure, seconds, outcome_);
+}
+
+void Session::solve(Task& task, const SharedPolicy& levels, double seconds) {
   bench::check_memory(*task.stage, bench::Case::of(task.target.call, task.largest_size));
   Stopwatch stopwatch(*task.stage, task.target.call, task.largest_size);
   const auto measure = [&](uint64_t bytes, const std::vector<Choice>& choices, double seconds_each) {
     show(task, bytes, "tuning");
     std::vector<bench::Contender> contenders;
     contenders.reserve(choices.size());
-    for (const Choice& choice : choices) contenders.push_back({.choice = choice});
+    // The rule also serves the other forms and operations, so it must not lose just by not running here.
+    const auto holds = [&](const Choice& choice) {
+      const uint64_t ruled = task.problem.ruled_size(bytes);
+      return choice == choice_at(task.problem.current, ruled) ||
+             choice == choice_at(task.problem.defaults, ruled);
+    };
+    for (const Choice& choice : choices)
+      contenders.push_back({.choice = choice, .policy = levels, .may_fall_back = holds(choice)});
     return stopwatch.time(bytes, contenders, seconds_each);
   };
   task.solution = search(task.problem, measure, seconds);
   outcome_.sizes_skipped += task.problem.sizes().size() - task.solution.sizes.size();
 }
 
-void Session::check(Task& task, const Spans& tuned, double seconds) {
-  constexpr int rounds = 7;
+void Session::check(Task& task, const SharedPolicy& solved, double seconds) {
+  const Spans tuned = spans_under(solved, task.target.call.collective, task.team);
+  const bool changes_levels = std::ranges::any_of(
+      solved->layers().front().file.rules,
+      [](const rules::Rule& rule) { return rule.when.level != rules::Level::global_communicator; });
   Stopwatch stopwatch(*task.stage, task.target.call, task.largest_size);
   std::vector<Check> checks;
   for (uint64_t size : task.solution.sizes) {
     show(task, size, "checking");
     const uint64_t ruled = task.problem.ruled_size(size);
     const Choice &choice = choice_at(tuned, ruled), &standard = choice_at(task.problem.defaults, ruled);
-    std::vector<bench::Contender> contenders = {{.choice = choice}, {.is_host = true}};
-    if (choice != standard) contenders.push_back({.choice = standard});
-    const double seconds_each = seconds / task.solution.sizes.size() / rounds / contenders.size() / 2;
-    std::vector<double> own, over_native, over_defaults;
-    for (int round = 0; round < rounds; ++round) {
-      const std::vector<double> times = stopwatch.time(size, contenders, seconds_each).seconds;
-      own.push_back(times[0]);
-      over_native.push_back(times[1] / times[0]);
-      over_defaults.push_back(choice == standard ? 1 : times[2] / times[0]);
-    }
-    if (!std::isfinite(bench::median(own) + bench::median(over_defaults))) continue;
-    checks.push_back({task.target.call, task.target.ranks, size, choice, choice == standard,
-                      bench::median(own), bench::median(over_defaults), bench::median(over_native)});
+    std::vector<bench::Contender> contenders = {{.choice = choice, .policy = solved}, {.is_host = true}};
+    const bool differs = choice != standard || (changes_levels && task.problem.has_levels(standard));
+    if (differs) contenders.push_back({.choice = standard, .policy = defaults_, .may_fall_back = true});
+    const Comparison found = compare_afresh(
+        contenders.size(), seconds / task.solution.sizes.size(),
+        [&](double seconds_each) { return stopwatch.time(size, contenders, seconds_each).seconds; });
+    const double over_defaults = differs ? found.gains[2] : 1;
+    if (!std::isfinite(found.seconds + over_defaults)) continue;
+    checks.push_back({task.target.call, task.target.ranks, size, choice, choice == standard, found.seconds,
+                      over_defaults, found.gains[1]});
   }
   const std::vector<DroppedRule> dropped = drop_losers(task.problem, task.solution, checks);
   outcome_.dropped.insert(outcome_.dropped.end(), dropped.begin(), dropped.end());
@@ -191,15 +256,16 @@ Outcome Session::run() {
   outcome_.file = order_.output;
   defaults_ = selection::decode_policy(world_.from_first_rank([&] { return rules_under(nullptr); }));
   plan(starting_policy());
-  for_each_task(world_, tasks_, start_ + order_.seconds * share_for_search,
-                [&](Task& task, double seconds) { solve(task, seconds); });
-  const SharedPolicy solved = selection::decode_policy(world_.from_first_rank([&] {
-    const edit::RulesEditor output = solved_output();
-    return rules_under(&output);
-  }));
+  const double search_end = start_ + order_.seconds * share_for_search;
+  for_each_task(world_, levels_, std::lerp(world_.line_up(), search_end, share_for_levels),
+                [&](LevelTask& task, double seconds) { solve_level(task, seconds); });
+  const SharedPolicy levels = solved_policy(world_);
+  for_each_task(world_, tasks_, search_end,
+                [&](Task& task, double seconds) { solve(task, levels, seconds); });
+  const SharedPolicy solved = solved_policy(world_);
   const double until = std::max(order_.seconds, world_.line_up() - start_);
   for_each_task(world_, tasks_, start_ + until,
-                [&](Task& task, double seconds) { check(task, spans_under(solved, task), seconds); });
+                [&](Task& task, double seconds) { check(task, solved, seconds); });
   write_output();
   return outcome_;
 }

@@ -5,15 +5,11 @@
 #include "bench/statistics.hpp"
 
 namespace colltool::tune {
-namespace {
 
-// With the widest element that gives just this size.
 bench::Case case_of(bench::Call call, uint64_t bytes) {
   using enum bench::Element;
   return bench::Case::of(call, bytes, bytes % 8 == 0 ? float64 : bytes % 4 == 0 ? float32 : uint8);
 }
-
-}  // namespace
 
 void Stopwatch::prepare(uint64_t bytes) {
   if (prepared_ == bytes) return;

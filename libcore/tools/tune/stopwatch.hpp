@@ -8,6 +8,9 @@
 
 namespace colltool::tune {
 
+// With the widest element that gives just this size.
+bench::Case case_of(bench::Call call, uint64_t bytes);
+
 class Stopwatch {
  public:
   // No buffer is made for more than `largest_size`.
