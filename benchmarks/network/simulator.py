@@ -36,9 +36,10 @@ CLUSTERS = {
 class Simulator:
     """Holds one workload at a time."""
 
-    def __init__(self, bench_bin: Path, shape: Shape) -> None:
+    def __init__(self, bench_bin: Path, shape: Shape, networks: list[Network]) -> None:
         self.process = subprocess.Popen([str(bench_bin / "network_times"), *map(str, shape)], text=True,
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.numbers = {network: self.ask(open=asdict(network))["network"] for network in networks}
 
     def ask(self, **request: Any) -> dict[str, Any]:
         assert self.process.stdin and self.process.stdout
@@ -57,7 +58,7 @@ class Simulator:
 
     def seconds(self, network: Network, deadline: float = math.inf) -> float:
         """Infinite if they are more than the deadline."""
-        seconds = self.ask(network=asdict(network), deadline=min(deadline, 1e9))["seconds"]
+        seconds = self.ask(network=self.numbers[network], deadline=min(deadline, 1e9))["seconds"]
         return math.inf if seconds is None else seconds
 
     def close(self) -> None:

@@ -21,6 +21,7 @@ class Desk {
 
   Json answer(const Json& request) try {
     if (request.contains("recording")) return replay(request["recording"]);
+    if (request.contains("open")) return open(request["open"]);
     return request.contains("network") ? time(request) : plan(request);
   } catch (const Error& error) {
     return {{"error", error.what()}};
@@ -41,7 +42,7 @@ class Desk {
     if (!reading.findings.valid()) throw Error("the rules are not valid");
     layers.insert(layers.begin(), {selection::Policy::Source::user_file, std::move(reading.file)});
     const selection::Policy policy(std::move(layers));
-    Planner planner(Cluster(seating_, {}, {}), policy, registry_, request["most_messages"]);
+    Planner planner(networks_.at(0).first, policy, registry_, request["most_messages"]);
     const Call call{find_collective(request["collective"].get<std::string>()).value(), request["bytes"],
                     request.value("root", 0)};
     const selection::Candidate chosen = planner.default_for(call);
@@ -53,9 +54,7 @@ class Desk {
     return reply;
   }
 
-  // Null seconds are more than the deadline.
-  Json time(const Json& request) {
-    const Json& given = request["network"];
+  Json open(const Json& given) {
     const Cluster cluster(
         seating_,
         {.topology = rules::find_name<Topology>(topology_names, given["topology"].get<std::string>()).value(),
@@ -65,8 +64,13 @@ class Desk {
          .nodes_per_switch = given["nodes_per_switch"],
          .is_ragged = given["is_ragged"]},
         {given["overhead"]});
-    std::unique_ptr<Network>& network = networks_[given.dump()];
-    if (!network) network = open_network(cluster.fabric);
+    networks_.emplace_back(cluster, open_network(cluster.fabric));
+    return {{"network", networks_.size() - 1}};
+  }
+
+  // Null seconds are more than the deadline.
+  Json time(const Json& request) {
+    const auto& [cluster, network] = networks_.at(request["network"]);
     return {{"seconds", simulate(workload_, cluster, *network, request["deadline"])}};
   }
 
@@ -74,7 +78,7 @@ class Desk {
   const registry::Registry& registry_ = registry::load_plugins();
   std::vector<selection::Policy::Layer> layers_ =
       selection::load_layers(process_settings(), registry_, notice).layers;
-  std::map<std::string, std::unique_ptr<Network>> networks_;
+  std::vector<std::pair<Cluster, std::unique_ptr<Network>>> networks_;
   Workload workload_;
 };
 

@@ -70,7 +70,7 @@ class Network {
   virtual void run(Driver& driver) = 0;
 };
 
-// A process may have many networks, and runs one at a time; one from a platform file must be its only one.
+// A process may open many networks before it runs any; one from a platform file must be its only one.
 // SimGrid ends the process on some bad input. Throws Error.
 std::unique_ptr<Network> open_network(const Fabric& fabric);
 

@@ -7,7 +7,7 @@ namespace {
 
 // A card shares its link among so many, and the rest wait their turn. SimGrid also takes time for every flow
 // whenever it drops one.
-constexpr int most_flows_from_a_card = 8;
+constexpr int most_flows_from_a_card = 4;
 
 }  // namespace
 
@@ -28,7 +28,9 @@ std::vector<uint32_t> Wires::bundle_added() {
     first = end;
   }
   added_.clear();
-  std::ranges::sort(fresh, {}, [&](uint32_t id) { return std::pair(flows_[id].messages[0].time, flows_[id].messages[0].id); });
+  std::ranges::sort(fresh, {}, [&](uint32_t id) {
+    return std::pair(flows_[id].messages[0].time, flows_[id].messages[0].id);
+  });
   return fresh;
 }
 
@@ -38,7 +40,8 @@ void Wires::launch(double now) {
     cards_[stirred_cards_.back()].waiting.push_back(id);
   }
   for (const int at : stirred_cards_) {
-    for (Card& card = cards_[at]; card.flows < most_flows_from_a_card && !card.waiting.empty(); card.waiting.pop_front())
+    for (Card& card = cards_[at]; card.flows < most_flows_from_a_card && !card.waiting.empty();
+         card.waiting.pop_front())
       start(card.waiting.front(), now);
   }
   stirred_cards_.clear();
@@ -59,7 +62,8 @@ void Wires::start(uint32_t id, double now) {
 
 double Wires::tolerance() const {
   constexpr double share = 0.03, least_seconds = 1e-12;
-  return std::max(share * std::max(least_latency_, busy_cards_ == 0 ? 0 : backlog_ / busy_cards_), least_seconds);
+  return std::max(share * std::max(least_latency_, busy_cards_ == 0 ? 0 : backlog_ / busy_cards_),
+                  least_seconds);
 }
 
 void Wires::forget(uint32_t id) {
