@@ -85,6 +85,10 @@ included. Direct algorithms, such as those of _shm_, have no plan, so they are r
 	Sizes of the groups within a node, innermost first, such as the ranks that
 	share an L3 cache and a NUMA node. Each must divide the next.
 
+*--nodes-per-switch* _N_[,_N_...]
+	The nodes under each leaf switch, used in turn, for algorithms that follow switches; see
+	*colltool-hier*(7). By default all share one.
+
 ## Output
 
 *--show* _RANK_[,_RANK_...]|_all_
@@ -109,7 +113,8 @@ included. Direct algorithms, such as those of _shm_, have no plan, so they are r
 *--verify-all*
 	Verifies each planner on 1 to 33 ranks: for up to four roots, in place and not,
 	commutative and not, with several sizes, values of each parameter, and
-	placements. One case each follows on 127, 256 and 1,000 ranks, and one of 25G.
+	placements on nodes and switches. One case each follows on 127, 256 and 1,000 ranks, and
+	one of 25G. An alltoall or reduce-scatter with steps on subgroups gets the 1,000 only from *--ranks*.
 
 	One thread steps each direct algorithm on 1 to 33, 64, 127 and 256 ranks, through
 	sessions of calls with drawn roots, sizes, parameters and levels, among the component's
@@ -162,7 +167,8 @@ _deadlock_
 	receive, and every collective on a subgroup for all its members.
 
 _uninitialized_
-	A step reads bytes that are no input and were never written.
+	A step reads bytes that are no input and were never written. Those of scratch memory may
+	travel as padding, until they are reduced or reach the receive buffer.
 
 _wrong-offset_
 	A result comes from the wrong bytes of an input, or a reduction combines

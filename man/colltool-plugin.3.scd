@@ -64,7 +64,8 @@ offset into the send buffer, the receive buffer or scratch memory.
 	_to_ = _left_ op _right_, and a local copy. Keep operands in rank order unless the call is *commutative*.
 
 *scratch*
-	Temporary memory.
+	Temporary memory. Bytes that nothing has written may be copied and sent as padding, but must not be reduced
+	or reach the receive buffer.
 
 *fence*
 	Later steps wait for all earlier ones.
@@ -87,8 +88,11 @@ offset into the send buffer, the receive buffer or scratch memory.
 ## Where the ranks are
 
 The *colltool_shape* has a *colltool_grouping* for each of its *levels* in *groupings*, innermost first; the last
-is by node. Three more are *runs*, of consecutive ranks on one node, *singles*, with a group for each rank, and
-*whole*. Groups count from 0 in the order of their lowest ranks. A grouping has the number of its *groups*, the
+is by node. Four more are *runs*, of consecutive ranks on one node, *singles*, with a group for each rank, *whole*,
+and *switches*, which groups whole nodes by their leaf switch. Nodes whose switch is not known share one group. In C,
+read *switches* only if the shape's *size* includes it.
+
+Groups count from 0 in the order of their lowest ranks. A grouping has the number of its *groups*, the
 sizes of the *smallest* and the *largest*, *is_consecutive*, and these functions, which return -1 or NULL for an
 argument out of range:
 

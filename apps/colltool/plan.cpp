@@ -20,7 +20,7 @@ constexpr int most_ranks_shown_unasked = 8;
 
 struct PlanOptions {
   std::string collective, component, algorithm, bytes, element_bytes, placement = "block";
-  std::vector<std::string> parameters, node_sizes, inner_sizes, shown;
+  std::vector<std::string> parameters, node_sizes, inner_sizes, switch_sizes, shown;
   int ranks = 0, root = 0;
   bool in_place = false, non_commutative = false, uneven = false;
   int seed = -1;
@@ -60,10 +60,12 @@ Collective plan_collective(const std::string& name) {
 
 verify::Placement placement_from(const PlanOptions& options) {
   const auto& names = verify::Placement::order_names;
-  verify::Placement placement{plan_numbers("--ranks-per-node", options.node_sizes, 1, most_planned_ranks),
-                              static_cast<verify::Placement::Order>(
-                                  std::find(names.begin(), names.end(), options.placement) - names.begin()),
-                              plan_numbers("--inner-groups", options.inner_sizes, 1, most_planned_ranks)};
+  verify::Placement placement{
+      plan_numbers("--ranks-per-node", options.node_sizes, 1, most_planned_ranks),
+      static_cast<verify::Placement::Order>(std::find(names.begin(), names.end(), options.placement) -
+                                            names.begin()),
+      plan_numbers("--inner-groups", options.inner_sizes, 1, most_planned_ranks),
+      plan_numbers("--nodes-per-switch", options.switch_sizes, 1, most_planned_ranks)};
   for (size_t i = 1; i < placement.inner_sizes.size(); ++i) {
     if (placement.inner_sizes[i] % placement.inner_sizes[i - 1] != 0)
       throw UsageError("--inner-groups: each size must divide the next, as in 4,16");
@@ -301,6 +303,11 @@ void declare_plan(Command& command) {
       .value_name("ORDER")
       .one_of(verify::Placement::order_names);
   command.option("--inner-groups", o->inner_sizes, "Sizes of the levels within a node, innermost first")
+      .value_name("N,...")
+      .comma_separated();
+  command
+      .option("--nodes-per-switch", o->switch_sizes,
+              "Nodes under each leaf switch, used in turn (default: all)")
       .value_name("N,...")
       .comma_separated();
   command.option("--show", o->shown, "Whose steps to print (default: all up to 8 ranks, else the root's)")

@@ -168,6 +168,7 @@ std::string plan_command_line(const verify::Outcome::Failure& failure) {
   add(p.placement.order != verify::Placement::Order::block,
       "--placement " + verify::Placement::order_names[static_cast<size_t>(p.placement.order)]);
   add(!p.placement.inner_sizes.empty(), "--inner-groups " + number_list(p.placement.inner_sizes, ","));
+  add(!p.placement.switch_sizes.empty(), "--nodes-per-switch " + number_list(p.placement.switch_sizes, ","));
   return line;
 }
 

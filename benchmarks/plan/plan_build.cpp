@@ -25,7 +25,8 @@ struct Job {
 
 // The others do work for each rank by their nature.
 bool scales(const registry::Algorithm& algorithm) {
-  if ((algorithm.needs & COLLTOOL_USES_SUBGROUPS) != 0) return algorithm.collective != COLLTOOL_ALLGATHER;
+  if (const Collective c = algorithm.collective; (algorithm.needs & COLLTOOL_USES_SUBGROUPS) != 0)
+    return c != COLLTOOL_ALLGATHER && c != COLLTOOL_ALLGATHERV && !has_all_pairs(c);
   const std::set<std::string_view> linear = {"linear", "ring", "scatter_ring", "pairwise"};
   return !linear.contains(algorithm.name) && !is_irregular(algorithm.collective) &&
          algorithm.collective != COLLTOOL_ALLTOALL;

@@ -59,6 +59,12 @@ class OnePlan(Case):
         self.assertEqual(len({target for _, target in messages}), 24)
         self.assertEqual({(labels[source], labels[target]) for source, target in messages}, {("send", "receive")})
 
+    def test_switches_add_a_level(self):
+        words = "plan --coll reduce --algorithm simple --ranks 12 --bytes 8 --ranks-per-node 2 --nodes-per-switch 3,1"
+        report = self.colltool_json(*words.split(), "--param", "switches=1")
+        self.assertTrue(report["verified"])
+        self.assertEqual([step["members"] for step in report["plans"][0]["steps"]], [[0, 1], [0, 2, 4], [0, 6, 8]])
+
     def test_a_million_ranks_can_be_printed_but_not_verified(self):
         words = ["plan", "--coll", "barrier", "--ranks", 1000000]
         self.assertIn("--no-verify", self.colltool(*words, status=1).stderr)
@@ -75,6 +81,7 @@ class OnePlan(Case):
             ("--coll bcast --ranks 2 --bytes 8 --root 2", 2, "--root must be below"),
             ("--coll bcast --ranks 2 --bytes 8 --in-place", 2, "does not apply"),
             ("--coll bcast --ranks 2 --bytes 8 --show 2", 2, "from 0 to 1"),
+            ("--coll bcast --ranks 9 --bytes 8 --nodes-per-switch 0", 2, "--nodes-per-switch: '0' is not"),
             ("--coll bcast --ranks 9 --bytes 8 --inner-groups 2,3", 2, "divide"),
             ("--coll bcast --ranks 2 --bytes 8 --algorithm chian", 1, "did you mean 'chain'"),
             ("--coll bcast --ranks 2 --bytes 8 --algorithm chain --param radix=2", 1, "it has segment, window"),

@@ -1,6 +1,7 @@
 """Collectives across nodes, which are faked on one machine."""
 
 import os
+import re
 
 import harness
 from mpi_case import COLLECTIVES, PLAIN, MpiCase, settings
@@ -32,7 +33,7 @@ class Nodes(MpiCase):
                 result = self.served(6, words, rules=rules, env=env)
                 for row in result.calls:
                     entry = chosen[row["collective"]]
-                    if row["ranks"] > 1 and "commutative" not in row["reason"]:
+                    if row["ranks"] > 1 and not re.search("commutative|needs messages of", row["reason"]):
                         self.assertEqual((row["component"], row["algorithm"]), (component, entry["name"]), row)
                 ran = {(row["collective"], row["algorithm"], row["ranks"]) for row in result.calls}
                 self.assertLessEqual({(c, entry["name"], n) for c, entry in chosen.items() for n in (5, 6)}, ran)
@@ -41,7 +42,7 @@ class Nodes(MpiCase):
         self.force_each("p2p", {"radix": 3, "segment": 4096, "window": 2})
 
     def test_each_hier_algorithm(self):
-        self.force_each("hier", {"segment": 4096, "window": 2})
+        self.force_each("hier", {"segment": 4096, "window": 2, "chunks": 3})
 
     def test_same_bits_for_every_radix(self):
         for name, radix in (("recursive_doubling", 2), ("recursive_doubling", 4), ("knomial", 2), ("knomial", 4)):

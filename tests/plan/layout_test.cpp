@@ -80,6 +80,26 @@ TEST_CASE("levels nest and count by their lowest ranks, whatever the keys") {
   CHECK(tables_of(layout.restricted_to(Sequence(Values{4, 3, 2, 0}))) == Levels{{0, 1, 2, 1}, {0, 1, 1, 1}});
 }
 
+TEST_CASE("switches hold whole nodes, and are no level") {
+  const auto switches_of = [](const Layout& layout) {
+    const colltool_shape shape = layout.shape(0, COLLTOOL_IGNORES_GROUP_OF);
+    Values numbers(layout.ranks());
+    for (int rank = 0; rank < layout.ranks(); ++rank) numbers[rank] = Grouping(shape.switches).group_of(rank);
+    return numbers;
+  };
+  const Levels nodes = {{0, 1, 2, 0, 3, 2}};
+  const Layout layout(nodes, {}, {7, -4, 7, 9, 5, 7});
+  CHECK(tables_of(layout) == nodes);
+  CHECK(switches_of(layout) == Values{0, 1, 0, 0, 2, 0});
+  CHECK(switches_of(layout.restricted_to(Sequence(Values{4, 3, 1, 2}))) == Values{0, 1, 2, 1});
+  CHECK(switches_of(Layout(nodes)) == Values(6));
+
+  colltool_shape old = layout.shape(0, 0);
+  old.size = offsetof(colltool_shape, switches);
+  const colltool_call call{sizeof call, COLLTOOL_BARRIER};
+  CHECK(plugin::Builder(nullptr, &old, &call, nullptr).switches().groups() == 1);
+}
+
 TEST_CASE("groupings and their lists agree with the full tables") {
   std::mt19937 random(3);
   for (int ranks = 1; ranks <= 24; ++ranks) {

@@ -30,7 +30,7 @@ TEST_CASE_FIXTURE(Fixture, "names and preconditions are checked against the plug
   CHECK(check("acme, collective: scan") == "warning cannot-serve");
   CHECK(check("acme, collective: bcast, level: inter_node") == "warning cannot-serve");
   CHECK(check("hier, collective: bcast, level: intra_node") == "warning cannot-serve");
-  CHECK(check("p2p, collective: scan, level: intra_node") == "warning never-consulted");
+  CHECK(check("p2p, collective: alltoallw, level: intra_node") == "warning never-consulted");
   CHECK(check("acme, collective: bcast") == "note precondition");
   CHECK(check("acme, collective: bcast, nodes: 1").empty());
   CHECK(check("acme, collective: allreduce, algorithm: tiny, bytes: ..64").empty());

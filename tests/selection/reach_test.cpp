@@ -82,12 +82,22 @@ TEST_CASE_FIXTURE(ReachFixture, "a step is reached through the collectives that 
   CHECK(unreached({gather, "component: hier, collective: allgather"}).empty());
   CHECK(unreached({"component: p2p, collective: allreduce, level: intra_node"}) == "3:");
   CHECK(unreached({"component: p2p, collective: reduce_scatter, level: inter_node",
-                   "component: hier, collective: all"}) == "3:");
+                   "component: hier, collective: allreduce"}) == "3:");
+  CHECK(unreached(
+            {"component: p2p, collective: exscan, level: inter_node", "component: hier, collective: scan"})
+            .empty());
   CHECK(unreached({"component: p2p, collective: all, level: inter_node"}).empty());
   CHECK(unreached({"component: p2p, collective: all, level: inter_node, bytes: 1M.."}) == "3:");
 
   settings.set("gather_dynamic_global_communicator_module", "han");
   CHECK(unreached({gather}).empty());
+}
+
+TEST_CASE_FIXTURE(ReachFixture, "a level for switches has steps of its own, on fewer nodes") {
+  const std::string step = "component: p2p, collective: reduce, level: inter_node, bytes: 9K.., nodes: ..16";
+  const std::string descend = "component: hier, collective: allreduce, nodes: 64.., algorithm: simple";
+  CHECK(unreached({step, descend}) == "3:");
+  CHECK(unreached({step, descend + ", parameters: {switches: 1}"}).empty());
 }
 
 TEST_CASE_FIXTURE(ReachFixture, "all rules of the shipped files are reached") {

@@ -82,7 +82,8 @@ TEST_CASE("a plan does not grow with its segments") {
   for (const char* component : {"p2p", "hier"}) {
     for (const registry::Algorithm& algorithm : algorithms_in(component)) {
       const auto& list = algorithm.parameter_list;
-      if (std::none_of(list.begin(), list.end(), [](const auto& each) { return each.is_bytes != 0; }))
+      if (std::none_of(list.begin(), list.end(),
+                       [](const auto& each) { return each.name == std::string("segment"); }))
         continue;
       const auto size_at = [&](uint64_t bytes) {
         const Bench bench(
@@ -200,7 +201,7 @@ TEST_CASE("the matrix varies all that it claims to") {
     parameters.insert(each.choice.parameters.begin(), each.choice.parameters.end());
   }
   CHECK(settings.size() == 4 * 2 * 2 * 9);
-  CHECK(parameters.size() == 6 + 6);
+  CHECK(parameters.size() == 6 + 6 + 2);
 }
 
 TEST_CASE("placements") {

@@ -170,6 +170,33 @@ TEST_CASE("results that are incomplete, doubled or made of nothing") {
               "uninitialized: rank 0: step 0");
 }
 
+TEST_CASE("padding may travel, but must not be used") {
+  const auto with_padding = [](void (*use)(Builder&, Place, Place)) {
+    return [use](Builder& b) {
+      const Place sent = b.scratch(128), received = b.scratch(128);
+      b.copy(sent, send_buffer, 64);
+      b.send(1 - b.rank, sent, 128);
+      b.recv(1 - b.rank, received, 128);
+      b.rank == 0 ? b.reduce(recv_buffer, sent, received, 64) : b.reduce(recv_buffer, received, sent, 64);
+      if (b.rank == 1) use(b, received, received + 64);
+    };
+  };
+  CHECK_NAMES(verdict_on(allreduce_on(2), with_padding([](Builder& b, Place data, Place padding) {
+                           b.copy(data, padding, 64);
+                         })),
+              "right");
+  const std::string fault =
+      "uninitialized: rank 0: step 1 (send 128 B from scratch+0 to rank 1) reads scratch+64,";
+  CHECK_NAMES(verdict_on(allreduce_on(2), with_padding([](Builder& b, Place, Place padding) {
+                           b.copy(recv_buffer, padding, 8);
+                         })),
+              fault);
+  CHECK_NAMES(verdict_on(allreduce_on(2), with_padding([](Builder& b, Place data, Place padding) {
+                           b.reduce(data, data, padding, 64);
+                         })),
+              fault);
+}
+
 TEST_CASE("a write into a gap between blocks") {
   const verify::Problem problem{.collective = COLLTOOL_GATHERV, .ranks = 6, .bytes = 16, .uneven = true};
   CHECK_NAMES(after_change(problem, {"p2p", "linear"},

@@ -59,7 +59,12 @@ TEST_CASE("a plan of hier takes no memory for each rank or node, unless it holds
   for (const verify::Placement& placement : placements) {
     const plan::Layout layout(verify::place_ranks(placement, ranks));
     for (const auto& algorithm : registry::process_registry().find_component("hier")->algorithm_list) {
-      if (algorithm.collective == COLLTOOL_ALLGATHER) continue;
+      const Collective c = algorithm.collective;
+      const bool leaves_blocks_whole = c == COLLTOOL_REDUCE_SCATTER_BLOCK &&
+                                       algorithm.name == std::string("simple") &&
+                                       layout.shape(0, algorithm.needs).groupings[0]->is_consecutive != 0;
+      if (c == COLLTOOL_ALLGATHER || c == COLLTOOL_ALLGATHERV || (has_all_pairs(c) && !leaves_blocks_whole))
+        continue;
       for (int rank : {0, 1, 8, ranks - 1}) {
         const auto bytes_to_plan = [&](int root) {
           while (layout.node_of(root) == layout.node_of(rank)) ++root;

@@ -2,6 +2,7 @@
 
 #include <colltool/plugin/collective.h>
 
+#include <algorithm>
 #include <forward_list>
 #include <unordered_map>
 
@@ -29,13 +30,27 @@ std::vector<int32_t> number_runs(const std::vector<int32_t>& keys) {
   return numbers;
 }
 
+std::vector<int32_t> number_switches(const std::vector<int32_t>& nodes,
+                                     const std::vector<int32_t>& switches) {
+  std::unordered_map<int32_t, int32_t> switch_of;
+  std::vector<int32_t> keys(nodes.size()), numbers(nodes.size());
+  for (size_t rank = 0; rank < nodes.size(); ++rank)
+    keys[rank] = switch_of.try_emplace(nodes[rank], switches[rank]).first->second;
+  divide(numbers, keys);
+  return numbers;
+}
+
 }  // namespace
 
 struct Layout::Groupings {
-  Groupings(const std::vector<std::vector<int32_t>>& keys, Sequence::Store its_store)
+  Groupings(const std::vector<std::vector<int32_t>>& keys, Sequence::Store its_store,
+            const std::vector<int32_t>& switch_keys)
       : store(std::move(its_store)), levels(keys.size()) {
     const auto ranks = static_cast<int32_t>(keys.back().size());
-    const Grouping* outer = whole = &all.emplace_front(Grouping::Trivial::whole, ranks, nullptr, store);
+    switches = whole = &all.emplace_front(Grouping::Trivial::whole, ranks, nullptr, store);
+    if (std::ranges::adjacent_find(switch_keys, std::not_equal_to()) != switch_keys.end())
+      switches = &all.emplace_front(number_switches(keys.back(), switch_keys), whole, store);
+    const Grouping* outer = switches;
     std::vector<int32_t> numbers(ranks);
     for (size_t level = keys.size(); level-- > 0;) {
       divide(numbers, keys[level]);
@@ -65,23 +80,27 @@ struct Layout::Groupings {
   const Grouping* singles;
   const Grouping* runs;
   const Grouping* whole;
+  const Grouping* switches;
 
   mutable std::mutex mutex;
   mutable std::vector<std::shared_ptr<const int32_t[]>> tables;
   mutable std::vector<const int32_t*> rows;
 };
 
-Layout::Layout(const std::vector<std::vector<int32_t>>& keys, Sequence::Store store)
-    : groupings_(std::make_shared<const Groupings>(keys, std::move(store))) {}
+Layout::Layout(const std::vector<std::vector<int32_t>>& keys, Sequence::Store store,
+               const std::vector<int32_t>& switches)
+    : groupings_(std::make_shared<const Groupings>(keys, std::move(store), switches)) {}
 
 Layout Layout::restricted_to(const Sequence& members) const {
+  const auto keys_in = [&](const Grouping& grouping) {
+    std::vector<int32_t> keys = members.values();
+    for (int32_t& key : keys) key = grouping.numbers()[key];
+    return keys;
+  };
   std::vector<std::vector<int32_t>> keys(groupings_->levels.size());
-  for (size_t level = 0; level < keys.size(); ++level) {
-    const Sequence& numbers = groupings_->level(level).numbers();
-    keys[level] = members.values();
-    for (int32_t& key : keys[level]) key = numbers[key];
-  }
-  return Layout(keys, groupings_->store);
+  for (size_t level = 0; level < keys.size(); ++level) keys[level] = keys_in(groupings_->level(level));
+  const Grouping& switches = *groupings_->switches;
+  return Layout(keys, groupings_->store, switches.groups > 1 ? keys_in(switches) : std::vector<int32_t>());
 }
 
 int Layout::ranks() const { return groupings_->singles->groups; }
@@ -98,7 +117,8 @@ colltool_shape Layout::shape(int rank, uint32_t needs) const {
           groupings_->levels.data(),
           groupings_->runs,
           groupings_->singles,
-          groupings_->whole};
+          groupings_->whole,
+          groupings_->switches};
 }
 
 }  // namespace colltool::plan

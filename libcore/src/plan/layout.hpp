@@ -11,8 +11,10 @@ namespace colltool::plan {
 class Layout {
  public:
   // keys[level][rank], innermost first and the last by node, for at least one level and one rank. Ranks
-  // share a group if their keys are equal at that level and at all around it.
-  explicit Layout(const std::vector<std::vector<int32_t>>& keys, Sequence::Store store = {});
+  // share a group if their keys are equal at that level and at all around it. `switches` has a key for
+  // each rank, or none if they are unknown; a node lies under the switch of its lowest rank.
+  explicit Layout(const std::vector<std::vector<int32_t>>& keys, Sequence::Store store = {},
+                  const std::vector<int32_t>& switches = {});
 
   // The layout of these ranks, in this order. Its cost does not depend on the others.
   Layout restricted_to(const Sequence& members) const;

@@ -93,7 +93,7 @@ void add_alltoall_steps(StepTable& table, Collective collective, bool may_have_o
 
 }  // namespace
 
-std::vector<HierStep> hier_steps(Collective collective, std::string_view algorithm) {
+std::vector<HierStep> hier_steps(Collective collective, std::string_view algorithm, bool by_switch) {
   StepTable table;
   if (is_among_neighbors(collective)) {
     table.add({collective}, within_node, any);
@@ -106,7 +106,18 @@ std::vector<HierStep> hier_steps(Collective collective, std::string_view algorit
   } else {
     add_sliced_steps(table, collective);
   }
+  for (size_t i = 0, end = by_switch ? table.steps.size() : 0; i < end; ++i) {
+    if (const HierStep step = table.steps[i]; step.where == within_node)
+      table.add({step.collective}, within_switch, step.size);
+  }
   return table.steps;
+}
+
+bool goes_by_switch(const registry::Algorithm& algorithm, std::span<const int64_t> parameters) {
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (std::string_view(algorithm.parameter_list[i].name) == "switches") return parameters[i] != 0;
+  }
+  return false;
 }
 
 std::vector<HierStep> hier_steps(Collective collective, const registry::Registry& registry) {
@@ -114,7 +125,7 @@ std::vector<HierStep> hier_steps(Collective collective, const registry::Registry
   const registry::Component* hier = registry.find_component("hier");
   if (hier == nullptr) return steps;
   for (const registry::Algorithm* algorithm : hier->algorithms_for(collective))
-    std::ranges::copy(hier_steps(collective, algorithm->name), std::back_inserter(steps));
+    std::ranges::copy(hier_steps(collective, algorithm->name, false), std::back_inserter(steps));
   return steps;
 }
 

@@ -80,6 +80,8 @@ struct Descent {
   TeamClass teams;
   Range bytes;
   Candidate by;
+
+  bool goes_by_switch() const { return selection::goes_by_switch(*by.algorithm, by.parameters); }
 };
 
 bool uses_subgroups(const registry::Algorithm* algorithm) {
@@ -127,10 +129,12 @@ bool can_contain(const Descent& descent, const HierStep& step, Level level, cons
     return (step.where == HierStep::Where::within_node || whole.nodes.min == 1) && group.nodes.min == 1 &&
            group.ranks.min <= whole.ranks_per_node.max;
   }
+  const Range nodes{descent.goes_by_switch() ? 2 : whole.nodes.min, whole.nodes.max};
   // A node has several leaders only where operands must stay in rank order, or blocks are too long to bundle.
   const bool may_share_nodes =
       is_reduction(step.collective) || descent.by.algorithm->collective == COLLTOOL_ALLTOALL;
-  return step.where == HierStep::Where::top && group.nodes.min > 1 && !(group.nodes & whole.nodes).empty() &&
+  return step.where != HierStep::Where::within_node && group.nodes.min > 1 &&
+         !(group.nodes & nodes).empty() &&
          (group.ranks_per_node.min == 1 ||
           (may_share_nodes && group.ranks_per_node.min <= whole.ranks_per_node.max));
 }
@@ -150,7 +154,8 @@ std::vector<Range> steps_of(const Descent& descent, Collective collective, Level
                             const TeamClass& group) {
   if (descent.by.component != "hier") return {Range{}};  // Anything is possible in a third party's plan.
   std::vector<Range> sizes;
-  for (const HierStep& step : hier_steps(descent.by.algorithm->collective, descent.by.algorithm->name)) {
+  for (const HierStep& step :
+       hier_steps(descent.by.algorithm->collective, descent.by.algorithm->name, descent.goes_by_switch())) {
     if (step.collective == collective && can_contain(descent, step, level, group))
       sizes.push_back(step_bytes(descent, step));
   }

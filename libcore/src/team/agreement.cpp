@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "base/notice.hpp"
@@ -179,13 +180,20 @@ plan::Sequence::Store store_for(const Node& node) {
 
 plan::Layout gather_layout(const Node& node, Exchange& exchange) {
   std::vector<int32_t> own = node.level_groups;
-  own.push_back(node.members[0]);
+  // A node's key is its first rank. That one need not name itself, and gives its switch instead, as a
+  // negative.
+  own.push_back(node.rank == 0 ? ~node.switch_key : node.members[0]);
   std::vector<std::vector<int32_t>> keys(own.size(), std::vector<int32_t>(exchange.ranks()));
   if (own.size() > 1 || std::ssize(node.members) < exchange.ranks()) {
     const std::vector<int32_t> all = exchange.gathered<int32_t>(own);
     for (size_t at = 0; at < all.size(); ++at) keys[at % own.size()][at / own.size()] = all[at];
   }
-  return plan::Layout(keys, store_for(node));
+  std::vector<int32_t>& nodes = keys.back();
+  std::vector<int32_t> switches(nodes.size());
+  for (int32_t rank = 0; rank < exchange.ranks(); ++rank) {
+    switches[rank] = nodes[rank] < 0 ? ~std::exchange(nodes[rank], rank) : switches[nodes[rank]];
+  }
+  return plan::Layout(keys, store_for(node), switches);
 }
 
 }  // namespace colltool::team

@@ -6,9 +6,11 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/hash.hpp"
 #include "base/notice.hpp"
 #include "node/peer_copy.hpp"
 #include "node/processors.hpp"
+#include "topology/network.hpp"
 
 namespace colltool::team {
 namespace {
@@ -113,6 +115,16 @@ topology::LevelKeys hardware_levels(const Cards& cards, Exchange& within) {
   return keys;
 }
 
+// Two switches whose keys collide count as one, which costs only speed.
+int32_t own_switch_key(const Settings& settings, bool tells_of_errors) try {
+  const std::string name = topology::own_leaf_switch(settings);
+  return name.empty() ? 0 : static_cast<int32_t>(hash_combine(0, name) % INT32_MAX) + 1;
+} catch (const Error& error) {
+  if (tells_of_errors)
+    notice(std::string("collectives cannot follow the network's switches: ") + error.what());
+  return 0;
+}
+
 }  // namespace
 
 Node explore_node(const Process& process, Exchange& exchange, size_t longest_cpu_list) {
@@ -139,6 +151,8 @@ Node explore_node(const Process& process, Exchange& exchange, size_t longest_cpu
   node.level_keys = chosen_levels(cards);
   for (const std::vector<int32_t>& level : node.level_keys) node.level_groups.push_back(level[node.rank]);
   if (node.level_keys.empty() && !node.oversubscribed) node.level_keys = hardware_levels(cards, *within);
+  if (node.rank == 0 && ranks < exchange.ranks())
+    node.switch_key = own_switch_key(settings, exchange.rank() == 0);
 
   // The agreement that follows also keeps every probe alive until all have read it.
   node.single_copy = settings.flag("single_copy") && (ranks == 1 || can_copy_with_all(node, cards.fixed));

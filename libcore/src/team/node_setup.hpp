@@ -13,6 +13,7 @@ struct Node {
   std::vector<int> processes;
   std::vector<int32_t> level_groups;  // this rank's, innermost first
   topology::LevelKeys level_keys;     // of all, for direct algorithms
+  int32_t switch_key = 0;  // on its first rank, if there are other nodes; positive, or 0 if unknown
   std::shared_ptr<node::Arena> arena;
   std::string why_no_arena;        // on a rank that saw the cause
   std::string why_no_single_copy;  // on a rank that saw the cause

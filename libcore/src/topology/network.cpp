@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/host_name.hpp"
 #include "base/text.hpp"
 
 namespace colltool::topology {
@@ -32,6 +33,20 @@ bool is_topology_yaml(std::string_view text, const std::string& path) {
   while ((text = trim(text)).starts_with('#')) text.remove_prefix(std::min(text.find('\n'), text.size()));
   return path.ends_with(".yaml") || path.ends_with(".yml") || text.starts_with('-') ||
          text.starts_with('[') || text.starts_with("%YAML");
+}
+
+std::string_view without_domain(std::string_view host) { return host.substr(0, host.find('.')); }
+
+std::string leaf_of(const NetworkPlace& place) {
+  return place.switches.empty() ? "" : place.switches.front();
+}
+
+// For a source that nobody has asked for.
+template <typename Read>
+NetworkPlace place_unless_wrong(Read read) try {
+  return read();
+} catch (const Error&) {
+  return {};
 }
 
 }  // namespace
@@ -81,7 +96,7 @@ std::string Network::warning() const {
 NetworkPlace Network::place_of(const std::string& node) const {
   NetworkPlace place{.node_name = node};
   auto leaves = leaves_of_node_.find(node);
-  if (leaves == leaves_of_node_.end()) leaves = leaves_of_node_.find(node.substr(0, node.find('.')));
+  if (leaves == leaves_of_node_.end()) leaves = leaves_of_node_.find(std::string(without_domain(node)));
   if (leaves == leaves_of_node_.end()) {
     place.why_no_switches =
         switches_.empty()
@@ -134,6 +149,19 @@ std::optional<NetworkPlace> place_from_environment() {
   const char* pattern = std::getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
   if (address == nullptr || *address == '\0') return std::nullopt;
   return parse_topology_address(address, pattern != nullptr ? pattern : "");
+}
+
+std::string own_leaf_switch(const Settings& settings) {
+  const std::string& given_name = settings.text("node_name");
+  const std::string node = given_name.empty() ? own_host_name() : given_name;
+  const auto in_file = [&] { return Network::load(settings).place_of(node); };
+  if (Network::is_named_in(settings)) return leaf_of(in_file());
+  const NetworkPlace address =
+      place_unless_wrong([] { return place_from_environment().value_or(NetworkPlace()); });
+  if (without_domain(address.node_name) == without_domain(node)) return leaf_of(address);
+  // Either the launcher has copied another node's address, or Slurm knows this one by another name.
+  const std::string listed = leaf_of(place_unless_wrong(in_file));
+  return listed.empty() ? leaf_of(address) : listed;
 }
 
 }  // namespace colltool::topology

@@ -55,4 +55,8 @@ NetworkPlace parse_topology_address(std::string_view address, std::string_view p
 // From this process's environment, if they are set.
 std::optional<NetworkPlace> place_from_environment();
 
+// The name of the switch that this node is plugged into, or "". It asks no other process. Throws Error only
+// for a file that the settings ask for.
+std::string own_leaf_switch(const Settings& settings);
+
 }  // namespace colltool::topology

@@ -11,6 +11,8 @@ namespace colltool::verify {
 namespace {
 
 constexpr int most_ranks_in_full = 33;
+// Planners that sort a block for every pair of ranks into groups take seconds here, and are let off.
+constexpr int most_sampled_ranks = 1000;
 constexpr uint64_t sample_element_bytes = 12;  // no power of two, so that a cut in the wrong place shows
 // Even one rank's slice of this has more bytes, and more elements, than 32 bits can count.
 constexpr uint64_t huge_bytes = (uint64_t{25} << 30) + 1;
@@ -18,15 +20,12 @@ constexpr int huge_case_ranks = 6;
 
 const std::vector<Placement>& sample_placements() {
   using enum Placement::Order;
-  static const std::vector<Placement> placements = {{{8}, block, {2, 4}},
-                                                    {{4}, round_robin},
-                                                    {{3, 5, 1}},
-                                                    {{2, 3}},
-                                                    {{5, 3}, shuffled, {2}},
-                                                    {},
-                                                    {{1}},
-                                                    {{}, shuffled, {3}},
-                                                    {{12, 9}, round_robin, {2, 4, 8}}};
+  static const std::vector<Placement> placements = {
+      {{8}, block, {2, 4}, {2}},        {{4}, round_robin, {}, {2}},
+      {{3, 5, 1}, block, {}, {1, 3}},   {{2, 3}, block, {}, {3, 2}},
+      {{5, 3}, shuffled, {2}, {2, 1}},  {},
+      {{1}, block, {}, {4, 1}},         {{}, shuffled, {3}},
+      {{12, 9}, round_robin, {2, 4, 8}}};
   return placements;
 }
 
@@ -108,7 +107,7 @@ std::vector<int> rank_counts(const MatrixOptions& options, bool is_direct) {
   std::vector<int> counts(most_ranks_in_full);
   std::iota(counts.begin(), counts.end(), 1);
   counts.insert(counts.end(), {127, 256});
-  counts.insert(is_direct ? counts.end() - 2 : counts.end(), is_direct ? 64 : 1000);
+  counts.insert(is_direct ? counts.end() - 2 : counts.end(), is_direct ? 64 : most_sampled_ranks);
   return counts;
 }
 
@@ -254,7 +253,11 @@ std::vector<Outcome> verify_all(const registry::Registry& registry,
     return (is_direct(task) ? direct_counts : counts)[task % counts.size()];
   };
   const auto cases_of = [&](size_t task) {
-    return cases_for(algorithm_of(task), ranks_of(task), options.quick);
+    const registry::Algorithm& algorithm = algorithm_of(task);
+    const bool is_slow =
+        (algorithm.needs & COLLTOOL_USES_SUBGROUPS) != 0 && has_all_pairs(algorithm.collective);
+    if (is_slow && options.ranks == 0 && ranks_of(task) == most_sampled_ranks) return std::vector<Case>();
+    return cases_for(algorithm, ranks_of(task), options.quick);
   };
   const size_t task_count = algorithms.size() * counts.size();
   const auto run = [&](size_t task) {

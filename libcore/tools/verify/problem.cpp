@@ -101,6 +101,17 @@ std::vector<std::vector<int32_t>> place_ranks(const Placement& placement, int ra
   return levels;
 }
 
+Layout layout_for(const Placement& placement, int ranks) {
+  const std::vector<int>& sizes = placement.switch_sizes;
+  if (sizes.empty()) return Layout(place_ranks(placement, ranks));
+  std::vector<int32_t> switch_of_node;  // There are no more nodes than ranks.
+  for (int32_t key = 0; std::ssize(switch_of_node) < ranks; ++key)
+    switch_of_node.insert(switch_of_node.end(), sizes[key % sizes.size()], key);
+  return Layout(
+      place_ranks(placement, ranks), {},
+      numbered(seats_of(placement, ranks), [&](const Seat& seat) { return switch_of_node[seat.node]; }));
+}
+
 bool can_be_in_place(Collective c) {
   return c != COLLTOOL_BARRIER && c != COLLTOOL_BCAST && c != COLLTOOL_ALLTOALL && c != COLLTOOL_ALLTOALLV &&
          c != COLLTOOL_ALLTOALLW && c != COLLTOOL_REDUCE_SCATTER && c != COLLTOOL_REDUCE_SCATTER_BLOCK &&

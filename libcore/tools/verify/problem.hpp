@@ -29,11 +29,14 @@ struct Placement {
 
   std::vector<int> node_sizes;  // used in turn until all ranks have a node; none: one node
   Order order = Order::block;
-  std::vector<int> inner_sizes;  // of the groups within a node, ascending; each divides the next
+  std::vector<int> inner_sizes;     // of the groups within a node, ascending; each divides the next
+  std::vector<int> switch_sizes{};  // in nodes, used in turn; none: the network is unknown
 };
 
 // As colltool_shape::group_of.
 std::vector<std::vector<int32_t>> place_ranks(const Placement& placement, int ranks);
+// Those levels, and the switches.
+Layout layout_for(const Placement& placement, int ranks);
 
 struct Problem {
   Collective collective = COLLTOOL_BARRIER;

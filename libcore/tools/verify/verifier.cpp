@@ -50,7 +50,7 @@ void check_data(const Problem& problem, uint32_t needs, const Programs& programs
 
 Verifier::Verifier(Problem problem, const registry::Registry& registry)
     : problem_(std::move(problem)),
-      layout_(place_ranks(problem_.placement, problem_.ranks)),
+      layout_(layout_for(problem_.placement, problem_.ranks)),
       registry_(registry) {}
 
 selection::Candidate Verifier::choose(const rules::Choice& choice) const {

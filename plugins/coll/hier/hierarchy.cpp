@@ -20,10 +20,10 @@ bool keeps_rank_order(const colltool_call& call) {
   return call.commutative == 0 || call.collective == COLLTOOL_SCAN || call.collective == COLLTOOL_EXSCAN;
 }
 
-// Single ranks, then those of the levels that differ, then all ranks.
-std::vector<Grouping> nested(const Builder& b, bool is_regrouped) {
+// Single ranks, then those of the levels that differ, then perhaps switches, then all ranks.
+std::vector<Grouping> nested(const Builder& b, bool is_regrouped, bool by_switch) {
   std::vector<Grouping> groupings;
-  groupings.reserve(b.shape.levels + 2);
+  groupings.reserve(b.shape.levels + 3);
   groupings.push_back(b.singles());
   const auto add = [&](Grouping coarser) {
     if (coarser.groups() < groupings.back().groups()) groupings.push_back(coarser);
@@ -35,6 +35,12 @@ std::vector<Grouping> nested(const Builder& b, bool is_regrouped) {
   }
   add(b.whole());
   while (groupings.size() > most_inner_levels + 2) groupings.erase(groupings.begin() + 1);
+  if (const Grouping switches = b.switches();
+      by_switch && switches.groups() > 1 && (switches.is_consecutive() || !keeps_rank_order(b.call))) {
+    groupings.pop_back();
+    add(switches);
+    add(b.whole());
+  }
   return groupings;
 }
 
@@ -57,9 +63,9 @@ void pass_on(Builder& b) {
   }
 }
 
-Hierarchy::Hierarchy(const Builder& b)
+Hierarchy::Hierarchy(const Builder& b, bool by_switch)
     : is_regrouped(keeps_rank_order(b.call) && !has_consecutive_levels(b)),
-      groupings_(nested(b, is_regrouped)) {
+      groupings_(nested(b, is_regrouped, by_switch)) {
   const size_t top = groupings_.size() - 1;
   is_flat = top <= 1;
   root_leader = top == 0 ? 0 : leader_of(groupings_[top - 1], b.call.root);
@@ -71,11 +77,12 @@ Hierarchy::Hierarchy(const Builder& b)
     if (members.size() == 1) continue;
     const bool is_top = level == top, holds_root = around.group_of(b.call.root) == group;
     const int own = members[0] == b.rank ? 0 : members.index_of(b.rank);
-    stages.push_back({{members, is_top && b.nodes().groups() > 1 ? COLLTOOL_INTER_NODE : COLLTOOL_INTRA_NODE},
-                      parts,
-                      own,
-                      holds_root ? members.index_of(leader_of(parts, b.call.root)) : -1,
-                      is_top});
+    stages.push_back(
+        {{members, around.groups() < b.nodes().groups() ? COLLTOOL_INTER_NODE : COLLTOOL_INTRA_NODE},
+         parts,
+         own,
+         holds_root ? members.index_of(leader_of(parts, b.call.root)) : -1,
+         is_top});
     if (own != 0) break;  // Only the group's leader goes on.
   }
 }

@@ -40,7 +40,8 @@ struct Stage : Group {
 
 class Hierarchy {
  public:
-  explicit Hierarchy(const Builder& b);
+  // The nodes of each leaf switch may form a group too.
+  explicit Hierarchy(const Builder& b, bool by_switch = false);
 
   // All ranks, with every group in one piece and the groups in the order of their stages' members. Empty if
   // that is the order of the ranks.

@@ -18,16 +18,18 @@ using Through = void (*)(const Steps&, const Hierarchy&);
 
 constexpr auto leaders =
     plugin::number_parameter("leaders", "Ranks of a node that use the network; 0: all", 0, 0, 1024);
+constexpr auto switches =
+    plugin::number_parameter("switches", "1 adds a level for the nodes of each leaf switch", 0, 0, 1);
 
 template <Through Write>
 void plan_simple(Builder& b) {
-  Write({b}, Hierarchy(b));
+  Write({b}, Hierarchy(b, b.parameter(0) != 0));
 }
 
 template <Through Write>
 void plan_pipeline(Builder& b) {
   b.repeat(b.parameter(0), b.parameter(1));
-  Write({b, true}, Hierarchy(b));
+  Write({b, true}, Hierarchy(b, b.parameter(2) != 0));
 }
 
 template <Through Write>
@@ -35,7 +37,7 @@ Algorithm simple(uint64_t suits_up_to = 0) {
   return {"simple",
           "One level after another, through leaders",
           planner<plan_simple<Write>>,
-          {},
+          {switches},
           {0, 0, 0, suits_up_to},
           needs};
 }
@@ -47,7 +49,7 @@ Algorithm pipeline() {
           planner<plan_pipeline<Write>>,
           {plugin::bytes_parameter("segment", "Bytes in one step of a level; 0 leaves the message uncut",
                                    256 * KiB, 0, int64_t{1} << 40),
-           plugin::number_parameter("window", "Segments in flight", 4, 1, 64)},
+           plugin::number_parameter("window", "Segments in flight", 4, 1, 64), switches},
           {},
           needs};
 }

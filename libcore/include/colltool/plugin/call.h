@@ -141,6 +141,8 @@ typedef struct colltool_shape {
   const colltool_grouping* runs;    /* consecutive ranks on one node, for operations that do not commute */
   const colltool_grouping* singles; /* a group for each rank */
   const colltool_grouping* whole;   /* one group of all ranks */
+  /* Whole nodes, by the leaf switch above them. Those whose switch is not known form one group. */
+  const colltool_grouping* switches;
 } colltool_shape;
 
 #endif

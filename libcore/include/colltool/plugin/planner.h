@@ -42,7 +42,8 @@ struct colltool_builder {
    * for each piece, `window` pieces at a time. Steps that share bytes must share them from the same
    * start. Subgroup steps must be bcast, reduce, allreduce, scan or exscan. Call this first, if at all. */
   void (*repeat)(colltool_builder*, uint64_t segment_bytes, int32_t window);
-  /* Temporary memory. In a plan that repeats, only a window's worth of it exists. */
+  /* Temporary memory. In a plan that repeats, only a window's worth of it exists. Bytes that nothing
+   * has written may travel as padding, but must not be reduced or reach the recv buffer. */
   colltool_place (*scratch)(colltool_builder*, uint64_t bytes);
   void (*send)(colltool_builder*, int32_t peer, colltool_place from, uint64_t bytes);
   void (*recv)(colltool_builder*, int32_t peer, colltool_place to, uint64_t bytes);

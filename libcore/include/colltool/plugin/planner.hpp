@@ -87,6 +87,10 @@ class Builder {
   Grouping runs() const { return Grouping(grouped_shape().runs); }
   Grouping singles() const { return Grouping(grouped_shape().singles); }
   Grouping whole() const { return Grouping(grouped_shape().whole); }
+  // One group of all under a colltool that is too old to know switches.
+  Grouping switches() const {
+    return shape.size > offsetof(colltool_shape, switches) ? Grouping(shape.switches) : whole();
+  }
 
   // Where this rank's own contribution lies, in a reduction or a gather of any kind.
   Place input() const {

@@ -10,7 +10,12 @@ std::vector<Setting> topology_settings() {
        "",
        "Levels within a node for hierarchical collectives, innermost first.",
        {"core", "l2", "l3", "l2cache", "l3cache", "group", "numa", "die", "package", "socket"}},
-      {"network_file", text, "", "Slurm's topology.conf or topology.yaml, for splits by switch.", {}, false},
+      {"network_file",
+       text,
+       "",
+       "Slurm's topology.conf or topology.yaml, for splits and levels by switch.",
+       {},
+       false},
       {"network_topology", text, "", "Which topology of topology.yaml, if not the default.", {}, false},
       {"node_name", text, "", "This node's name in that file, if it is not the host name.", {}, false},
   };
