@@ -85,7 +85,8 @@ _ring_ (_leaders_=0)
 # ALLTOALLS
 
 A flat alltoall sends k·k(N-1) messages from each node. These send fewer, with as many bytes in all, and copy
-each block at least twice. So they gain only for short blocks, and refuse an alltoall whose blocks exceed 16K.
+each block at least twice. So they gain only for short blocks, and an alltoall whose blocks exceed 16K is
+instead one flat step among all ranks.
 
 _lanes_
 	The ranks with the same index on their nodes exchange the blocks for whole nodes, in an alltoall, and

@@ -1,7 +1,6 @@
 """Collectives across nodes, which are faked on one machine."""
 
 import os
-import re
 
 import harness
 from mpi_case import COLLECTIVES, PLAIN, MpiCase, settings
@@ -33,7 +32,7 @@ class Nodes(MpiCase):
                 result = self.served(6, words, rules=rules, env=env)
                 for row in result.calls:
                     entry = chosen[row["collective"]]
-                    if row["ranks"] > 1 and not re.search("commutative|needs messages of", row["reason"]):
+                    if row["ranks"] > 1 and "commutative" not in row["reason"]:
                         self.assertEqual((row["component"], row["algorithm"]), (component, entry["name"]), row)
                 ran = {(row["collective"], row["algorithm"], row["ranks"]) for row in result.calls}
                 self.assertLessEqual({(c, entry["name"], n) for c, entry in chosen.items() for n in (5, 6)}, ran)

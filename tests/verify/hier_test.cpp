@@ -65,6 +65,7 @@ TEST_CASE("an alltoall takes more leaders, or none, rather than too much memory"
   CHECK(scratch({16}, 512, 16384) == 4 * 512 * 16384);
   CHECK(scratch({128}, 256, 16384) == 256 * 16384);
   CHECK(scratch({128}, 255, 16384) == 0);
+  CHECK(scratch({8}, 64, 16385) == 0);
 }
 
 TEST_CASE("long allgathers and reduce-scatters send each node's blocks once") {
@@ -115,6 +116,16 @@ TEST_CASE("a bcast from a leader serves the network first") {
   };
   CHECK(steps(0) == Members{{0, 2}, {0, 1}});
   CHECK(steps(1) == Members{{0, 1}, {0, 2}});
+}
+
+TEST_CASE("the first rank of an exscan, which may have no recv buffer, gives none to a step") {
+  for (int node_size : {1, 2}) {
+    const plan::Plan plan =
+        hier_plan({.collective = COLLTOOL_EXSCAN, .ranks = 4, .bytes = 8, .placement = {{node_size}}},
+                  {"hier", "simple"});
+    REQUIRE(!plan.steps.empty());
+    for (const plan::Step& step : plan.steps) CHECK(step.to.buffer == COLLTOOL_SCRATCH);
+  }
 }
 
 TEST_CASE("switches are a level only on request, and only if operands stay in order") {

@@ -33,6 +33,9 @@ void sliced_allgather(Builder& b);
 void sliced_reduce_scatter(Builder& b);
 void ring_reduce_scatter(Builder& b);
 
+// Bundles cost memory in proportion to the blocks, and save only the cost of messages.
+inline constexpr int64_t longest_bundled_block = 16 << 10;
+
 // Parameters: leaders, for those that go by leaders; then slot, for the irregular ones.
 void alltoall_in_lanes(Builder& b);
 void alltoall_by_leaders(Builder& b);

@@ -1,8 +1,8 @@
 // The alltoalls, aggregated by node. In an irregular one a rank knows only its own counts, so every pair of
 // ranks gets a slot of one size. A block that fits travels in its slot, and the rest of the slot is padding
 // that no result depends on. A longer block goes afterwards, as a message of its own.
-// Preconditions: none. Where blocks cannot be bundled, all go as messages of their own, or an alltoall as one
-// step among all ranks.
+// Preconditions: none. Where blocks cannot be bundled, or are long, all go as messages of their own, or an
+// alltoall as one step among all ranks.
 // Cost: that of the aggregation, and for irregular calls or interleaved ranks one more copy of each block.
 #include <algorithm>
 
@@ -20,7 +20,7 @@ uint64_t slot_for(const Builder& b, uint64_t wanted) {
 }
 
 void aggregate_blocks(Builder& b, Aggregation aggregation) {
-  if (!aggregation.is_possible()) return pass_on(b);
+  if (!aggregation.is_possible() || b.call.bytes > longest_bundled_block) return pass_on(b);
   const std::vector<int32_t> order = ranks_by_node(b);
   const Blocks blocks(b);
   const Place from = Sorting(b, blocks, order).sorted(send_buffer);

@@ -1,5 +1,4 @@
-// What hier offers. Each list is in order of preference. All serve every call, but for alltoalls of long
-// blocks.
+// What hier offers. Each list is in order of preference, and every algorithm can serve every call.
 #include <colltool/plugin.hpp>
 
 #include "algorithms.hpp"
@@ -95,18 +94,9 @@ Algorithms reduce_scatters() {
 
 Algorithms scans() { return {simple<scan_through>(512 * KiB), pipeline<scan_through>()}; }
 
-// Bundles cost memory in proportion to the blocks, and save only the cost of messages.
-constexpr int64_t longest_bundled_block = 16 * KiB;
-
 Algorithms aggregated(colltool_planner in_lanes, colltool_planner by_leaders) {
   return {{"lanes", "Ranks of equal index exchange the blocks for whole nodes", in_lanes, {}, {}, needs},
           {"leaders", "One message for each pair of nodes", by_leaders, {leaders}, {}, needs}};
-}
-
-Algorithms alltoalls() {
-  Algorithms algorithms = aggregated(planner<alltoall_in_lanes>, planner<alltoall_by_leaders>);
-  for (Algorithm& algorithm : algorithms) algorithm.limits.max_bytes = longest_bundled_block;
-  return algorithms;
 }
 
 Algorithms irregular_alltoalls() {
@@ -130,34 +120,34 @@ Algorithm split() {
 
 const plugin::Component& component() {
   // Never destroyed: collectives may run in exit handlers.
-  static const auto& offers =
-      *new plugin::Component("hier", "Collectives in levels, within and between nodes",
-                             {{COLLTOOL_BARRIER, {simple<barrier_through>()}},
-                              {COLLTOOL_BCAST,
-                               {simple<bcast_through>(512 * KiB), pipeline<bcast_through>(),
-                                sliced_in_chunks(planner<sliced_bcast>)}},
-                              {COLLTOOL_REDUCE,
-                               {simple<reduce_through>(512 * KiB), pipeline<reduce_through>(),
-                                sliced_in_chunks(planner<sliced_reduce>)}},
-                              {COLLTOOL_ALLREDUCE,
-                               {simple<allreduce_through>(64 * KiB),
-                                sliced_in_chunks(planner<sliced_allreduce>), pipeline<allreduce_through>()}},
-                              {COLLTOOL_GATHER, {simple<gather_through>()}},
-                              {COLLTOOL_SCATTER, {simple<scatter_through>()}},
-                              {COLLTOOL_ALLGATHER, allgathers()},
-                              {COLLTOOL_ALLGATHERV, allgathers()},
-                              {COLLTOOL_ALLTOALL, alltoalls()},
-                              {COLLTOOL_ALLTOALLV, irregular_alltoalls()},
-                              {COLLTOOL_ALLTOALLW, irregular_alltoalls()},
-                              {COLLTOOL_REDUCE_SCATTER, reduce_scatters()},
-                              {COLLTOOL_REDUCE_SCATTER_BLOCK, reduce_scatters()},
-                              {COLLTOOL_SCAN, scans()},
-                              {COLLTOOL_EXSCAN, scans()},
-                              {COLLTOOL_NEIGHBOR_ALLGATHER, {split()}},
-                              {COLLTOOL_NEIGHBOR_ALLGATHERV, {split()}},
-                              {COLLTOOL_NEIGHBOR_ALLTOALL, {split()}},
-                              {COLLTOOL_NEIGHBOR_ALLTOALLV, {split()}},
-                              {COLLTOOL_NEIGHBOR_ALLTOALLW, {split()}}});
+  static const auto& offers = *new plugin::Component(
+      "hier", "Collectives in levels, within and between nodes",
+      {{COLLTOOL_BARRIER, {simple<barrier_through>()}},
+       {COLLTOOL_BCAST,
+        {simple<bcast_through>(512 * KiB), pipeline<bcast_through>(),
+         sliced_in_chunks(planner<sliced_bcast>)}},
+       {COLLTOOL_REDUCE,
+        {simple<reduce_through>(512 * KiB), pipeline<reduce_through>(),
+         sliced_in_chunks(planner<sliced_reduce>)}},
+       {COLLTOOL_ALLREDUCE,
+        {simple<allreduce_through>(64 * KiB), sliced_in_chunks(planner<sliced_allreduce>),
+         pipeline<allreduce_through>()}},
+       {COLLTOOL_GATHER, {simple<gather_through>()}},
+       {COLLTOOL_SCATTER, {simple<scatter_through>()}},
+       {COLLTOOL_ALLGATHER, allgathers()},
+       {COLLTOOL_ALLGATHERV, allgathers()},
+       {COLLTOOL_ALLTOALL, aggregated(planner<alltoall_in_lanes>, planner<alltoall_by_leaders>)},
+       {COLLTOOL_ALLTOALLV, irregular_alltoalls()},
+       {COLLTOOL_ALLTOALLW, irregular_alltoalls()},
+       {COLLTOOL_REDUCE_SCATTER, reduce_scatters()},
+       {COLLTOOL_REDUCE_SCATTER_BLOCK, reduce_scatters()},
+       {COLLTOOL_SCAN, scans()},
+       {COLLTOOL_EXSCAN, scans()},
+       {COLLTOOL_NEIGHBOR_ALLGATHER, {split()}},
+       {COLLTOOL_NEIGHBOR_ALLGATHERV, {split()}},
+       {COLLTOOL_NEIGHBOR_ALLTOALL, {split()}},
+       {COLLTOOL_NEIGHBOR_ALLTOALLV, {split()}},
+       {COLLTOOL_NEIGHBOR_ALLTOALLW, {split()}}});
   return offers;
 }
 

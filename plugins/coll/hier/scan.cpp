@@ -28,7 +28,9 @@ void scan_through(const Steps& steps, const Hierarchy& hierarchy) {
                in_place = is_among_singles && b.call.in_place != 0;
     const Place operand = prefix && !in_place ? b.scratch(bytes) : totals[i];
     if (prefix) b.reduce(operand, *prefix, totals[i], bytes);
-    const Place result = is_among_singles ? recv_buffer : b.scratch(bytes);
+    // The first rank of an exscan may have no recv buffer, but the host MPI wants one.
+    const bool has_buffer = is_inclusive || in_place || b.rank != 0;
+    const Place result = is_among_singles && has_buffer ? recv_buffer : b.scratch(bytes);
     steps.run(stage,
               {.collective = is_among_singles ? b.call.collective : COLLTOOL_EXSCAN,
                .in_place = in_place,
