@@ -65,7 +65,7 @@ TEST_CASE("rules-check knows the steps of hier, and no others") {
                                                               selection::goes_by_switch(algorithm, ones));
     std::set<size_t> seen;
     for (int ranks : {12, 16}) {
-      for (verify::Case input : verify::cases_for(algorithm, ranks, false)) {
+      for (verify::Case& input : verify::cases_for(algorithm, ranks, false)) {
         match_steps(input, table, seen);
         // The matrix tries one leader, and a level for switches, on only some of its placements.
         bool is_changed = false;
