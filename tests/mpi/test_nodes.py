@@ -45,7 +45,7 @@ class Nodes(MpiCase):
         self.force_each("p2p", {"radix": 3, "segment": 4096, "window": 2}, at_once=2)
 
     def test_each_hier_algorithm(self):
-        self.force_each("hier", {"segment": 4096, "window": 2})
+        self.force_each("hier", {"segment": 4096, "window": 2, "chunks": 3})
 
     def test_same_bits_for_every_radix(self):
         for name, radix in (("recursive_doubling", 2), ("recursive_doubling", 4), ("knomial", 2), ("knomial", 4)):

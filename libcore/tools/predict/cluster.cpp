@@ -195,9 +195,12 @@ Cluster Cluster::with_one_rank_a_node() const {
 }
 
 plan::Layout Cluster::layout() const {
-  std::vector<int32_t> nodes(seating.ranks());
-  for (int rank = 0; rank < seating.ranks(); ++rank) nodes[rank] = seating.node_of(rank);
-  return plan::Layout({nodes});
+  std::vector<int32_t> nodes, switches;
+  for (int rank = 0; rank < seating.ranks(); ++rank) {
+    nodes.push_back(seating.node_of(rank));
+    if (!switch_of_node.empty()) switches.push_back(switch_of_node[nodes.back()]);
+  }
+  return plan::Layout({nodes}, {}, switches);
 }
 
 }  // namespace colltool::predict
