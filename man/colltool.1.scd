@@ -29,6 +29,9 @@ Each has *--help* with an example, and a page named like *colltool-run*(1).
 *tune*
 	Measure every algorithm here, and write the best choices as rules.
 
+*predict*
+	Simulate the algorithms on a cluster, and rank them or write rules.
+
 *rules-check*, *rules-dump*
 	Check, explain and convert rules files.
 
@@ -64,4 +67,5 @@ under *NO_COLOR*. Sizes take the units K, M and G, which are powers of 1024.
 # SEE ALSO
 
 *colltool*(7) for what is served and for all settings, *colltool*(3),
-*colltool-rules*(5), *colltool-mpich*(5), *colltool-algorithms*(7), *colltool-deployment*(7)
+*colltool-rules*(5), *colltool-mpich*(5), *colltool-algorithms*(7), *colltool-hier*(7),
+*colltool-deployment*(7)

@@ -20,7 +20,8 @@ struct Variant {
 // Each algorithm with its defaults, and with small segments and an odd radix where it has such parameters.
 std::vector<Variant> variants_of(const char* component) {
   const std::map<std::string, int64_t> unusual = {
-      {"radix", 3}, {"segment", 1000}, {"window", 2}, {"chunk", 1100}, {"stores", 2}};
+      {"radix", 3},   {"segment", 1000}, {"window", 2},   {"chunk", 1100}, {"stores", 2},
+      {"leaders", 2}, {"chunks", 3},     {"batch", 1000}, {"slot", 100},   {"switches", 1}};
   std::vector<Variant> variants;
   REQUIRE(registry::process_registry().find_component(component) != nullptr);
   for (const registry::Algorithm& algorithm :

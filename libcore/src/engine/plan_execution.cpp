@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/invariant.hpp"
-#include "plan/footprint.hpp"
 
 namespace colltool::engine {
 
@@ -14,7 +13,7 @@ using plan::StepKind;
 namespace {
 
 // For memory that an abandoned transfer may still write to, at any time.
-void set_aside(Buffer& buffer) {
+[[gnu::noinline]] void set_aside(Buffer& buffer) {
   static std::mutex mutex;
   static auto& kept = *new std::vector<Buffer>;
   const std::scoped_lock lock(mutex);
@@ -23,9 +22,10 @@ void set_aside(Buffer& buffer) {
 
 }  // namespace
 
-void PlanExecution::begin(const Execution& execution) {
+[[gnu::flatten]] void PlanExecution::begin(const Execution& execution) {
   binding_ = execution.binding;
   plan_ = &*binding_->plan;
+  steps_ = plan_->steps.data();
   operands_ = &execution.operands;
   tag_ = binding_->first_tag + execution.lane;
   has_mismatch_ = false;
@@ -33,108 +33,121 @@ void PlanExecution::begin(const Execution& execution) {
   scratch_.fit(plan_->scratch_bytes);
   segment_scratch_.fit(plan_->segment_scratch_bytes * window);
   unfinished_segments_ = plan_->steps.empty() ? 0 : plan_->segments;
-  slots_.assign(window, {});
+  slots_.resize(window);
   unmet_.resize(window * plan_->steps.size());
-  turns_.assign(plan_->streams.size(), 0);
-  ready_messages_.clear();
+  if (plan_->segments > 1) laps_.assign(plan_->streams.size(), 0);
+  ready_sends_.clear();
+  ready_receives_.clear();
   ready_others_.clear();
   in_flight_.clear();
+  tickets_.clear();
   if (children_.size() < plan_->groups.size()) children_.resize(plan_->groups.size());
   for (Child& child : children_) child.is_running = false;
   for (uint32_t slot = window; slot-- > 0;) open_segment(slot, slot);
 }
 
 void PlanExecution::open_segment(uint32_t slot, uint64_t segment) {
-  slots_[slot] = {segment, plan_->steps.size()};
+  const size_t count = plan_->steps.size();
+  const uint64_t passed = segment * plan_->segment_bytes;
+  const auto base = [](const void* start, uint64_t offset) {
+    return reinterpret_cast<uintptr_t>(start) + offset;
+  };
+  uint32_t* const unmet = unmet_.data() + slot * count;
+  slots_[slot] = {
+      segment,
+      count,
+      unmet,
+      {base(operands_->send, passed), base(operands_->recv, passed), base(scratch_.data(), passed),
+       base(segment_scratch_.data(), slot * plan_->segment_scratch_bytes)}};
   // Backwards, since the ready lists are stacks.
-  for (auto step = static_cast<uint32_t>(plan_->steps.size()); step-- > 0;) {
-    unmet_dependencies({slot, step}) = plan_->steps[step].dependencies;
-    make_ready_if_its_turn({slot, step});
+  for (auto at = static_cast<uint32_t>(count); at-- > 0;) {
+    const plan::Step& step = steps_[at];
+    const bool awaits_turn =
+        step.stream >= 0 && (step.position != 0 || (segment != 0 && laps_[step.stream] != segment));
+    unmet[at] = step.dependencies + (awaits_turn ? 1 : 0);
+    if (unmet[at] == 0) make_ready({slot, at});
   }
 }
 
-void PlanExecution::make_ready_if_its_turn(Task task) {
-  if (unmet_dependencies(task) != 0) return;
-  const plan::Step& step = plan_->steps[task.step];
-  if (step.stream >= 0 &&
-      turns_[step.stream] != slots_[task.slot].segment * plan_->streams[step.stream].size() + step.position)
-    return;
-  (step.kind == StepKind::send || step.kind == StepKind::recv ? ready_messages_ : ready_others_)
+void PlanExecution::make_ready(Task task) {
+  const StepKind kind = steps_[task.step].kind;
+  (kind == StepKind::send   ? ready_sends_
+   : kind == StepKind::recv ? ready_receives_
+                            : ready_others_)
       .push_back(task);
 }
 
-void PlanExecution::pass_turn(int32_t stream) {
-  const std::vector<uint32_t>& steps = plan_->streams[stream];
-  const uint64_t turn = ++turns_[stream];
-  const uint64_t segment = turn / steps.size();
-  const auto slot = static_cast<uint32_t>(segment % slots_.size());
-  if (slots_[slot].segment == segment) make_ready_if_its_turn({slot, steps[turn % steps.size()]});
+void PlanExecution::release(Task task) {
+  if (--slots_[task.slot].unmet[task.step] == 0) make_ready(task);
+}
+
+void PlanExecution::pass_turn(Task task) {
+  const plan::Step& step = steps_[task.step];
+  const std::vector<uint32_t>& stream = plan_->streams[step.stream];
+  if (step.position + 1 < stream.size()) return release({task.slot, stream[step.position + 1]});
+  if (plan_->segments == 1) return;
+  const uint32_t next = task.slot + 1 == slots_.size() ? 0 : task.slot + 1;
+  if (slots_[next].segment == ++laps_[step.stream]) release({next, stream[0]});
 }
 
 void PlanExecution::finish(Task task) {
   has_moved_ = true;
-  const plan::Step& step = plan_->steps[task.step];
-  for (uint32_t i = step.successor_count; i-- > 0;) {
-    const Task successor{task.slot, plan_->successors[step.first_successor + i]};
-    --unmet_dependencies(successor);
-    make_ready_if_its_turn(successor);
-  }
+  const plan::Step& step = steps_[task.step];
+  for (uint32_t i = step.successor_count; i-- > 0;)
+    release({task.slot, plan_->successors[step.first_successor + i]});
   Slot& slot = slots_[task.slot];
-  if (--slot.unfinished_steps != 0) return;
-  --unfinished_segments_;
+  if (--slot.unfinished_steps != 0 || --unfinished_segments_ == 0) return;
   if (slot.segment + slots_.size() < plan_->segments) open_segment(task.slot, slot.segment + slots_.size());
 }
 
-std::byte* PlanExecution::address(colltool_place place, uint64_t segment) const {
-  const void* bases[] = {operands_->send, operands_->recv, scratch_.data(), segment_scratch_.data()};
-  // In integers, since the base is null where offsets are absolute addresses.
-  return reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(bases[place.buffer]) +
-                                      plan_->offset_in_segment(place, segment));
+std::byte* PlanExecution::address(Task task, colltool_place place) const {
+  return reinterpret_cast<std::byte*>(slots_[task.slot].bases[place.buffer] + place.offset);
 }
 
 int PlanExecution::launch(Task task) {
   has_moved_ = true;
-  const plan::Step& step = plan_->steps[task.step];
+  const plan::Step& step = steps_[task.step];
   const uint64_t segment = slots_[task.slot].segment;
   const uint64_t bytes = plan_->bytes_in_segment(step, segment);
   if (bytes == 0 && (segment != 0 || step.stream < 0)) {
-    if (step.stream >= 0) pass_turn(step.stream);
-  } else if (step.kind == StepKind::collective) {
-    return launch_child(task, step, segment, bytes);
+    if (step.stream >= 0) pass_turn(task);
   } else if (step.kind == StepKind::send || step.kind == StepKind::recv) {
-    return launch_message(task, step, segment, bytes);
+    return launch_message(task, step, bytes);
+  } else if (step.kind == StepKind::collective) {
+    return launch_child(task, step, bytes);
   } else if (step.kind == StepKind::copy) {
-    std::memmove(address(step.to, segment), address(step.from, segment), bytes);
+    std::memmove(address(task, step.to), address(task, step.from), bytes);
   } else if (step.kind == StepKind::reduce) {
     const colltool_reducer* reducer =
         step.peer < 0 ? operands_->reducer : binding_->reducers[step.peer].get();
-    reducer->apply(reducer, address(step.to, segment), address(step.from, segment),
-                   address(step.right, segment), bytes);
+    reducer->apply(reducer, address(task, step.to), address(task, step.from), address(task, step.right),
+                   bytes);
   }
   finish(task);
   return 0;
 }
 
-int PlanExecution::launch_message(Task task, const plan::Step& step, uint64_t segment, uint64_t bytes) {
+int PlanExecution::launch_message(Task task, const plan::Step& step, uint64_t bytes) {
   Transport& transport = *binding_->transport;
   const int peer = binding_->peers[step.peer];
   Ticket ticket = 0;
   const int error = step.kind == StepKind::send
-                        ? transport.send(address(step.from, segment), bytes, peer, tag_, ticket)
-                        : transport.recv(address(step.to, segment), bytes, peer, tag_, ticket);
+                        ? transport.send(address(task, step.from), bytes, peer, tag_, ticket)
+                        : transport.recv(address(task, step.to), bytes, peer, tag_, ticket);
   if (error != 0) return error;
-  in_flight_.push_back({task, ticket});
-  pass_turn(step.stream);
+  in_flight_.push_back(task);
+  tickets_.push_back(ticket);
+  pass_turn(task);
   return 0;
 }
 
-int PlanExecution::launch_child(Task task, const plan::Step& step, uint64_t segment, uint64_t bytes) {
+[[gnu::noinline]] int PlanExecution::launch_child(Task task, const plan::Step& step, uint64_t bytes) {
   const plan::SubgroupCall& call = plan_->subgroup_calls[step.peer];
   Child& child = children_[call.group];
   child.task = task;
   child.is_running = true;
   Execution& execution = child.execution;
-  execution.operands = {address(step.from, segment), address(step.to, segment), operands_->reducer,
+  execution.operands = {address(task, step.from), address(task, step.to), operands_->reducer,
                         plan::subgroup_call(*plan_, step, operands_->call)};
   execution.operands.call.bytes = bytes;
   const bool is_shorter = bytes != plan_->bytes_in_segment(step, 0);
@@ -156,45 +169,56 @@ int PlanExecution::settle_child(Child& child, colltool_progress progress) {
   if (const int error = progress == COLLTOOL_FAILED ? unless_mismatch(child.execution.failure()) : 0)
     return error;
   child.is_running = false;
-  pass_turn(plan_->steps[child.task.step].stream);
+  pass_turn(child.task);
   finish(child.task);
   return 0;
 }
 
-int PlanExecution::poll() {
-  for (size_t i = 0; i < in_flight_.size();) {
-    bool done = false;
-    const int error = binding_->transport->test(in_flight_[i].ticket, done);
-    if (error == 0 && !done) {
-      ++i;
-      continue;
+// From the back, so that the last can fill the place of one that has ended.
+int PlanExecution::poll_messages() {
+  std::array<Transport::Ended, Transport::most_tested> ended;
+  int failure = 0;
+  for (size_t end = tickets_.size(); end > 0;) {
+    const size_t first = end - std::min(end, ended.size());
+    for (int at = binding_->transport->test_some({tickets_.data() + first, end - first}, ended.data());
+         at-- > 0;) {
+      const size_t index = first + ended[at].index;
+      const Task task = std::exchange(in_flight_[index], in_flight_.back());
+      tickets_[index] = tickets_.back();
+      in_flight_.pop_back();
+      tickets_.pop_back();
+      if (unless_mismatch(ended[at].error) != 0) failure = ended[at].error;
+      finish(task);
     }
-    const Task task = in_flight_[i].task;
-    in_flight_[i] = in_flight_.back();
-    in_flight_.pop_back();
-    if (unless_mismatch(error) != 0) return error;
-    finish(task);
+    end = first;
   }
+  return failure;
+}
+
+[[gnu::noinline]] int PlanExecution::poll_children() {
   for (Child& child : children_) {
     if (const int error = child.is_running ? settle_child(child, child.execution.advance()) : 0) return error;
   }
   return 0;
 }
 
-colltool_progress PlanExecution::advance(int& error) {
+[[gnu::flatten]] colltool_progress PlanExecution::advance(int& error) {
   constexpr int most_local_steps = 16;  // before looking at the messages again
   has_moved_ = false;
-  error = poll();
+  error = poll_messages();
+  if (error == 0 && !children_.empty()) error = poll_children();
   for (int local_steps = 0; error == 0 && local_steps < most_local_steps;) {
-    std::vector<Task>& ready = ready_messages_.empty() ? ready_others_ : ready_messages_;
+    std::vector<Task>& ready = !ready_sends_.empty()      ? ready_sends_
+                               : !ready_receives_.empty() ? ready_receives_
+                                                          : ready_others_;
     if (ready.empty()) break;
-    local_steps += ready_messages_.empty() ? 1 : 0;
+    local_steps += &ready == &ready_others_ ? 1 : 0;
     const Task task = ready.back();
     ready.pop_back();
     error = launch(task);
   }
   if (error != 0) {
-    for (Message& message : in_flight_) binding_->transport->abandon(message.ticket);
+    for (Ticket& ticket : tickets_) binding_->transport->abandon(ticket);
     set_aside(scratch_);
     set_aside(segment_scratch_);
     return COLLTOOL_FAILED;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/buffer.hpp"
 #include "engine/execution.hpp"
+#include "plan/footprint.hpp"
 
 namespace colltool::engine {
 
@@ -23,10 +25,9 @@ class PlanExecution {
   struct Slot {
     uint64_t segment;
     size_t unfinished_steps;
-  };
-  struct Message {
-    Task task;
-    Ticket ticket;
+    uint32_t* unmet;  // for each step: its dependencies, and its turn in its stream
+    // Of each buffer in this segment. Integers, since a base is null where offsets are absolute addresses.
+    std::array<uintptr_t, plan::buffer_count> bases;
   };
   struct Child {
     Execution execution;
@@ -35,21 +36,23 @@ class PlanExecution {
   };
 
   void open_segment(uint32_t slot, uint64_t segment);
-  uint32_t& unmet_dependencies(Task task) { return unmet_[task.slot * plan_->steps.size() + task.step]; }
-  void make_ready_if_its_turn(Task task);
-  void pass_turn(int32_t stream);
+  void make_ready(Task task);
+  void release(Task task);
+  void pass_turn(Task task);
   void finish(Task task);
-  std::byte* address(colltool_place place, uint64_t segment) const;
+  std::byte* address(Task task, colltool_place place) const;
 
   int launch(Task task);
-  int launch_message(Task task, const plan::Step& step, uint64_t segment, uint64_t bytes);
-  int launch_child(Task task, const plan::Step& step, uint64_t segment, uint64_t bytes);
+  int launch_message(Task task, const plan::Step& step, uint64_t bytes);
+  int launch_child(Task task, const plan::Step& step, uint64_t bytes);
   int settle_child(Child& child, colltool_progress progress);
-  int poll();
+  int poll_messages();
+  int poll_children();
   int unless_mismatch(int error);
 
   const Binding* binding_ = nullptr;
   const plan::Plan* plan_ = nullptr;
+  const plan::Step* steps_ = nullptr;
   const colltool_operands* operands_ = nullptr;
   int tag_ = 0;
   bool has_mismatch_ = false;
@@ -59,10 +62,11 @@ class PlanExecution {
   bool has_moved_ = false;
   std::vector<Slot> slots_;
   std::vector<uint32_t> unmet_;
-  std::vector<uint64_t> turns_;  // by stream: how many of its steps have had their turn
-  // Messages go before local work, so that peers are not kept waiting by it.
-  std::vector<Task> ready_messages_, ready_others_;
-  std::vector<Message> in_flight_;
+  std::vector<uint64_t> laps_;  // by stream: in how many segments all its steps have had their turn
+  // They go in this order, since a peer may be waiting for a send, and none for local work.
+  std::vector<Task> ready_sends_, ready_receives_, ready_others_;
+  std::vector<Task> in_flight_;
+  std::vector<Ticket> tickets_;  // of those
   std::vector<Child> children_;  // by group
 };
 

@@ -41,6 +41,20 @@ class Transport {
   virtual int send(const void* from, uint64_t bytes, int peer, int tag, Ticket& ticket) = 0;
   virtual int recv(void* to, uint64_t bytes, int peer, int tag, Ticket& ticket) = 0;
   virtual int test(Ticket& ticket, bool& done) = 0;
+  // Tests up to `most_tested` at the cost of one, and lists those that have ended in ascending order. Gives
+  // their number.
+  struct Ended {
+    int index, error;
+  };
+  static constexpr size_t most_tested = 64;
+  virtual int test_some(std::span<Ticket> tickets, Ended* ended) {
+    int count = 0;
+    for (int index = 0; index < std::ssize(tickets); ++index) {
+      bool done = false;
+      if (const int error = test(tickets[index], done); done || error != 0) ended[count++] = {index, error};
+    }
+    return count;
+  }
   // A message with this tag that has come from any peer, and is not being received.
   virtual std::optional<Envelope> probe(int tag) = 0;
   // Gives up a message after a failure elsewhere.

@@ -1,5 +1,7 @@
 #include "mpi/transport.hpp"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "base/thread.hpp"
@@ -68,6 +70,31 @@ int Transport::test(engine::Ticket& ticket, bool& done) {
   const int code = host.Test(&request, &flag, MPI_STATUS_IGNORE);
   done = flag != 0;
   return engine_error_of(code);
+}
+
+// Each test turns the host's progress engine, which over TCP is a system call.
+int Transport::test_some(std::span<engine::Ticket> tickets, Ended* ended) {
+  if (tickets.size() == 1) {
+    bool done = false;
+    *ended = {0, Transport::test(tickets[0], done)};
+    return done || ended->error != 0 ? 1 : 0;
+  }
+  std::array<MPI_Request, most_tested> requests;
+  std::array<int, most_tested> indexes;
+  std::array<MPI_Status, most_tested> statuses;
+  std::ranges::transform(tickets, requests.begin(), request_of);
+  int count = 0;
+  const int code = host.Testsome(static_cast<int>(tickets.size()), requests.data(), &count, indexes.data(),
+                                 statuses.data());
+  if (code != MPI_SUCCESS && count <= 0) {
+    *ended = {0, code};
+    return 1;
+  }
+  for (int at = 0; at < count; ++at)
+    ended[at] = {indexes[at], code == MPI_SUCCESS ? 0 : engine_error_of(statuses[at].MPI_ERROR)};
+  if (count > 1)
+    std::sort(ended, ended + count, [](Ended one, Ended other) { return one.index < other.index; });
+  return count;
 }
 
 std::optional<engine::Envelope> Transport::probe(int tag) {

@@ -20,6 +20,7 @@ class Transport : public engine::Transport {
   int send(const void* from, uint64_t bytes, int peer, int tag, engine::Ticket& ticket) override;
   int recv(void* to, uint64_t bytes, int peer, int tag, engine::Ticket& ticket) override;
   int test(engine::Ticket& ticket, bool& done) override;
+  int test_some(std::span<engine::Ticket> tickets, Ended* ended) override;
   std::optional<engine::Envelope> probe(int tag) override;
   void abandon(engine::Ticket& ticket) override;
   void progress() override;

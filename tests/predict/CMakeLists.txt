@@ -1,0 +1,3 @@
+if(SIMGRID_FOUND)
+  colltool_script_tests()
+endif()
