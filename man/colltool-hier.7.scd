@@ -33,6 +33,11 @@ _pipeline_ (_segment_=256K, _window_=4, _switches_=0)
 	For bcast, reduce, allreduce and the scans. Segments pass through the levels, so that the nodes and the
 	network are busy together.
 
+_double_tree_ (_segment_=64K, _window_=32)
+	For long bcasts, and long reductions with a commutative operation. Each half of the message follows one of two
+	binary trees of the nodes, so that a node sends and receives it only once, and each segment passes through the node
+	while the next ones travel. The root leads its own node. No _inter_node_ rule applies.
+
 _ring_ (_batch_=64K)
 	For the allgathers. The leaders pass their nodes' blocks around a ring, and each broadcasts to its node
 	what has come while the next message travels. A message holds as many nodes' blocks as fit into _batch_,

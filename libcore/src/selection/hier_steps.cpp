@@ -99,6 +99,8 @@ std::vector<HierStep> hier_steps(Collective collective, std::string_view algorit
     table.add({collective}, within_node, any);
   } else if (has_all_pairs(collective) && !is_reduction(collective)) {
     add_alltoall_steps(table, collective, algorithm != "lanes");
+  } else if (algorithm == "double_tree") {
+    table.add({collective}, within_node, at_most);
   } else if (algorithm == "simple" || algorithm == "pipeline") {
     add_steps_through_leaders(table, collective, algorithm == "simple" ? same : at_most);
   } else if (collective == COLLTOOL_ALLGATHER || collective == COLLTOOL_ALLGATHERV) {

@@ -24,6 +24,10 @@ void sliced_bcast(Builder& b);
 void sliced_reduce(Builder& b);
 void sliced_allreduce(Builder& b);
 
+// Parameters: segment, window.
+void double_tree_bcast(Builder& b);
+void double_tree_reduce(Builder& b);
+
 // Parameter: batch.
 void ring_allgather(Builder& b);
 // Parameter: leaders.

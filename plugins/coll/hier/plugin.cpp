@@ -69,6 +69,17 @@ Algorithm sliced_in_chunks(colltool_planner plan) {
   return algorithm;
 }
 
+Algorithm double_tree(colltool_planner plan, uint32_t further_needs = 0) {
+  return {"double_tree",
+          "Segments along two binary trees of the nodes, and meanwhile within each",
+          plan,
+          {plugin::bytes_parameter("segment", "Longest message; 0 leaves each half uncut", 64 * KiB, 0,
+                                   int64_t{1} << 40),
+           plugin::number_parameter("window", "Segments in flight", 32, 1, 64)},
+          {},
+          needs | further_needs};
+}
+
 Algorithms allgathers() {
   return {simple<allgather_through>(),
           {"ring",
@@ -124,11 +135,12 @@ const plugin::Component& component() {
       "hier", "Collectives in levels, within and between nodes",
       {{COLLTOOL_BARRIER, {simple<barrier_through>()}},
        {COLLTOOL_BCAST,
-        {simple<bcast_through>(512 * KiB), pipeline<bcast_through>(),
-         sliced_in_chunks(planner<sliced_bcast>)}},
+        {simple<bcast_through>(512 * KiB), pipeline<bcast_through>(), sliced_in_chunks(planner<sliced_bcast>),
+         double_tree(planner<double_tree_bcast>)}},
        {COLLTOOL_REDUCE,
         {simple<reduce_through>(512 * KiB), pipeline<reduce_through>(),
-         sliced_in_chunks(planner<sliced_reduce>)}},
+         sliced_in_chunks(planner<sliced_reduce>),
+         double_tree(planner<double_tree_reduce>, COLLTOOL_NEEDS_COMMUTATIVE)}},
        {COLLTOOL_ALLREDUCE,
         {simple<allreduce_through>(64 * KiB), sliced_in_chunks(planner<sliced_allreduce>),
          pipeline<allreduce_through>()}},
