@@ -5,8 +5,8 @@ pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.4)
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(YAML_CPP REQUIRED IMPORTED_TARGET yaml-cpp)
 if(COLLTOOL_SIMGRID)
-  # Later releases have another interface.
-  pkg_check_modules(SIMGRID IMPORTED_TARGET simgrid>=3.32 simgrid<4)
+  # Its interface changes with each release.
+  pkg_check_modules(SIMGRID IMPORTED_TARGET simgrid=3.32)
 endif()
 find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)

@@ -19,7 +19,7 @@ With *--coll* and *--bytes* it lists the algorithms from the fastest, and names 
 The host MPI's algorithms are not known, so *native* gets no time. Where you have the nodes,
 *colltool tune* measures instead, and beside the host.
 
-SimGrid 3.32 shares the links among the messages. It is optional: a colltool that was built without
+SimGrid 3.32, as in Debian 12, shares the links among the messages. It is optional: a colltool that was built without
 it, or with *-DCOLLTOOL_SIMGRID=OFF*, says so here and lacks nothing else. No job loads it.
 
 # OPTIONS

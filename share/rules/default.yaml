@@ -17,27 +17,27 @@ rules:
   - {collective: all, nodes: 1, component: shm}
 
   # Across nodes: in levels, where simulation shows a gain on every cluster of benchmarks/network/sweep.py.
-  - {collective: barrier, ranks_per_node: 2.., component: hier}
+  - {collective: barrier, nodes: 2.., ranks_per_node: 2.., component: hier}
   - {collective: barrier, nodes: 3..64, component: hier}
 
-  - {collective: allreduce, ranks_per_node: 2.., bytes: ..1K, component: hier}
+  - {collective: allreduce, nodes: 2.., ranks_per_node: 2.., bytes: ..1K, component: hier}
   - {collective: allreduce, nodes: 3.., bytes: ..1K, component: hier}
-  - {collective: allreduce, nodes: ..48, ranks_per_node: 4.., bytes: ..4K, component: hier, algorithm: sliced}
-  - {collective: allreduce, nodes: ..7, ranks_per_node: 4..64, bytes: ..8K, component: hier, algorithm: sliced}
+  - {collective: allreduce, nodes: 2..48, ranks_per_node: 4.., bytes: ..4K, component: hier, algorithm: sliced}
+  - {collective: allreduce, nodes: 2..7, ranks_per_node: 4..64, bytes: ..8K, component: hier, algorithm: sliced}
 
-  - {collective: bcast, ranks_per_node: 2.., bytes: ..4K, component: hier}
-  - {collective: bcast, ranks_per_node: 4.., bytes: ..8K, component: hier}
+  - {collective: bcast, nodes: 2.., ranks_per_node: 2.., bytes: ..4K, component: hier}
+  - {collective: bcast, nodes: 2.., ranks_per_node: 4.., bytes: ..8K, component: hier}
   - {collective: bcast, nodes: 6.., ranks_per_node: 2..64, bytes: 2M..<8M, component: hier, algorithm: double_tree}
   - {collective: bcast, nodes: 6.., ranks_per_node: 2..64, bytes: 8M.., component: hier, algorithm: double_tree,
      parameters: {segment: 128K}}
 
-  - {collective: reduce, ranks_per_node: 2.., bytes: ..1K, component: hier}
-  - {collective: reduce, nodes: ..48, ranks_per_node: 4.., bytes: ..4K, component: hier}
+  - {collective: reduce, nodes: 2.., ranks_per_node: 2.., bytes: ..1K, component: hier}
+  - {collective: reduce, nodes: 2..48, ranks_per_node: 4.., bytes: ..4K, component: hier}
   - {collective: reduce, nodes: 6.., ranks_per_node: 2..8, bytes: 1M.., component: hier, algorithm: double_tree}
 
   - {collective: [allgather, allgatherv], nodes: 8.., total_bytes: ..16K, bytes: ..16, component: hier}
   - {collective: [allgather, allgatherv], nodes: 3.., ranks_per_node: 4.., total_bytes: ..256K, bytes: ..128, component: hier}
-  - {collective: [allgather, allgatherv], ranks_per_node: 64.., total_bytes: ..256K, bytes: ..128, component: hier}
+  - {collective: [allgather, allgatherv], nodes: 2.., ranks_per_node: 64.., total_bytes: ..256K, bytes: ..128, component: hier}
   - {collective: [allgather, allgatherv], nodes: 3..48, ranks_per_node: 4.., total_bytes: ..256K, bytes: ..256, component: hier}
   - {collective: allgather, nodes: 5..32, ranks_per_node: 8.., total_bytes: ..512K, bytes: ..1K, component: hier}
   - {collective: allgather, nodes: 5..32, ranks_per_node: 16.., bytes: 1025..4K, component: hier, algorithm: sliced}
@@ -49,7 +49,7 @@ rules:
 
   - {collective: alltoall, nodes: 3.., ranks_per_node: 2.., total_bytes: ..128K, bytes: ..32, component: hier}
   - {collective: alltoall, nodes: 3.., ranks_per_node: 4.., total_bytes: ..128K, bytes: ..128, component: hier}
-  - {collective: alltoall, ranks_per_node: 16.., total_bytes: ..128K, bytes: ..128, component: hier}
+  - {collective: alltoall, nodes: 2.., ranks_per_node: 16.., total_bytes: ..128K, bytes: ..128, component: hier}
 
   - {collective: all, nodes: 2.., component: native}
 

@@ -37,7 +37,7 @@ class Check(harness.Case):
     def test_rules_of_a_level_that_the_defaults_bypass_are_noted(self):
         path = self.write("levels", "1\nbcast 2\n0 1 1 2\n0 tuned\n128 basic\n1 1 1 2\n0 basic\n65536 tuned\n")
         notes = self.colltool("rules-check", "--strict", path).stderr
-        self.assertRegex(notes, "levels:4:1: note: .* only within allreduce and bcast of 0..8K bytes on 2.. nodes")
+        self.assertRegex(notes, "levels:4:1: note: .* only within .*allreduce of 0..8K bytes on 2.. nodes")
         self.assertRegex(notes, "levels:8:1: note: .* this rule is never used")
         through_han = {"COLLTOOL_BCAST_DYNAMIC_GLOBAL_COMMUNICATOR_MODULE": "han"}
         self.assertNotIn("never used", self.colltool("rules-check", path, env=through_han).stderr)
@@ -146,7 +146,7 @@ class Dump(harness.Case):
         self.assertEqual(self.explain(*call, 511), ("hier", "simple", 5))
         self.assertEqual(self.explain(*call, 512), ("p2p", "linear", 6))
         self.assertEqual(self.explain(*call, "4K", "--target", "ompi-5.0"), ("tuned", "", 7))
-        self.assertEqual(self.explain(*call, 0, "--level", "inter_node"), ("native", "", None))
+        self.assertEqual(self.explain(*call, "1M", "--level", "inter_node"), ("native", "", None))
 
     def test_explain_follows_the_node(self):
         call = ["--coll", "bcast", "--ranks", 128, "--bytes", "1M"]

@@ -13,7 +13,7 @@ def page(name):
     return (MAN / f"{name}.scd").read_text().replace("\\_", "_")
 
 
-BUILD_OPTIONS = {"mpi_compilers", "find_mpis"}
+BUILD_OPTIONS = {"mpi_compilers", "find_mpis", "simgrid"}
 
 
 class Manual(harness.Case):

@@ -143,7 +143,7 @@ TEST_CASE("a receiver with too little room gets an error, and all ranks stay in 
       const bool is_short = self.rank == 3;
       CHECK(fails_with_truncation(self.team, {COLLTOOL_BCAST, is_short ? 90U : 100U}) == is_short);
       run_to_end(self.team, {COLLTOOL_BCAST, 100, 3});
-      run_to_end(self.team, {COLLTOOL_ALLREDUCE, 100});
+      run_to_end(self.team, {COLLTOOL_ALLREDUCE, 10});
     });
   }
 }

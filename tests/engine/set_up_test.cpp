@@ -60,6 +60,7 @@ TEST_CASE("teams that set up at once, and all want one block of tags, get differ
   constexpr int teams = 8;
   ThreadJob job({0, 0, 1, 1});
   job.set_up([&](int rank, team::Context& context) {
+    const int blocks = context.transport().mail_tag() / team::Tags::full_block;
     std::vector<int> first_tags(teams);
     {
       std::vector<std::jthread> threads;
@@ -67,15 +68,14 @@ TEST_CASE("teams that set up at once, and all want one block of tags, get differ
       for (int turn = 0; turn < teams; ++turn) {
         threads.emplace_back([&, index = rank % 2 == 0 ? turn : teams - 1 - turn] {
           ThreadExchange exchange(job.table_of(10 + index), rank);
-          first_tags[index] = context.tags().agree_on_block(/*team_id=*/7, exchange).value_or(-1);
+          first_tags[index] = context.tags().agree_on_block(7 + index * blocks, exchange).value_or(-1);
         });
       }
     }
     const std::vector<int> all = ThreadExchange(job.table_of(1), rank).gathered<int>(first_tags);
     for (size_t at = 0; at < all.size(); ++at) CHECK(all[at] == first_tags[at % teams]);
-    std::erase(first_tags, -1);  // They may be unlucky, but never share.
     std::ranges::sort(first_tags);
-    REQUIRE(!first_tags.empty());
+    CHECK(first_tags[0] >= 0);
     for (size_t at = 1; at < first_tags.size(); ++at)
       CHECK(first_tags[at] - first_tags[at - 1] >= team::Tags::full_block);
   });
@@ -85,6 +85,7 @@ TEST_CASE("no two live teams make their groups under one tag, however few there 
   constexpr int teams = 16;
   ThreadJob job({0, 0, 1, 1});
   job.tags = teams * team::Tags::full_block;
+  job.settings.set("allreduce_dynamic_inter_node_module", "native");
   job.run([&](ThreadRank& self) {
     std::list<ThreadTeam> live;
     for (int index = 0; index < teams; ++index) {

@@ -63,10 +63,16 @@ class Nodes(MpiCase):
             self.assertEqual(row["component"], "hier" if is_short else "native", row)
 
     def test_defaults_at_every_root(self):
-        """A rank alone on its node hands its in-place reduce down to the host."""
-        words = "only=bcast,reduce,allreduce bytes=8000 roots comm=0,1,2 roots"
-        result = self.served(4, words, env=harness.fake_nodes(2))
-        self.assertEqual({row["component"] for row in result.calls if row["ranks"] > 1}, {"hier"})
+        """A rank alone on its node hands its in-place reduce down to the level between nodes."""
+        words = "only=bcast,reduce,allreduce bytes=1000 roots comm=0,1,2 roots"
+        for rules in ([], ["collective: all, level: inter_node, component: native"]):
+            result = self.served(4, words, rules=rules, env=harness.fake_nodes(2))
+            self.assertEqual({row["component"] for row in result.calls if row["ranks"] > 1}, {"hier"})
+
+    def test_defaults_for_blocks(self):
+        words = "only=allgather,allgatherv,alltoall,reduce_scatter,reduce_scatter_block bytes=8 once"
+        result = self.served(6, words, env=harness.fake_nodes(3, blocks=False))
+        self.assertLessEqual({"alltoall", "reduce_scatter_block"}, {row["collective"] for row in result.calls if row["component"] == "hier"})
 
     def test_defaults_with_one_rank_on_each_node(self):
         self.assert_served(self.served(2, "once", env=harness.fake_nodes(2)), "native")

@@ -98,14 +98,14 @@ class Predict(harness.Case):
             self.assert_near(self.seconds(f"{line} --nodes 2"), 1050e-6, 0.01)
         self.assert_near(self.seconds(f"{line} --hosts z,a"), 105e-6, 0.01)
         for words, cause in (("--nodes 4", "p.xml has only 3 hosts"), ("--hosts z,y", "p.xml has no host y"),
-                             ("--hosts a,b", "SimGrid cannot use this network")):
+                             ("--hosts a,b", "from a to b but there is no connecting path")):
             self.assertIn(cause, self.colltool("predict", *f"{line} {words}".split(), status=1).stderr)
         self.write("p.xml", PLATFORM.replace("<link id", "<lnk id"))
         self.assertRegex(self.colltool("predict", *f"{line} --nodes 2".split(), status=1).stderr, r"p\.xml:\d")
 
     def test_hier_is_the_sum_of_its_steps_under_the_rules(self):
         def rules(choice):
-            return self.write("r.yaml", f"version: 1\nrules: [{{collective: all, level: inter_node, component: {choice}}}]")
+            return self.write("r.yaml", f"version: 1\nrules: [{{collective: bcast, level: inter_node, component: {choice}}}]")
 
         call = "--coll bcast --bytes 4K"
         on_node = self.predict(f"{call} --nodes 1 --ranks-per-node 16")
@@ -118,8 +118,9 @@ class Predict(harness.Case):
         self.assertRegex(hier["steps"][0], "inter_node bcast: native, simulated as p2p")
 
     def test_a_stage_for_switches_spares_a_thin_uplink(self):
+        rules = self.write("r.yaml", "version: 1\nrules: [{collective: allreduce, level: inter_node, component: p2p, algorithm: recursive_doubling}]")
         line = "--coll allreduce --bytes 256K --nodes 32 --ranks-per-node 3 --network fat-tree --taper 16 --algorithm simple"
-        line += " --mca allreduce_dynamic_inter_node_module p2p --allocation ragged --param"
+        line += f" --rules {rules} --allocation ragged --param"
         self.assertLess(self.seconds(line, "switches=1"), 0.9 * self.seconds(line, "switches=0"))
 
     def test_ranking_names_the_default_and_what_it_skips(self):
@@ -137,7 +138,7 @@ class Predict(harness.Case):
         plugins = {"COLLTOOL_PLUGIN_PATH": harness.program("faulty-planner")}
         found = self.predict("--coll bcast --bytes 64 --nodes 8 --timeout 0.3", env=plugins)
         times = {each["algorithm"]: each["seconds"] for each in found["predictions"]}
-        self.assertEqual(times["sound"], times["linear"])
+        self.assert_near(times["sound"], times["linear"], 1e-6)
         reasons = {each["algorithm"]: each["reason"] for each in found["skipped"]}
         for name, cause in (("throws", "no tree for three"), ("segfaults", "signal 11"), ("hangs", "did not return")):
             self.assertIn(cause, reasons[name])

@@ -10,6 +10,15 @@ namespace colltool::selection::testing {
 namespace {
 
 struct ReachFixture : Fixture {
+  // Across nodes the shipped rules follow a sweep, and so may change.
+  ReachFixture() {
+    settings.set("site_rules", write("site",
+                                     "version: 1\nrules:\n"
+                                     "- {collective: [bcast, reduce, allreduce], nodes: 2.., ranks_per_node: "
+                                     "2.., bytes: ..8K, component: hier}\n"
+                                     "- {collective: all, nodes: 2.., component: native}\n"));
+  }
+
   // A line for each note: its line in the file, and its message.
   std::string notes_on_file(const std::string& path) {
     const rules::Reading reading = read_checked(path, registry);
@@ -101,6 +110,7 @@ TEST_CASE_FIXTURE(ReachFixture, "a level for switches has steps of its own, on f
 }
 
 TEST_CASE_FIXTURE(ReachFixture, "all rules of the shipped files are reached") {
+  settings.set("site_rules", "none");
   for (const auto& file : std::filesystem::directory_iterator(data_folder() + "/rules"))
     CHECK(notes_on_file(file.path()) == "");
 }

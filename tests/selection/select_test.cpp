@@ -15,12 +15,13 @@ TEST_CASE_FIXTURE(Fixture, "the defaults are shm on a node and cautious across n
   CHECK(components(COLLTOOL_NEIGHBOR_ALLTOALL, {}, 0) == "shm native");
   CHECK(components(COLLTOOL_NEIGHBOR_ALLTOALLW, two_nodes, 0) == "hier native");
   CHECK(components(COLLTOOL_BARRIER, two_nodes, 0) == "hier native");
-  CHECK(components(COLLTOOL_ALLREDUCE, two_nodes, 8192) == "hier native");
-  CHECK(components(COLLTOOL_ALLREDUCE, two_nodes, 8193) == "native");
+  CHECK(components(COLLTOOL_ALLREDUCE, two_nodes, 1024) == "hier native");
+  CHECK(components(COLLTOOL_ALLREDUCE, two_nodes, 1025) == "native");
   CHECK(components(COLLTOOL_GATHER, two_nodes, 8) == "native");
   CHECK(components(COLLTOOL_BARRIER, {.ranks = 2, .nodes = 2}, 0) == "native");
   CHECK(components(COLLTOOL_BCAST, {rules::Level::intra_node, 3, 1, 3}, 8) == "shm p2p native");
-  CHECK(components(COLLTOOL_BCAST, {rules::Level::inter_node, 2, 2}, 8) == "native p2p native");
+  CHECK(components(COLLTOOL_BCAST, {rules::Level::inter_node, 2, 2}, 8) == "p2p native");
+  CHECK(components(COLLTOOL_BCAST, {rules::Level::inter_node, 2, 2}, 8193) == "native p2p native");
   CHECK(mentions(chain(COLLTOOL_BCAST, {.ranks = 2, .shared_memory = false}, 8)[0].refusal, "shared memory"));
   CHECK_FALSE(plans_on_one_node(*policy(), registry));
 }
@@ -54,7 +55,7 @@ TEST_CASE_FIXTURE(Fixture, "a component's suitable algorithms come first, and ra
     return text;
   };
   CHECK(acme_ranges({.ranks = 4, .nodes = 4}) == "0 tiny tree Cube; 65 tree Cube; 1025 Cube tree; ");
-  CHECK(acme_ranges({.ranks = 3, .nodes = 3}) == "0 tiny tree; 65 tree; ");
+  CHECK(acme_ranges({.ranks = 3, .nodes = 3}) == "0 tiny tree; 65 tree; 1025 tree; ");
 }
 
 TEST_CASE_FIXTURE(Fixture, "conditions on the team choose the rule, and a refusal gives its reason") {

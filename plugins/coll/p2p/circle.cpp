@@ -70,8 +70,8 @@ void Circle::share(const Reaches& reaches, Place area, int complete) const {
   for (size_t round = 1; round < reaches.size(); ++round) {
     const int64_t held = reaches[round - 1], next = reaches[round];
     const auto messages = static_cast<int>((next - 1) / held);
-    // No receive paces that rank's sends.
-    if (b_.rank == complete) wait_if_long(b_, bundle(0, std::min(held, next - held)).bytes());
+    // Otherwise a rank that is ahead would have several rounds share its link, and delay the earliest.
+    wait_if_long(b_, bundle(0, std::min(held, next - held)).bytes());
     std::optional<Place> packed;  // Later bundles of the round are this one, or its start.
     for (int64_t distance = held; distance < next; distance += held) {
       const int64_t count = std::min(held, next - distance);
@@ -116,6 +116,7 @@ void Circle::combine_inputs(int kept, Place area, Place sum) const {
 
 // A later round, after which `kept` of the `held` pieces in `sums` are left, in `sum`.
 void Circle::combine_sums(int kept, int held, Place sums, Place sum) const {
+  wait_if_long(b_, bundle(0, held - kept).bytes());
   for (int64_t distance = kept; distance < held; distance += kept) {
     const int64_t count = std::min<int64_t>(kept, held - distance);
     const uint64_t bytes = bundle(0, count).bytes();
