@@ -43,6 +43,8 @@ def make_star(nodes: int, megabits: int | None) -> None:
         for line in ("link set lo up", f"addr add 10.0.0.{n}/24 dev card", "link set card up"):
             shell(f"ip -n node{n} {line}")
         if megabits:
+            # Keeps TCP from pacing itself by guesses.
+            shell(f"ip netns exec node{n} sysctl -q net.ipv4.tcp_congestion_control=reno net.ipv4.tcp_slow_start_after_idle=0")
             slowed = f"root tbf rate {megabits}mbit burst 3100 limit 16m"
             shell(f"tc qdisc add dev port{n} {slowed}")
             shell(f"tc -n node{n} qdisc add dev card {slowed}")
@@ -56,6 +58,9 @@ def timings(options: argparse.Namespace, per_node: int, words: list[str]) -> lis
         agent.chmod(0o755)
         settings = {"plm_rsh_agent": agent, "plm_rsh_no_tree_spawn": 1, "pml": "ob1", "btl": "self,vader,tcp",
                     "mpi_yield_when_idle": 1, "btl_tcp_if_include": "10.0.0.0/24", "oob_tcp_if_include": "10.0.0.0/24"}
+        if options.test == "order":
+            # The model has no handshake, and here one would queue behind milliseconds of data.
+            settings |= {f"btl_tcp_{name}": options.eager_limit for name in ("eager_limit", "rndv_eager_limit", "max_send_size")}
         hosts = ",".join(f"10.0.0.{n}:{per_node}" for n in range(1, options.nodes + 1))
         command = [options.mpiexec, "--allow-run-as-root", "--bind-to", "none", "--host", hosts]
         command += [word for name, value in settings.items() for word in ("--mca", name, str(value))]
@@ -77,11 +82,10 @@ def compare_order(options: argparse.Namespace) -> bool:
     for collective in COLLECTIVES.split(","):
         own = [row for row in rows if row["collective"] == collective and row["forced"]]
         measured = {f"{row['component']} {row['algorithm']}": row["colltool_us"] for row in own}
-        # TCP takes a message into its buffers whether or not its receive is posted.
         output = subprocess.run(
             [options.colltool, "predict", "--coll", collective, "--bytes", str(own[0]["bytes"]), "--nodes", str(options.nodes),
              "--ranks-per-node", str(options.ranks_per_node), "--bandwidth", f"{options.megabits * PAYLOAD}Mbps",
-             "--latency", "20us", "--overhead", "10us", "--eager-limit", "64K", "--json"],
+             "--latency", "20us", "--overhead", "10us", "--eager-limit", str(options.eager_limit), "--json"],
             check=True, stdout=subprocess.PIPE).stdout
         predicted = {f"{each['component']} {each['algorithm']}": 1e6 * each["seconds"]
                      for each in json.loads(output)["predictions"]}
@@ -119,7 +123,8 @@ def main() -> int:
     parser.add_argument("colltool", type=lambda text: Path(text).resolve())
     parser.add_argument("--nodes", type=int, choices=range(2, 33), metavar="N", required=True)
     parser.add_argument("--ranks-per-node", type=int, default=1)
-    parser.add_argument("--megabits", type=int, default=200, help="of each link each way, for `order`")
+    parser.add_argument("--megabits", type=int, default=50, help="of each link each way, for `order`")
+    parser.add_argument("--eager-limit", type=int, default=2 << 20, help="Open MPI's, in bytes, for `order`")
     parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--mpiexec", default="mpiexec.openmpi", help="of Open MPI 4")
     parser.add_argument("--is-inside", action="store_true", help=argparse.SUPPRESS)
