@@ -16,7 +16,8 @@ int Queue::advance_to_end(Operation& operation, colltool_progress progress) {
   for (Waiter own_waiter = waiter(); !has_ended(progress);) {
     progress = operation.advance();
     if (progress == COLLTOOL_WAITING) {
-      own_waiter.pause();
+      own_waiter.pause(/*has_polled_host=*/operation.binding->start == nullptr &&
+                       operation.binding->children.empty());
     } else {
       wake_sleepers();
       own_waiter.moved();

@@ -34,11 +34,12 @@ class Waiter {
     if (is_announced_) withdraw();
   }
 
-  void pause() {
-    if (++idle_polls_ <= spin_limit()) {
-      node::relax_processor();
-    } else {
+  // A poll of the host MPI is pause enough.
+  void pause(bool has_polled_host = false) {
+    if (++idle_polls_ > spin_limit()) {
       back_off();
+    } else if (!has_polled_host) {
+      node::relax_processor();
     }
   }
 

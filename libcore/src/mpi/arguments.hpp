@@ -80,7 +80,8 @@ COLLTOOL_COLLECTIVES(COLLTOOL_LIST_MEMBERS)
 // From the arguments in MPI's order; an info and a request may follow them.
 template <Collective C, typename... Given>
 [[gnu::always_inline]] inline Arguments arguments_of(Given... given) {
-  Arguments a{C};
+  Arguments a;  // Braces would zero it whole, by an instruction that is slow to start.
+  a.collective = C;
   [&]<size_t... I>(std::index_sequence<I...>, const std::tuple<Given...> list)
       __attribute__((always_inline)) {
     ((a.*std::get<I>(parameters_of<C>) = std::get<I>(list)), ...);

@@ -30,7 +30,7 @@ template <Collective C, typename HostFunction, typename... Given>
           return run_unserved(arguments_of<C>(given...), admission.refusal,
                               [=] { return host_function(given...); });
         if (communicator->skips_to_host(C, /*is_blocking=*/true)) return host_function(given...);
-        communicator->call.translate<C>(a);
+        communicator->call.translate<C>(a, [=] { return arguments_of<C>(given...); });
         return team::start(
             communicator->call, C, Form::blocking,
             runtime.observer, [&]() __attribute__((always_inline)) { return host_function(given...); });

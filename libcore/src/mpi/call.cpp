@@ -54,7 +54,8 @@ const char* missing_kernel(MPI_Op op, const TypeInfo& type, const char* conseque
 void Call::translate_any(const Arguments& arguments) {
   switch (arguments.collective) {
 #define COLLTOOL_CASE(ID, Name, name) \
-  case COLLTOOL_##ID: return translate<COLLTOOL_##ID>(arguments);
+  case COLLTOOL_##ID:                 \
+    return translate<COLLTOOL_##ID>(arguments, [&]() -> const Arguments& { return arguments; });
     COLLTOOL_COLLECTIVES(COLLTOOL_CASE)
 #undef COLLTOOL_CASE
   }

@@ -14,8 +14,9 @@ class Call final : public team::Call, private team::Packing {
  public:
   // Describes the call in packed bytes, and touches no data. Needs `rank` and `ranks`. If the host MPI must
   // get the call, this sets `host_reason`.
-  template <Collective C>
-  void translate(const Arguments& arguments);
+  // `restate` gives the arguments again for a rare case, since a copy would keep them out of registers.
+  template <Collective C, typename Restate>
+  void translate(const Arguments& arguments, Restate restate);
   // The same for a collective that is known only when the program runs.
   void translate_any(const Arguments& arguments);
   // Where colltool does not serve the communicator, and only observers need a description.

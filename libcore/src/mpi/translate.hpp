@@ -32,8 +32,8 @@ template <Division D>
   return (is_scatter(c) ? sent + offset == received : received + offset == sent) && packing == nullptr;
 }
 
-template <Collective C>
-[[gnu::always_inline]] inline void Call::translate(const Arguments& a) {
+template <Collective C, typename Restate>
+[[gnu::always_inline]] inline void Call::translate(const Arguments& a, Restate restate) {
   constexpr CollectiveTraits traits = traits_of(C);
   clear();
   if (is_among_neighbors(C)) return translate_among_neighbors(a);
@@ -86,10 +86,8 @@ template <Collective C>
 
   if (!is_reduction(C) && sent.own_bytes != received.own_bytes) [[unlikely]]
     note_own_sizes_differ(sent.own_bytes, received.own_bytes);
-  if (a.send == a.recv || own_blocks_coincide(C)) [[unlikely]] {
-    const Arguments copy = a;
-    note_shared_address(copy);
-  }
+  if (a.send == a.recv || own_blocks_coincide(C)) [[unlikely]]
+    note_shared_address(restate());
 }
 
 }  // namespace colltool::mpi

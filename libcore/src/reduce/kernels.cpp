@@ -184,4 +184,10 @@ std::optional<KernelName> identify(const colltool_reducer* reducer) {
   return KernelName{Operation{at / element_count}, Element{at % element_count}};
 }
 
+// Every reduction by a plan asks, and a name returned through memory would stall it.
+[[gnu::flatten]] bool is_exact(const colltool_reducer* reducer) {
+  const std::optional<KernelName> name = identify(reducer);
+  return name && !rounds(*name);
+}
+
 }  // namespace colltool::reduce

@@ -82,10 +82,7 @@ constexpr bool rounds(KernelName kernel) {
 }
 
 // Whether it is known not to.
-inline bool is_exact(const colltool_reducer* reducer) {
-  const std::optional<KernelName> name = identify(reducer);
-  return name && !rounds(*name);
-}
+bool is_exact(const colltool_reducer* reducer);
 
 // As find_kernel, for an instruction set that this processor has. These kernels have no name.
 const colltool_reducer* find_kernel(Operation operation, Element element, InstructionSet set);

@@ -32,10 +32,10 @@ const SharedBinding* BindingCache::find(const colltool_call& call, Circumstances
   for (size_t left = entries_.size(); left > 0; --left, ++latest_) {
     if (latest_ >= entries_.size()) latest_ = 0;
     Entry& entry = entries_[latest_];
-    if (scalars_of(entry.call) != scalars_of(call) || entry.circumstances != circumstances ||
-        !are_same_blocks(entry.send_blocks, sent_blocks(call, ranks)) ||
-        !are_same_blocks(entry.recv_blocks, received_blocks(call, ranks)) ||
-        !are_same_neighbors(entry.neighbors, call.neighbors)) {
+    if (scalars_of(entry.call) != scalars_of(call) || entry.circumstances != circumstances) continue;
+    if (is_irregular(call.collective) && (!are_same_blocks(entry.send_blocks, sent_blocks(call, ranks)) ||
+                                          !are_same_blocks(entry.recv_blocks, received_blocks(call, ranks)) ||
+                                          !are_same_neighbors(entry.neighbors, call.neighbors))) {
       continue;
     }
     entry.last_use = ++uses_;
