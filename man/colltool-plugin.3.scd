@@ -63,6 +63,11 @@ offset into the send buffer, the receive buffer or scratch memory.
 *reduce*, *copy*
 	_to_ = _left_ op _right_, and a local copy. Keep operands in rank order unless the call is *commutative*.
 
+*join_copies*
+	From here on, four or more copies in a row of one size up to 1K, at even distances, become one step, unless the plan
+	repeats. That is far cheaper, so write the longest loop innermost. The step counts as touching the bytes between
+	its pieces too, so it may wait for more, and more may wait for it.
+
 *scratch*
 	Temporary memory. Bytes that nothing has written may be copied and sent as padding, but must not be reduced
 	or reach the receive buffer.

@@ -147,7 +147,8 @@ time, messages first.
 
 - A message between nodes costs the overhead at each end, its route's latency, and its bytes on links that all messages
   share fairly. Those between two ranks follow one another, and a card sends four at a time.
-- A message within a node costs 0.3 µs, and its receiver copies it at 10 GB/s. Copies and reductions run at 20 GB/s.
+- A message within a node costs 0.3 µs, and its receiver copies it at 10 GB/s. Copies and reductions run at 20 GB/s,
+  and cost 15 ns for each step and 2 ns for each piece of a copy.
 - A step in shared memory starts when all its ranks have come, and takes what the algorithm estimates. The estimates of
   *shm* are fitted to its counted cache traffic. Where there is none, as on two ranks, and for a *native* step, a
   planner stands in; the list of steps says so.

@@ -17,6 +17,7 @@ rules:
   - {collective: all, nodes: 1, component: shm}
 
   # Across nodes: in levels, where simulation shows a gain on every cluster of benchmarks/network/sweep.py.
+  # Calls with counts for each rank stay native, since every new set of counts would need a new plan.
   - {collective: barrier, nodes: 2.., ranks_per_node: 2.., component: hier}
   - {collective: barrier, nodes: 3..64, component: hier}
 
@@ -35,16 +36,16 @@ rules:
   - {collective: reduce, nodes: 2..48, ranks_per_node: 4.., bytes: ..4K, component: hier}
   - {collective: reduce, nodes: 6.., ranks_per_node: 2..8, bytes: 1M.., component: hier, algorithm: double_tree}
 
-  - {collective: [allgather, allgatherv], nodes: 8.., total_bytes: ..16K, bytes: ..16, component: hier}
-  - {collective: [allgather, allgatherv], nodes: 3.., ranks_per_node: 4.., total_bytes: ..256K, bytes: ..128, component: hier}
-  - {collective: [allgather, allgatherv], nodes: 2.., ranks_per_node: 64.., total_bytes: ..256K, bytes: ..128, component: hier}
-  - {collective: [allgather, allgatherv], nodes: 3..48, ranks_per_node: 4.., total_bytes: ..256K, bytes: ..256, component: hier}
+  - {collective: allgather, nodes: 8.., total_bytes: ..16K, bytes: ..16, component: hier}
+  - {collective: allgather, nodes: 3.., ranks_per_node: 4.., total_bytes: ..256K, bytes: ..128, component: hier}
+  - {collective: allgather, nodes: 2.., ranks_per_node: 64.., total_bytes: ..256K, bytes: ..128, component: hier}
+  - {collective: allgather, nodes: 3..48, ranks_per_node: 4.., total_bytes: ..256K, bytes: ..256, component: hier}
   - {collective: allgather, nodes: 5..32, ranks_per_node: 8.., total_bytes: ..512K, bytes: ..1K, component: hier}
   - {collective: allgather, nodes: 5..32, ranks_per_node: 16.., bytes: 1025..4K, component: hier, algorithm: sliced}
 
-  - {collective: [reduce_scatter, reduce_scatter_block], nodes: 3.., ranks_per_node: 2..64, total_bytes: ..8K, bytes: ..32,
+  - {collective: reduce_scatter_block, nodes: 3.., ranks_per_node: 2..64, total_bytes: ..8K, bytes: ..32,
      component: hier, algorithm: sliced}
-  - {collective: [reduce_scatter, reduce_scatter_block], nodes: 3..48, ranks_per_node: 8..16, bytes: 32K..64K,
+  - {collective: reduce_scatter_block, nodes: 3..48, ranks_per_node: 8..16, bytes: 32K..64K,
      component: hier, algorithm: ring}
 
   - {collective: alltoall, nodes: 3.., ranks_per_node: 2.., total_bytes: ..128K, bytes: ..32, component: hier}

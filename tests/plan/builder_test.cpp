@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/error.hpp"
+#include "plan/describe.hpp"
 #include "planned.hpp"
 
 namespace colltool::test {
@@ -22,6 +23,23 @@ constexpr int32_t pair[] = {1, 0};
 
 Plan built(const Writer& write, const colltool_call& call = allreduce_call) {
   return planned(write, call, 4, 0);
+}
+
+TEST_CASE("short copies at even distances become one step, if the planner asks") {
+  const auto copies = [](bool joins) {
+    return built([=](Builder& b) {
+      if (joins) b.join_copies();
+      b.copy(recv_buffer + 60, send_buffer + 4, 4);
+      for (int at = 0; at < 5; ++at) b.copy(recv_buffer + (32 - 8 * at), send_buffer + 4 * at, 4);
+      b.send(1, recv_buffer + 8, 4);
+      for (int at = 0; at < 3; ++at) b.copy(recv_buffer + (40 + 4 * at), send_buffer + 4 * at, 4);
+    });
+  };
+  CHECK(copies(false).steps.size() == 10);
+  const Plan plan = copies(true);
+  REQUIRE(plan.steps.size() == 6);
+  CHECK(describe(plan, plan.steps[1]) == "copy 5 times 4 B from send+0 (every 4) to recv+32 (every -8)");
+  CHECK(plan.steps[2].dependencies == 1);
 }
 
 // For each step, all that must finish before it starts.

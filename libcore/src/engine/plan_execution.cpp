@@ -20,6 +20,19 @@ namespace {
   if (buffer.data() != nullptr) kept.push_back(std::exchange(buffer, {}));
 }
 
+[[gnu::noinline]] void copy_pieces(const plan::Step& step, std::byte* to, const std::byte* from) {
+  const auto copy = [&, count = int64_t{step.pieces}, to_stride = step.to_stride,
+                     from_stride = step.from_stride](auto bytes) {
+    for (int64_t at = 0; at < count; ++at) std::memcpy(to + at * to_stride, from + at * from_stride, bytes);
+  };
+  switch (const size_t bytes = step.bytes / step.pieces) {
+    case 4: return copy(std::integral_constant<size_t, 4>());
+    case 8: return copy(std::integral_constant<size_t, 8>());
+    case 16: return copy(std::integral_constant<size_t, 16>());
+    default: return copy(bytes);
+  }
+}
+
 }  // namespace
 
 [[gnu::flatten]] void PlanExecution::begin(const Execution& execution) {
@@ -116,7 +129,8 @@ int PlanExecution::launch(Task task) {
   } else if (step.kind == StepKind::collective) {
     return launch_child(task, step, bytes);
   } else if (step.kind == StepKind::copy) {
-    std::memmove(address(task, step.to), address(task, step.from), bytes);
+    std::byte *to = address(task, step.to), *from = address(task, step.from);
+    step.pieces > 1 ? copy_pieces(step, to, from) : void(std::memmove(to, from, bytes));
   } else if (step.kind == StepKind::reduce) {
     const colltool_reducer* reducer =
         step.peer < 0 ? operands_->reducer : binding_->reducers[step.peer].get();

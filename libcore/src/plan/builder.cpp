@@ -135,6 +135,7 @@ Builder::Builder(const colltool_shape& shape, const colltool_call& call) : shape
 }
 
 void Builder::repeat(uint64_t segment_bytes, int32_t window) {
+  copies_.flush(steps_);
   require(plan().steps.empty() && plan().scratch_bytes == 0 && plan().segment_bytes == 0,
           "it must come once, before all steps and scratch");
   require(segment_bytes != 0 && segment_bytes <= most_bytes && segment_bytes % call_.element_bytes == 0,
@@ -325,6 +326,8 @@ void Builder::append(const Step& step) {
     if (region.place.buffer == COLLTOOL_SEGMENT_SCRATCH) region.bytes = std::min(region.bytes, segment_bytes);
   }
   check_overlaps(step);
+  if (joins_copies_ && segment_bytes == 0 && CopyRun::takes(step)) return copies_.add(step, steps_);
+  copies_.flush(steps_);
   if (segment_bytes != 0)
     plan().segments = std::max(plan().segments, (step.bytes + segment_bytes - 1) / segment_bytes);
   join_neighbours(regions_);
@@ -332,6 +335,7 @@ void Builder::append(const Step& step) {
 }
 
 Plan Builder::finish() {
+  copies_.flush(steps_);
   plan().window = static_cast<uint32_t>(std::min<uint64_t>(plan().window, plan().segments));
   return steps_.finish();
 }

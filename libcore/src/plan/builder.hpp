@@ -3,6 +3,7 @@
 #include <map>
 
 #include "plan/assembler.hpp"
+#include "plan/copy_run.hpp"
 #include "plan/grouping.hpp"
 
 namespace colltool::plan {
@@ -16,7 +17,11 @@ class Builder {
   colltool_place scratch(uint64_t bytes);
   void message(const Step& step);
   void local(const Step& step);
-  void fence() { steps_.fence(); }
+  void fence() {
+    copies_.flush(steps_);
+    steps_.fence();
+  }
+  void join_copies() { joins_copies_ = true; }
   int32_t group(const int32_t* members, int32_t count, colltool_level level, int32_t channel);
   int32_t listed_group(const colltool_rank_list* members, colltool_level level, int32_t channel);
   void collective(const colltool_subgroup_step* given);
@@ -40,6 +45,8 @@ class Builder {
   const colltool_shape& shape_;
   const colltool_call& call_;
   Sequencer steps_;
+  bool joins_copies_ = false;
+  CopyRun copies_;
   std::vector<Region> regions_;
   std::vector<const RankList*> lists_;           // of each group, or null if the planner gave its members
   Extent readable_[2], writable_;                // of the send and recv buffers; of the recv buffer

@@ -58,6 +58,11 @@ std::string describe(const Plan& plan, const Step& step) {
       return fmt::format("reduce {} B: {} = {} op {}", step.bytes, describe(step.to), describe(step.from),
                          describe(step.right));
     case StepKind::copy:
+      if (step.pieces > 1) {
+        return fmt::format("copy {} times {} B from {} (every {}) to {} (every {})", step.pieces,
+                           step.bytes / step.pieces, describe(step.from), step.from_stride, describe(step.to),
+                           step.to_stride);
+      }
       return fmt::format("copy {} B from {} to {}", step.bytes, describe(step.from), describe(step.to));
     case StepKind::collective: return describe_collective(plan, step);
     default: return describe_briefly(step);

@@ -108,6 +108,15 @@ void list_regions(const Plan& plan, const Step& step, std::vector<Region>& regio
     for (Region& region : regions) region.place = place_in_parent(step, region.place);
     return;
   }
+  if (step.pieces > 1) {
+    const Step last = step.piece(step.pieces - 1);
+    const auto add_hull = [&](colltool_place one, colltool_place other, bool writes) {
+      add_region(regions, one.offset < other.offset ? one : other,
+                 std::abs(one.offset - other.offset) + last.bytes, writes);
+    };
+    add_hull(step.from, last.from, false);
+    return add_hull(step.to, last.to, true);
+  }
   if (step.kind != StepKind::recv) add_region(regions, step.from, step.bytes, false);
   if (step.kind == StepKind::reduce) add_region(regions, step.right, step.bytes, false);
   if (step.kind != StepKind::send) add_region(regions, step.to, step.bytes, true);

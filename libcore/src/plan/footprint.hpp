@@ -30,7 +30,8 @@ colltool_call subgroup_call(const Plan& plan, const Step& step, const colltool_c
 // Where a place of a collective step's own call lies in the plan's buffers.
 colltool_place place_in_parent(const Step& step, colltool_place place);
 
-// Replaces `regions` with what the step reads and then what it writes, over all segments. None is empty.
+// Replaces `regions` with what the step reads and then what it writes, over all segments, and with the
+// gaps between its pieces. None is empty.
 void list_regions(const Plan& plan, const Step& step, std::vector<Region>& regions);
 
 }  // namespace colltool::plan

@@ -77,7 +77,8 @@ constexpr colltool_builder builder_functions = {
         static_cast<BuilderTable*>(table)->misuse =
             reason != nullptr && *reason != '\0' ? reason : "it gave no reason";
       });
-    }};
+    },
+    [](colltool_builder* table) { guarded(table, "join_copies", [](Builder& b) { b.join_copies(); }); }};
 
 // A planner in C++ that does without the wrapper may let an exception out.
 int run_planner(colltool_planner planner, BuilderTable& table, const colltool_shape& shape,

@@ -30,6 +30,19 @@ struct Step {
   // steps start (but need not finish) strictly in the order of segment, then position.
   int32_t stream = -1;
   uint32_t position = 0;
+
+  // A copy's bytes may lie in equal pieces, which it takes in turn. Only in a plan that does not repeat.
+  uint32_t pieces = 1;
+  int32_t to_stride = 0, from_stride = 0;
+
+  Step piece(uint32_t index) const {
+    return {kind,
+            peer,
+            {to.buffer, to.offset + int64_t{to_stride} * index},
+            {from.buffer, from.offset + int64_t{from_stride} * index},
+            right,
+            bytes / pieces};
+  }
 };
 
 struct Subgroup {

@@ -18,6 +18,7 @@ struct Costs {
   static constexpr double overhead_on_node = 0.1e-6, latency_on_node = 0.1e-6;
   static constexpr double bandwidth_on_node = 10e9;  // at which a receiver copies
   static constexpr double copy_bandwidth = 20e9, reduce_bandwidth = 20e9;
+  static constexpr double local_step = 15e-9, copied_piece = 2e-9;
 };
 
 // Ranks lie in blocks: on the nodes, and within a node on its caches, packages and cards.

@@ -149,9 +149,10 @@ class Simulation final : public Network::Driver {
   double seconds_of(uint32_t id) const {
     const Workload::Task& task = tasks_[id];
     switch (task.kind) {
-      case StepKind::collective: return workload_.meetings[task.partner].seconds;
-      case StepKind::copy: return task.bytes / Costs::copy_bandwidth;
-      case StepKind::reduce: return task.bytes / Costs::reduce_bandwidth;
+      case StepKind::collective: return Costs::local_step + workload_.meetings[task.partner].seconds;
+      case StepKind::copy:
+        return Costs::local_step + task.pieces * Costs::copied_piece + task.bytes / Costs::copy_bandwidth;
+      case StepKind::reduce: return Costs::local_step + task.bytes / Costs::reduce_bandwidth;
       default:
         if (!is_on_node(id)) return costs_.overhead;
         return Costs::overhead_on_node +

@@ -20,6 +20,7 @@ void WorkloadBuilder::add_rank(const plan::Program& program) {
     tasks.push_back(
         {step.kind, rank, step.bytes, step.dependencies, static_cast<uint32_t>(workload_.successors.size())});
     for_successors(plan, at, [&](uint32_t next) { workload_.successors.push_back(first + next); });
+    tasks[own].pieces = step.pieces;
     if (step.kind == StepKind::collective) {
       tasks[own].partner = step.peer;
       if (step.peer >= std::ssize(workload_.meetings)) workload_.meetings.resize(step.peer + 1);

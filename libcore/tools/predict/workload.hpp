@@ -20,6 +20,7 @@ struct Workload {
     uint32_t first_successor;
     uint32_t next_in_stream = none;
     uint32_t partner = none;  // of a message, its other end; of a collective, its meeting
+    uint32_t pieces = 1;
   };
 
   // A direct algorithm's run. It starts when all have come, and keeps each of them busy.

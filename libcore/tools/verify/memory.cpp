@@ -44,6 +44,11 @@ class Machine {
   void run(Trace::Event at) {
     const plan::Step& step = programs_[at.rank].plan.steps[at.step];
     if (step.kind == plan::StepKind::fence || step.bytes == 0) return;
+    for (uint32_t piece = 0; piece < step.pieces; ++piece) run(at, step.piece(piece));
+  }
+
+ private:
+  void run(Trace::Event at, const plan::Step& step) {
     // A receive finds in left_ what the send just before it read.
     if (step.kind != plan::StepKind::recv) read(at, step.from, step.bytes, left_);
     if (step.kind == plan::StepKind::reduce) {
@@ -53,7 +58,6 @@ class Machine {
     if (step.kind != plan::StepKind::send) write(at.rank, step.to, left_);
   }
 
- private:
   void refuse_padding(const Value& value) const {
     if (!is_padding(value)) return;
     const colltool_place place{static_cast<colltool_buffer>(value.members - 1),

@@ -7,7 +7,7 @@
 namespace colltool::hier {
 namespace {
 
-// A leader may hold twice as many blocks as its own buffer, or more within these bounds. Each is a step.
+// A leader may hold twice as many blocks as its own buffer, or more within these bounds.
 constexpr uint64_t most_leader_blocks = 1 << 16, most_leader_bytes = 4 << 20;
 
 // One node's part in the exchange by leaders.
@@ -142,10 +142,9 @@ Aggregation Aggregation::by_leaders(Builder& b, uint64_t block_bytes, int64_t le
 }
 
 void Aggregation::transpose(Place to, Place from, int rows, int columns) const {
-  for (uint64_t row = 0; row < static_cast<uint64_t>(rows); ++row) {
-    for (uint64_t column = 0; column < static_cast<uint64_t>(columns); ++column)
-      b_.copy(to + (column * rows + row) * block_, from + (row * columns + column) * block_, block_);
-  }
+  for_cells(rows, columns, [&](uint64_t row, uint64_t column) {
+    b_.copy(to + (column * rows + row) * block_, from + (row * columns + column) * block_, block_);
+  });
 }
 
 // The network goes first, since the blocks for a node then need no packing.

@@ -5,13 +5,24 @@
 // By leaders, the nodes are dealt out among a node's leaders. Each collects the blocks for its share,
 // exchanges k k of them with each of those nodes, and deals out what it got: N - 1 messages from each node.
 // Preconditions: several nodes, and several ranks on one of them. Lanes need equal nodes.
-// Cost: the network carries as many bytes as without bundles. Lanes copy each block twice, one at a time; a
+// Cost: the network carries as many bytes as without bundles. Lanes copy each block twice; a
 // leader does so with its share of the node's k p blocks.
 #pragma once
+
+#include <algorithm>
 
 #include "hierarchy.hpp"
 
 namespace colltool::hier {
+
+// Along the longer side first, since the core joins short copies at even distances into one step.
+template <typename Visit>
+void for_cells(int rows, int columns, Visit visit) {
+  for (int outer = 0; outer < std::min(rows, columns); ++outer) {
+    for (int inner = 0; inner < std::max(rows, columns); ++inner)
+      rows <= columns ? visit(outer, inner) : visit(inner, outer);
+  }
+}
 
 class Aggregation {
  public:

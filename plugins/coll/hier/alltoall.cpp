@@ -21,14 +21,17 @@ uint64_t slot_for(const Builder& b, uint64_t wanted) {
 
 void aggregate_blocks(Builder& b, Aggregation aggregation) {
   if (!aggregation.is_possible() || b.call.bytes > longest_bundled_block) return pass_on(b);
+  b.join_copies();
   const std::vector<int32_t> order = ranks_by_node(b);
   const Blocks blocks(b);
   const Place from = Sorting(b, blocks, order).sorted(send_buffer);
   aggregation.exchange(from, from == send_buffer ? recv_buffer : from);
-  for (int position = 0; position < b.ranks; ++position) {
+  const int width = b.nodes().smallest() == b.nodes().largest() ? b.nodes().largest() : 1;
+  for_cells(b.ranks / width, width, [&](int row, int column) {
+    const int position = row * width + column;
     const colltool_block block = blocks[order.empty() ? position : order[position]];
     b.copy(recv_buffer + block.offset, aggregation.arrival(position), block.bytes);
-  }
+  });
 }
 
 void exchange_longer_blocks(Builder& b, uint64_t slot) {

@@ -42,6 +42,7 @@ void hand_out(Builder& b, const Lanes& lanes, const Blocks& blocks, Place result
 void sliced_reduce_scatter(Builder& b) {
   const Lanes lanes(b, b.parameter(0));
   if (!lanes.can_slice()) return reduce_scatter_through({b}, Hierarchy(b));
+  b.join_copies();
   const Steps steps{b};
   const Blocks blocks(b);
   const int nodes = lanes.nodes.groups();

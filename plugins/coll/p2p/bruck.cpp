@@ -10,23 +10,27 @@
 namespace colltool::p2p {
 namespace {
 
-// Sends on the blocks whose distance has `digit` at `stride`. Those form runs in `area`.
-void hop(Builder& b, Place area, int64_t radix, int64_t stride, int64_t digit, Place out, Place in,
-         uint64_t& packed) {
+// Sends on the blocks whose distance has a nonzero digit at `stride`. Those of one digit form runs in `area`.
+void hop(Builder& b, Place area, int64_t radix, int64_t stride, Place out, Place in) {
+  std::vector<uint64_t> starts;  // of each digit's bundle, and then the end
   const auto for_runs = [&](auto visit) {
-    uint64_t at = packed;
-    for (int64_t first = digit * stride; first < b.ranks; first += radix * stride) {
-      const uint64_t bytes = std::min(stride, b.ranks - first) * b.call.bytes;
-      visit(area + first * b.call.bytes, at, bytes);
-      at += bytes;
+    starts.assign(1, 0);
+    for (int64_t digit = 1; digit < radix && digit * stride < b.ranks; ++digit) {
+      starts.push_back(starts.back());
+      for (int64_t first = digit * stride; first < b.ranks; first += radix * stride) {
+        const uint64_t bytes = std::min(stride, b.ranks - first) * b.call.bytes;
+        visit(area + first * b.call.bytes, starts.back(), bytes);
+        starts.back() += bytes;
+      }
     }
-    return at;
   };
-  const uint64_t end =
-      for_runs([&](Place run, uint64_t at, uint64_t bytes) { b.copy(out + at, run, bytes); });
-  b.recv(neighbour(b, -digit * stride), in + packed, end - packed);
-  b.send(neighbour(b, digit * stride), out + packed, end - packed);
-  packed = for_runs([&](Place run, uint64_t at, uint64_t bytes) { b.copy(run, in + at, bytes); });
+  for_runs([&](Place run, uint64_t at, uint64_t bytes) { b.copy(out + at, run, bytes); });
+  for (int64_t digit = 1; digit < std::ssize(starts); ++digit) {
+    const uint64_t start = starts[digit - 1], bytes = starts[digit] - start;
+    b.recv(neighbour(b, -digit * stride), in + start, bytes);
+    b.send(neighbour(b, digit * stride), out + start, bytes);
+  }
+  for_runs([&](Place run, uint64_t at, uint64_t bytes) { b.copy(run, in + at, bytes); });
 }
 
 }  // namespace
@@ -40,11 +44,8 @@ void bruck_alltoall(Builder& b) {
   const Place area = b.scratch(all), out = b.scratch(all), in = b.scratch(all);
   b.copy(area, send_buffer + before, all - before);
   b.copy(area + (all - before), send_buffer, before);
-  for (int64_t stride = 1; stride < b.ranks; stride *= radix) {
-    uint64_t packed = 0;
-    for (int64_t digit = 1; digit < radix && digit * stride < b.ranks; ++digit)
-      hop(b, area, radix, stride, digit, out, in, packed);
-  }
+  b.join_copies();
+  for (int64_t stride = 1; stride < b.ranks; stride *= radix) hop(b, area, radix, stride, out, in);
   for (int distance = 0; distance < b.ranks; ++distance) {
     b.copy(recv_buffer + block * neighbour(b, -distance), area + block * distance, block);
   }

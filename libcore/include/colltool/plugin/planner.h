@@ -64,6 +64,9 @@ struct colltool_builder {
                           int32_t channel);
   /* Spoils the plan, and gives the user the reason, which is copied. */
   void (*fail)(colltool_builder*, const char* reason);
+  /* From here on, four or more copies in a row of one size up to 1 KiB, at even distances, become one step.
+   * That is far cheaper, but it counts as touching the bytes between its pieces too. */
+  void (*join_copies)(colltool_builder*);
 };
 
 /* `parameters` has a value for each that the algorithm declares. Returns 0, or nonzero on failure. */

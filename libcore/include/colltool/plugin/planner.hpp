@@ -128,6 +128,10 @@ class Builder {
   // Does nothing if the places are the same.
   void copy(Place to, Place from, uint64_t bytes) { table_->copy(table_, to, from, bytes); }
   void fence() { table_->fence(table_); }
+  // Does nothing under a colltool that is too old for it.
+  void join_copies() {
+    if (table_->size > offsetof(colltool_builder, join_copies)) table_->join_copies(table_);
+  }
 
   int group(std::span<const int32_t> members, colltool_level level, int channel = 0) {
     return table_->group(table_, members.data(), static_cast<int32_t>(members.size()), level, channel);
