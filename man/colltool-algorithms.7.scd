@@ -218,55 +218,13 @@ The component's own choice is the first that applies:
 |  scan, exscan
 :  recursive_doubling up to 512K; chain
 
-These switch points follow from the costs; they have not been timed on a network.
-*colltool-tune*(1) finds those of your machine.
+These switch points follow from the costs. *colltool-predict*(1) simulates those of a cluster, and
+*colltool-tune*(1) measures them.
 
 # HIER
 
-Collectives in levels, after Open MPI's HAN. The ranks of a node form a group, and
-each group's lowest rank leads it in the level above. Each step is a collective on
-one group, whose algorithm the _intra_node_ or _inter_node_ rules choose. Further
-levels within a node, such as NUMA nodes or L3 caches, come from the split
-strategies; of those that differ, the outermost four are used, the node included.
-
-Nodes may differ in size, and their ranks may be interleaved. For a
-non-commutative operation on interleaved ranks, only runs of consecutive ranks on
-a node are grouped. Uneven groups make steps of gatherv, scatterv, allgatherv and
-reduce_scatter, so the rules for those apply.
-
-A communicator's groups are found once. After that, planning a call does no work
-for each rank or node of the job, except on a rank that holds the blocks of all
-ranks.
-
-_simple_
-	For barrier, bcast, reduce, allreduce, gather, scatter and allgather. One level
-	after another. A reduce, gather or scatter whose root is no leader takes one
-	more message within the root's node.
-
-_pipeline_ (_segment_, _window_)
-	For bcast, reduce and allreduce. Segments pass through the levels, so that the
-	nodes and the network are busy together.
-
-_sliced_
-	For allreduce, with no single leader: a reduce-scatter within each node, an
-	allreduce of each slice across the nodes, and an allgather within each node. There
-	are as many slices as the smallest node has ranks. With _ring_ between the _N_ nodes,
-	each sends 2n(N-1)/N bytes, the least possible. It runs as _simple_ on one node,
-	where a node has one rank, and for a non-commutative operation on interleaved
-	ranks.
-
-_split_
-	For the neighborhood collectives. The edges within a node form one step of that level,
-	which runs while a message travels on each of the other edges.
-
-The component's own choice is _simple_, except _pipeline_ for bcast and reduce above
-512K, and _sliced_ for allreduce above 64K.
-
-The shipped rules are cautious across nodes, since they have not been timed on a
-real network. Where nodes hold several ranks they choose _hier_, with _shm_ within
-and _native_ between nodes, for barrier, and for bcast, reduce and allreduce up to
-8K, and _split_ for the neighborhood collectives. Everything else across nodes stays _native_ until your rules say otherwise.
+Collectives in levels, within and between nodes; see *colltool-hier*(7).
 
 # SEE ALSO
 
-*colltool*(1), *colltool-plan*(1), *colltool-rules*(5), *colltool-plugin*(3)
+*colltool*(1), *colltool-hier*(7), *colltool-plan*(1), *colltool-rules*(5), *colltool-plugin*(3)

@@ -12,10 +12,12 @@ component and an algorithm for each call; see *colltool-rules*(5) and *colltool-
 is the component *native*, and takes whatever no other can serve, on all ranks
 alike. *colltool run --report* gives the reason in each case.
 
-By default a communicator on one node uses *shm*. Across nodes the defaults are
-cautious, since they have not been timed on a real network: *hier* serves barrier, the
-neighborhood collectives, and bcast, reduce and allreduce up to 8 KiB, where a node
-holds several ranks.
+By default a communicator on one node uses *shm*. Across nodes *hier* serves the calls for which simulation shows a
+gain on several kinds of cluster, and the rest is native. Depending on the numbers of nodes and ranks, those are barrier;
+bcast, reduce and allreduce up to a few KiB; allgather, alltoall and reduce_scatter_block with short blocks; and some long
+bcasts, reductions and reduce-scatters. Where a node holds several ranks it also serves the neighborhood collectives.
+*colltool rules-dump* lists the rules. Short steps between nodes are messages of *p2p*. If your network does collectives
+itself, give them back to your MPI with a rule for the level *inter_node* that names *native*.
 
 The defaults leave two cases to the host MPI, since nothing can be gained there; neither
 covers the neighborhood collectives. One is a communicator of one rank. The other is
@@ -160,7 +162,7 @@ _collective_*\_dynamic\_*_level_*\_module*
 	The component for one collective and level; see *colltool-rules*(5).
 
 *levels*, *network_file*, *network_topology*, *node_name*
-	Levels within a node for *hier* and *shm*, and the network; see *colltool-split*(7).
+	Levels within a node for *hier* and *shm*, and the network; see *colltool-split*(7) and *colltool-hier*(7).
 
 *plugin_path*
 	Local. Absolute folders, with colons, to search before the installed one.

@@ -36,15 +36,15 @@ rules:
   - {collective: reduce, nodes: 2..48, ranks_per_node: 4.., bytes: ..4K, component: hier}
   - {collective: reduce, nodes: 6.., ranks_per_node: 2..8, bytes: 1M.., component: hier, algorithm: double_tree}
 
-  - {collective: allgather, nodes: 8.., total_bytes: ..16K, bytes: ..16, component: hier}
+  - {collective: allgather, nodes: 8.., ranks_per_node: 2.., total_bytes: ..16K, bytes: ..16, component: hier}
   - {collective: allgather, nodes: 3.., ranks_per_node: 4.., total_bytes: ..256K, bytes: ..128, component: hier}
   - {collective: allgather, nodes: 2.., ranks_per_node: 64.., total_bytes: ..256K, bytes: ..128, component: hier}
   - {collective: allgather, nodes: 3..48, ranks_per_node: 4.., total_bytes: ..256K, bytes: ..256, component: hier}
   - {collective: allgather, nodes: 5..32, ranks_per_node: 8.., total_bytes: ..512K, bytes: ..1K, component: hier}
   - {collective: allgather, nodes: 5..32, ranks_per_node: 16.., bytes: 1025..4K, component: hier, algorithm: sliced}
 
-  - {collective: reduce_scatter_block, nodes: 3.., ranks_per_node: 2..64, total_bytes: ..8K, bytes: ..32,
-     component: hier, algorithm: sliced}
+  - {collective: reduce_scatter_block, nodes: 3.., ranks_per_node: 4..32, total_bytes: ..8K, bytes: ..8,
+     component: hier, algorithm: simple}
   - {collective: reduce_scatter_block, nodes: 3..48, ranks_per_node: 8..16, bytes: 32K..64K,
      component: hier, algorithm: ring}
 
@@ -71,7 +71,7 @@ rules:
   - {collective: reduce, level: inter_node, bytes: ..4K, component: p2p, algorithm: knomial, parameters: {radix: 4}}
   - {collective: [allgather, allgatherv], level: inter_node, total_bytes: ..512K, component: p2p, algorithm: bruck,
      parameters: {radix: 4}}
-  - {collective: [reduce_scatter, reduce_scatter_block], level: inter_node, bytes: ..32, component: p2p,
+  - {collective: [reduce_scatter, reduce_scatter_block], level: inter_node, total_bytes: ..8K, component: p2p,
      algorithm: circulant, parameters: {radix: 4}}
   - {collective: alltoall, level: inter_node, ranks: ..8, component: p2p, algorithm: pairwise}
   - {collective: alltoall, level: inter_node, ranks: ..24, bytes: 512.., component: p2p, algorithm: pairwise}

@@ -72,7 +72,7 @@ class Nodes(MpiCase):
     def test_defaults_for_blocks(self):
         words = "only=allgather,allgatherv,alltoall,reduce_scatter,reduce_scatter_block bytes=8 once"
         result = self.served(6, words, env=harness.fake_nodes(3, blocks=False))
-        self.assertLessEqual({"alltoall", "reduce_scatter_block"}, {row["collective"] for row in result.calls if row["component"] == "hier"})
+        self.assertEqual({row["collective"] for row in result.calls if row["component"] == "hier"}, {"alltoall"})
 
     def test_defaults_with_one_rank_on_each_node(self):
         self.assert_served(self.served(2, "once", env=harness.fake_nodes(2)), "native")
