@@ -99,7 +99,7 @@ _lanes_
 	has. Where nodes differ in size it runs as _leaders_.
 
 _leaders_ (_leaders_=0)
-	The nodes are dealt out among each node's leaders; 0 means all its ranks. A leader collects the blocks for
+	For many nodes; on a few with many ranks it is slower than a flat alltoall. The nodes are dealt out among each node's leaders; 0 means all its ranks. A leader collects the blocks for
 	its share, and exchanges one message with each of those nodes: N-1 messages. With one leader, that exchange
 	is a step for the _inter_node_ rules.
 

@@ -56,6 +56,9 @@ A _TIME_ has a unit: *s*, *ms*, *us* or *ns*. A _RATE_ is in bits, as *100Gbps* 
 *--nodes* _N_, *--ranks-per-node* _N_
 	Up to 16,384 nodes and 262,144 ranks; one rank a node by default. Ranks lie in blocks.
 
+*--ranks-on-last-node* _N_
+	If that is only partly filled.
+
 *--ranks-per-cache* _N_, *--ranks-per-package* _N_
 	How a node's ranks are spread, for the steps in shared memory; 8 and 64 by default.
 
@@ -103,6 +106,7 @@ A _TIME_ has a unit: *s*, *ms*, *us* or *ns*. A _RATE_ is in bits, as *100Gbps* 
 
 *--platform* _FILE_
 	Take hosts, links and routes from a SimGrid platform file in XML. A host is a node with one card.
+	A file with _<config>_ or with traces is refused.
 
 *--hosts* _LIST_
 	The job's nodes in either file, as a hostlist of Slurm's. Otherwise it has the first ones.

@@ -113,6 +113,9 @@ not know is invalid, and so is one with an unknown key.
 	Ranges for the size of the communicator, the nodes that it spans, and its ranks on the fullest node. At
 	intra_node and inter_node they describe the step's own group, not the program's communicator.
 
+*equal_nodes*
+	*true* or *false*: whether all nodes have as many ranks.
+
 *oversubscribed*
 	*true* or *false*: whether there are more ranks than cores.
 

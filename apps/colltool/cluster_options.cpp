@@ -46,6 +46,7 @@ void ClusterOptions::declare(Command& command) {
   };
   Option nodes = count("--nodes", seating_.nodes, most_simulated_nodes, "The job's nodes");
   count("--ranks-per-node", seating_.ranks_per_node, 4096, "Its ranks on each (default: 1)");
+  count("--ranks-on-last-node", last_node_, 4096, "If it is only partly filled");
   Option network = command.option("--network", network_, "The topology (default: star)")
                        .value_name("NAME")
                        .one_of(rules::name_list(predict::topology_names));
@@ -73,12 +74,11 @@ void ClusterOptions::declare(Command& command) {
   count("--ranks-per-cache", seating_.ranks_per_cache, 4096, "On one last-level cache (default: 8)");
   count("--ranks-per-package", seating_.ranks_per_package, 4096, "On one package (default: 64)");
   Option slurm =
-      command
-          .option("--topology", wiring_.slurm_file, "Take the switches from Slurm's topology.conf or .yaml")
+      command.option("--topology", slurm_file_, "Take the switches from Slurm's topology.conf or .yaml")
           .value_name("FILE")
           .excludes(network);
   Option platform =
-      command.option("--platform", wiring_.platform_file, "Take the network from a platform file of SimGrid")
+      command.option("--platform", platform_file_, "Take the network from a platform file of SimGrid")
           .value_name("FILE");
   for (const Option& other : {network, slurm, latency, bandwidth, cards, taper, allocation})
     platform.excludes(other);
@@ -90,6 +90,10 @@ void ClusterOptions::declare(Command& command) {
 
 predict::Wiring ClusterOptions::wiring() const {
   predict::Wiring wiring = wiring_;
+  if (slurm_file_.empty() || platform_file_.empty())
+    throw UsageError("--topology and --platform need the name of a file");
+  if (slurm_file_ != no_file) wiring.slurm_file = slurm_file_;
+  if (platform_file_ != no_file) wiring.platform_file = platform_file_;
   wiring.topology = *rules::find_name<predict::Topology>(predict::topology_names, network_);
   wiring.latency = seconds_option("--latency", latency_);
   wiring.bandwidth = predict::parse_bandwidth(bandwidth_).value_or(0);
@@ -98,8 +102,23 @@ predict::Wiring ClusterOptions::wiring() const {
         fmt::format("--bandwidth: '{}' is not a rate such as 100Gbps or 12.5GB/s", printable(bandwidth_)));
   wiring.is_ragged = allocation_ == "ragged";
   wiring.torus_sides = torus_option(torus_);
-  if (!torus_.empty() && wiring.topology != predict::Topology::torus)
-    throw UsageError("--torus needs --network torus");
+  using enum predict::Topology;
+  const predict::Wiring usual;
+  const bool has_leaves = wiring.topology == fat_tree || wiring.topology == dragonfly,
+             is_slurms = !wiring.slurm_file.empty();
+  const auto only_if = [](bool is_given, bool applies, const char* option, const char* networks) {
+    if (is_given && !applies) throw UsageError(fmt::format("{} needs --network {}", option, networks));
+  };
+  only_if(!torus_.empty(), wiring.topology == torus, "--torus", "torus");
+  only_if(wiring.taper != 0, has_leaves || is_slurms, "--taper", "fat-tree or dragonfly, or --topology");
+  only_if(wiring.nodes_per_switch != 0, has_leaves || (is_slurms && wiring.is_ragged), "--nodes-per-switch",
+          "fat-tree or dragonfly");
+  only_if(wiring.switches_per_group != 0, wiring.topology == dragonfly, "--switches-per-group", "dragonfly");
+  only_if(wiring.is_ragged, wiring.topology != star || is_slurms, "--allocation ragged",
+          "fat-tree, dragonfly or torus, or --topology");
+  if (wiring.taper == 0) wiring.taper = usual.taper;
+  if (wiring.nodes_per_switch == 0) wiring.nodes_per_switch = usual.nodes_per_switch;
+  if (wiring.switches_per_group == 0) wiring.switches_per_group = usual.switches_per_group;
   if (hosts_.empty()) return wiring;
   if (wiring.platform_file.empty() && wiring.slurm_file.empty())
     throw UsageError("--hosts needs --topology or --platform");
@@ -115,6 +134,9 @@ predict::Cluster ClusterOptions::cluster() const {
   predict::Seating seating = seating_;
   if (!hosts_.empty()) seating.nodes = static_cast<int>(its_wiring.hosts.size());
   if (seating.nodes == 0) throw UsageError("give --nodes, such as --nodes 16 --ranks-per-node 64");
+  if (last_node_ > seating.ranks_per_node)
+    throw UsageError("--ranks-on-last-node must not exceed --ranks-per-node");
+  if (last_node_ != 0) seating.missing = seating.ranks_per_node - last_node_;
   if (seating.nodes > most_simulated_nodes || seating.ranks() > most_simulated_ranks)
     throw UsageError(fmt::format("at most {} nodes and {} ranks can be simulated", most_simulated_nodes,
                                  most_simulated_ranks));
@@ -125,12 +147,14 @@ predict::Cluster ClusterOptions::cluster() const {
 
 std::string ClusterOptions::summary(const predict::Cluster& cluster) const {
   const std::string network =
-      !wiring_.platform_file.empty()
-          ? wiring_.platform_file
-          : fmt::format("{}{}, {}, {}", wiring_.slurm_file.empty() ? network_ : wiring_.slurm_file,
+      platform_file_ != no_file
+          ? platform_file_
+          : fmt::format("{}{}, {}, {}", slurm_file_ == no_file ? network_ : slurm_file_,
                         allocation_ == "ragged" ? " (ragged)" : "", latency_, bandwidth_);
-  return printable(fmt::format("{} of {}; {}, {} a message", counted(cluster.seating.nodes, "node"),
-                               counted(cluster.seating.ranks_per_node, "rank"), network, overhead_));
+  return printable(fmt::format("{} of {}{}; {}, {} a message", counted(cluster.seating.nodes, "node"),
+                               counted(cluster.seating.ranks_per_node, "rank"),
+                               last_node_ == 0 ? "" : fmt::format(", the last with {}", last_node_), network,
+                               overhead_));
 }
 
 }  // namespace colltool::cli

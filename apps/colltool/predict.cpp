@@ -27,10 +27,10 @@ struct Predict {
 
   void declare(Command& command);
   predict::Call call(int ranks) const;
-  std::vector<rules::Choice> choices(const predict::Setting& setting, const predict::Call& call,
+  std::vector<rules::Choice> choices(const predict::Scenario& scenario, const predict::Call& call,
                                      const selection::Candidate& usual) const;
-  int rank(const predict::Setting& setting, ProgressBar& bar) const;
-  int sweep(const predict::Setting& setting, ProgressBar& bar) const;
+  int rank(const predict::Scenario& scenario, ProgressBar& bar) const;
+  int sweep(const predict::Scenario& scenario, ProgressBar& bar) const;
   int run() const;
 };
 
@@ -88,39 +88,40 @@ predict::Call Predict::call(int ranks) const {
           !non_commutative || !is_reduction(collective), exact};
 }
 
-std::vector<rules::Choice> Predict::choices(const predict::Setting& setting, const predict::Call& call,
+std::vector<rules::Choice> Predict::choices(const predict::Scenario& scenario, const predict::Call& call,
                                             const selection::Candidate& usual) const {
-  const rules::Choice asked = choice_from(named, *algorithms_named(named, setting.registry).front());
-  if (!named.algorithm.empty()) return {choice_of(setting.planner().resolve(call, asked))};
-  std::vector<rules::Choice> all = predict::choices_for(setting, call);
+  const rules::Choice asked = choice_from(named, *algorithms_named(named, scenario.registry).front());
+  if (!named.algorithm.empty()) return {choice_of(scenario.planner().resolve(call, asked))};
+  std::vector<rules::Choice> all = predict::choices_for(scenario, call);
   if (usual.algorithm != nullptr && std::ranges::count(all, choice_of(usual)) == 0)
     all.insert(all.begin(), choice_of(usual));
   std::erase_if(all, [&](const rules::Choice& each) {
     return !named.component.empty() && each.component != named.component;
   });
-  if (all.empty()) all.push_back(choice_of(setting.planner().resolve(call, asked)));
+  if (all.empty()) all.push_back(choice_of(scenario.planner().resolve(call, asked)));
   return all;
 }
 
-int Predict::rank(const predict::Setting& setting, ProgressBar& bar) const {
-  const predict::Call its_call = call(setting.cluster.seating.ranks());
+int Predict::rank(const predict::Scenario& scenario, ProgressBar& bar) const {
+  const predict::Call its_call = call(scenario.cluster.seating.ranks());
+  if (svg == "-") throw UsageError("--svg needs the name of a file");
   if (!svg.empty()) check_writable(svg);
-  const selection::Candidate usual = setting.planner().default_for(its_call);
-  const auto predictions = predict::rank_choices(setting, its_call, choices(setting, its_call, usual));
+  const selection::Candidate usual = scenario.planner().default_for(its_call);
+  const auto predictions = predict::rank_choices(scenario, its_call, choices(scenario, its_call, usual));
   const bool has_any = predictions[0].why_skipped.empty();
-  if (has_any && !svg.empty()) predict::draw_timeline(setting, its_call, predictions[0].choice, svg);
+  if (has_any && !svg.empty()) predict::draw_timeline(scenario, its_call, predictions[0].choice, svg);
   bar.erase();
   print_predictions(fmt::format("{}{} on {}", name_of(its_call.collective),
                                 its_call.bytes == 0 ? "" : " of " + format_size(its_call.bytes),
-                                cluster.summary(setting.cluster)),
+                                cluster.summary(scenario.cluster)),
                     usual, predictions, json);
   if (!has_any) throw Error("nothing could be simulated: " + printable(predictions[0].why_skipped));
   return 0;
 }
 
-int Predict::sweep(const predict::Setting& setting, ProgressBar& bar) const {
+int Predict::sweep(const predict::Scenario& scenario, ProgressBar& bar) const {
   if (output == "-") throw UsageError("-o needs the name of a file");
-  if (setting.cluster.seating.nodes == 1) throw UsageError("for one node, `colltool tune` measures instead");
+  if (scenario.cluster.seating.nodes == 1) throw UsageError("for one node, `colltool tune` measures instead");
   std::vector<Collective> collectives;
   for (const std::string& name : split(named.collective, ',')) {
     if (std::ranges::count(collectives, collective_option(name)) == 0)
@@ -136,11 +137,14 @@ int Predict::sweep(const predict::Setting& setting, ProgressBar& bar) const {
     throw UsageError(fmt::format("--bytes: '{}' is not a range such as 4K..1M or ..64K, within {}",
                                  printable(bytes), format_size(most_bytes)));
 
-  edit::RulesEditor editor(output, setting.registry, edit::by_simulation);
-  const auto cells = predict::sweep(setting, setting.policy->layers(), collectives, *range, editor);
+  edit::RulesEditor editor(output, scenario.registry, edit::by_simulation);
+  const auto cells = predict::sweep(scenario, scenario.policy->layers(), collectives, *range, editor);
+  if (std::ranges::all_of(
+          cells, [](const predict::SweptCell& cell) { return cell.winner.choice.component.empty(); }))
+    throw Error("nothing could be simulated, so nothing was written; raise --most-messages");
   editor.save(utc_date(), "");
   bar.erase();
-  print_sweep(cluster.summary(setting.cluster), output, cells, json);
+  print_sweep(cluster.summary(scenario.cluster), output, cells, json);
   return 0;
 }
 
@@ -152,11 +156,11 @@ int Predict::run() const {
   if (loaded.user_file_failed) return 1;
   const selection::Policy policy(std::move(loaded.layers));
   ProgressBar bar;
-  const predict::Setting setting{
+  const predict::Scenario scenario{
       its_cluster, registry,
       &policy,     static_cast<uint64_t>(most_messages),
       timeout,     [&](double done, const std::string& label) { bar.show(done, label); }};
-  return output.empty() ? rank(setting, bar) : sweep(setting, bar);
+  return output.empty() ? rank(scenario, bar) : sweep(scenario, bar);
 }
 
 const Subcommand predict_command("predict",

@@ -208,6 +208,7 @@ class RulesDump : RulesOptions {
                     {"nodes", range_as_json(when.nodes)},
                     {"ranks_per_node", range_as_json(when.ranks_per_node)},
                     {"oversubscribed", when.oversubscribed ? Json(*when.oversubscribed) : Json()},
+                    {"equal_nodes", when.equal_nodes ? Json(*when.equal_nodes) : Json()},
                     {"bytes", range_as_json(rule.bytes)},
                     {"total_bytes", range_as_json(rule.total_bytes)},
                     {"dead", rule.dead}};

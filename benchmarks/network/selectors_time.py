@@ -14,13 +14,14 @@ class Baseline:
     def __init__(self, bench_bin: Path, shape: Shape, networks: list[Network], folder: Path) -> None:
         self.bench_bin, self.shape, self.folder = bench_bin, shape, folder
         self.simulator = Simulator(bench_bin, shape, networks)
-        self.store = folder / f"{shape[0]}x{shape[1]}.times.json"
+        self.store = folder / f"{shape}.times.json"
         # By recording and network: seconds, and whether they are exact or only a lower bound.
         self.known: dict[str, tuple[float, bool]] = json.loads(self.store.read_text()) if self.store.exists() else {}
         self.recordings: dict[record.Call, list[Path]] = {}
 
     def prepare(self, calls: list[record.Call]) -> None:
-        for call, by_selector in record.record(self.bench_bin, *self.shape, calls, self.folder).items():
+        nodes, ranks_per_node, missing = self.shape
+        for call, by_selector in record.record(self.bench_bin, nodes, ranks_per_node, calls, self.folder, missing).items():
             files = {each for each in by_selector.values() if isinstance(each, Path)}
             # The short ones first, since each sets a deadline for the rest.
             self.recordings[call] = sorted(files, key=lambda file: (file.stat().st_size, file))

@@ -5,9 +5,24 @@ import math
 import subprocess
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-Shape = tuple[int, int]  # nodes, and ranks on each
+
+class Shape(NamedTuple):
+    nodes: int
+    ranks_per_node: int
+    missing: int = 0  # from the last node
+
+    @staticmethod
+    def parse(text: str) -> "Shape":
+        """From such as "4x16", or "4x16-3" for three ranks fewer."""
+        return Shape(*map(int, text.replace("-", "x").split("x")))
+
+    def ranks(self) -> int:
+        return self.nodes * self.ranks_per_node - self.missing
+
+    def __str__(self) -> str:
+        return f"{self.nodes}x{self.ranks_per_node}" + (f"-{self.missing}" if self.missing else "")
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,10 @@ MARGIN = 1.05
 NO_LOSS = 0.97
 NETWORKS = [network for cluster in CLUSTERS.values() for network in (cluster, *cluster.wrong_by(3))]
 HEADLINE_CLUSTERS = ["fat tree", "dragonfly"]
-HEADLINE_SHAPES = [(16, 16), (24, 16), (32, 16), (100, 2), (256, 2)]
+HEADLINE_SHAPES = [Shape.parse(text) for text in "16x16 24x16 32x16 100x2 256x2".split()]
 HEADLINE_COLLECTIVES = ["allreduce", "bcast", "allgather", "reduce_scatter_block", "alltoall"]
-OTHER_SHAPES = [(2, 4), (2, 16), (2, 128), (3, 1), (3, 8), (4, 2), (4, 16), (4, 64), (5, 32), (6, 8), (8, 1), (8, 32), (8, 128),
-                (12, 4), (16, 2), (16, 64), (17, 8), (32, 1), (48, 8), (64, 4), (65, 1)]
+OTHER_SHAPES = [Shape.parse(text) for text in """2x4 2x16 2x128 3x1 3x8 4x2 4x16 4x64 5x32 6x8 8x1 8x32 8x128 12x4 16x2 16x64 17x8
+    32x1 48x8 64x4 65x1 2x64-28 4x32-31 7x16-12 13x8-7""".split()]
 VECTORS = {"bcast", "reduce", "allreduce", "scan", "exscan"}
 LONGEST_BUFFER = 16 << 20
 MOST_MESSAGES = 1_000_000
@@ -45,7 +45,7 @@ class Cell:
 
     def needed(self) -> float:
         is_short = self.collective in ("barrier", "bcast", "reduce", "allreduce") and self.size <= 8 << 10
-        return NO_LOSS if is_short and self.shape[1] > 1 else MARGIN
+        return NO_LOSS if is_short and self.shape.ranks_per_node > 1 else MARGIN
 
     def is_headline(self) -> bool:
         return self.shape in HEADLINE_SHAPES and self.collective in HEADLINE_COLLECTIVES and is_power_of_eight(self.size)
@@ -56,7 +56,7 @@ def is_power_of_eight(size: int) -> bool:
 
 
 def cells_to_check(ours: Simulator, shape: Shape, collective: str) -> list[Cell]:
-    longest = LONGEST_BUFFER // (1 if collective in VECTORS else shape[0] * shape[1])
+    longest = LONGEST_BUFFER // (1 if collective in VECTORS else shape.ranks())
     sizes = [0] if collective == "barrier" else [8 << power for power in range((longest // 8).bit_length())]
     replies = [ours.plan(collective, size, [], MOST_MESSAGES) for size in sizes]
     choices = [" / ".join([reply["choice"], *(step for step in reply.get("steps", []) if step.startswith("inter"))])
@@ -83,7 +83,7 @@ def sweep_shape(options: argparse.Namespace, shape: Shape) -> list[Cell]:
         cell.gains = {network: best[network] / seconds[network] for network in NETWORKS}
     ours.close()
     baseline.simulator.close()
-    print(f"{shape[0]}x{shape[1]}: {len(served)} of {len(cells)} cells are served", file=sys.stderr)
+    print(f"{shape}: {len(served)} of {len(cells)} cells are served", file=sys.stderr)
     return cells
 
 
@@ -103,18 +103,17 @@ def main() -> int:
     parser.add_argument("bench_bin", type=Path)
     parser.add_argument("store", type=Path, help="a folder for the baseline; empty it when the simulator changes")
     parser.add_argument("--coll", nargs="+", choices=record.COLLECTIVES, default=record.COLLECTIVES)
-    parser.add_argument("--shapes", nargs="+", metavar="NODESxRANKS", type=lambda text: tuple(map(int, text.split("x"))),
-                        default=HEADLINE_SHAPES + OTHER_SHAPES)
+    parser.add_argument("--shapes", nargs="+", metavar="NODESxRANKS", type=Shape.parse, default=HEADLINE_SHAPES + OTHER_SHAPES)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     with ProcessPoolExecutor(options.jobs) as pool:
-        shapes = sorted(options.shapes, key=math.prod, reverse=True)
+        shapes = sorted(options.shapes, key=Shape.ranks, reverse=True)
         cells = [cell for of_shape in pool.map(partial(sweep_shape, options), shapes) for cell in of_shape]
     served = [cell for cell in cells if cell.gains]
     short = [cell for cell in served if min(cell.gains.values()) < cell.needed()]
     for cell in sorted(short, key=lambda cell: (cell.collective, cell.size, cell.shape)):
         network = min(cell.gains, key=cell.gains.__getitem__)
-        print(f"{cell.collective} {cell.size} on {cell.shape[0]}x{cell.shape[1]}: {cell.gains[network]:.2f}x on a {network.topology}, "
+        print(f"{cell.collective} {cell.size} on {cell.shape}: {cell.gains[network]:.2f}x on a {network.topology}, "
               f"{network.latency * 1e6:.1f} µs, {network.bandwidth * 8e-9:.0f} Gb/s, by {cell.choice}")
     print_headline(cells)
     print(f"{len(served) - len(short)} of {len(served)} served cells keep their margin on all {len(NETWORKS)} networks.")

@@ -86,11 +86,11 @@ class Desk {
 }  // namespace colltool::predict
 
 int main(int argc, char** argv) {
-  if (argc != 3) {
-    std::cerr << "usage: network_times NODES RANKS_PER_NODE\n";
+  if (argc != 4) {
+    std::cerr << "usage: network_times NODES RANKS_PER_NODE MISSING_ON_THE_LAST\n";
     return 2;
   }
-  colltool::predict::Desk desk({std::stoi(argv[1]), std::stoi(argv[2])});
+  colltool::predict::Desk desk({std::stoi(argv[1]), std::stoi(argv[2]), std::stoi(argv[3])});
   for (std::string line; std::getline(std::cin, line);)
     std::cout << desk.answer(nlohmann::json::parse(line)) << std::endl;
 }

@@ -98,10 +98,14 @@ class Predict(harness.Case):
             self.assert_near(self.seconds(f"{line} --nodes 2"), 1050e-6, 0.01)
         self.assert_near(self.seconds(f"{line} --hosts z,a"), 105e-6, 0.01)
         for words, cause in (("--nodes 4", "p.xml has only 3 hosts"), ("--hosts z,y", "p.xml has no host y"),
-                             ("--hosts a,b", "from a to b but there is no connecting path")):
+                             ("--hosts a,b", "p.xml: there is no route with any bandwidth from a to b"),
+                             ("--nodes 3", "no route with any bandwidth from b to a")):
             self.assertIn(cause, self.colltool("predict", *f"{line} {words}".split(), status=1).stderr)
-        self.write("p.xml", PLATFORM.replace("<link id", "<lnk id"))
-        self.assertRegex(self.colltool("predict", *f"{line} --nodes 2".split(), status=1).stderr, r"p\.xml:\d")
+        for old, new, cause in (("<link id", "<lnk id", r"p\.xml:\d"), ('"1GBps"', '"0Bps"', "no route with any bandwidth"),
+                                ("  <zone", "<!-- <trace> -->\n<config/><zone", r"p\.xml:5: .* remove this element"),
+                                ('"50us"', '"50us" state_file="s"', r"p\.xml:6: .* remove this state_file")):
+            self.write("p.xml", PLATFORM.replace(old, new))
+            self.assertRegex(self.colltool("predict", *f"{line} --nodes 2".split(), status=1).stderr, cause)
 
     def test_hier_is_the_sum_of_its_steps_under_the_rules(self):
         def rules(choice):
@@ -134,6 +138,12 @@ class Predict(harness.Case):
         self.assertIn("may round", reasons["swing_short"])
         self.assertGreater(self.seconds("--coll allreduce --bytes 8 --nodes 4 --algorithm swing_short --exact"), 2 * LATENCY)
 
+    def test_uneven_nodes_keep_their_alltoall_native(self):
+        line = "--coll alltoall --bytes 8 --nodes 4 --ranks-per-node 8 --algorithm linear"
+        self.assertEqual(self.predict(line)["default"]["algorithm"], "lanes")
+        found = self.predict(f"{line} --ranks-on-last-node 3")
+        self.assertEqual((found["default"]["component"], found["predictions"][0]["messages"]), ("native", 27 * 26))
+
     def test_faulty_planners_are_skipped_and_the_rest_are_ranked(self):
         plugins = {"COLLTOOL_PLUGIN_PATH": harness.program("faulty-planner")}
         found = self.predict("--coll bcast --bytes 64 --nodes 8 --timeout 0.3", env=plugins)
@@ -157,6 +167,9 @@ class Predict(harness.Case):
             found = self.predict(f"{cluster} --coll {cell['collective']} --bytes {cell['bytes']} --rules", rules)
             self.assertEqual(found["default"], {key: cell[key] for key in found["default"]})
             self.assertLess(cell["seconds"], 1.06 * found["predictions"][0]["seconds"])
+        before = rules.read_text()
+        self.colltool("predict", *f"{cluster} --coll barrier --most-messages 1 -o".split(), rules, status=1)
+        self.assertEqual(rules.read_text(), before)
         measured = self.write("tuned.yaml", "version: 1\norigin: {processor: Z80}\nrules: []\n")
         self.assertIn("were measured", self.colltool("predict", *cluster.split(), "-o", measured, status=1).stderr)
 
@@ -172,7 +185,8 @@ class Predict(harness.Case):
     def test_bad_options_name_the_remedy(self):
         for words, remedy in (("--latency 5", "such as 1.5us"), ("--bandwidth 100", "such as 100Gbps"), ("--root 4", "below the 4"),
                               ("--network torus --torus 3", "spreads over 4"), ("--ranks-per-node 0", "1"),
-                              ("--network torus --torus 99999x99999", "at most"), ("--overhead nan", "such as")):
+                              ("--network torus --torus 99999x99999", "at most"), ("--overhead nan", "such as"),
+                              ("--taper 2", "needs --network"), ("--allocation ragged", "needs --network"), ("--svg -", "name of a file")):
             with self.subTest(words):
                 result = self.colltool("predict", *f"--coll bcast --bytes 8 --nodes 4 {words}".split(), status=2)
                 self.assertIn(remedy, result.stderr)

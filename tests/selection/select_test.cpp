@@ -58,6 +58,15 @@ TEST_CASE_FIXTURE(Fixture, "a component's suitable algorithms come first, and ra
   CHECK(acme_ranges({.ranks = 3, .nodes = 3}) == "0 tiny tree; 65 tree; 1025 tree; ");
 }
 
+TEST_CASE_FIXTURE(Fixture, "a rule may ask whether all nodes have as many ranks") {
+  use_yaml(
+      "- {collective: scan, equal_nodes: true, component: p2p}\n- {collective: scan, equal_nodes: false, "
+      "component: hier}\n");
+  CHECK(chain(COLLTOOL_SCAN, two_nodes, 8)[0].line == 3);
+  CHECK(chain(COLLTOOL_SCAN, {.ranks = 5, .nodes = 2, .most_ranks_on_a_node = 3}, 8)[0].line == 4);
+  CHECK(messages.empty());
+}
+
 TEST_CASE_FIXTURE(Fixture, "conditions on the team choose the rule, and a refusal gives its reason") {
   use_yaml(
       "- {collective: allreduce, oversubscribed: true, component: native}\n"

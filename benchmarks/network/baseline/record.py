@@ -2,7 +2,7 @@
 """Records what SMPI's selectors do in a collective call, for replay in another simulator (see recording.hpp).
 
 Calls have root 0 and equal blocks, and sum doubles. A size is the vector, or one rank's block. Ranks lie on the
-nodes in blocks. Packing for derived datatypes is not recorded.
+nodes in blocks, and some may be `missing` from the last. Packing for derived datatypes is not recorded.
 """
 
 import argparse
@@ -46,6 +46,7 @@ def run_smpi(
     ranks_per_node: int,
     settings: dict[str, object],
     *,
+    missing: int = 0,
     preload: bool = False,
     latency: float = 1e-6,
     bandwidth: float = 12.5e9,
@@ -63,7 +64,7 @@ def run_smpi(
         f'bw="{bandwidth}Bps" lat="{latency / 2}s" loopback_bw="1000TBps" loopback_lat="0s"/></platform>\n'
     )
     command = ["smpirun", "-quiet", "-no-privatize", "-platform", "star.xml", "-hostfile", "hosts"]
-    command += ["-np", str(nodes * ranks_per_node), "--log=root.thres:error", "--log=no_loc"]
+    command += ["-np", str(nodes * ranks_per_node - missing), "--log=root.thres:error", "--log=no_loc"]
     command += ["-wrapper", "env LD_PRELOAD=./program.so"] if preload else []
     command += [f"--cfg={name}:{value}" for name, value in (SETTINGS | settings).items()]
     done = subprocess.run(
@@ -96,10 +97,12 @@ def store(job: Path, status: int, out: Path) -> Entry:
     return {"file": name, "algorithms": lines}
 
 
-def record_entries(bench_bin: Path, nodes: int, ranks_per_node: int, calls: list[Call], out: Path) -> dict[str, Entry]:
+def record_entries(
+    bench_bin: Path, nodes: int, ranks_per_node: int, calls: list[Call], out: Path, missing: int = 0
+) -> dict[str, Entry]:
     """Brings the shape's index in `out` up to date, and returns it. What failed before is tried again."""
     out.mkdir(parents=True, exist_ok=True)
-    index = out / f"{nodes}x{ranks_per_node}.json"
+    index = out / f"{nodes}x{ranks_per_node}{-missing or ''}.json"
     stored = json.loads(index.read_text()) if index.exists() else {}
     entries: dict[str, Entry] = stored["jobs"] if stored.get("version") == INDEX_VERSION else {}
     wanted = dict.fromkeys(job_name(selector, call) for call in calls for selector in SELECTORS)
@@ -109,7 +112,8 @@ def record_entries(bench_bin: Path, nodes: int, ranks_per_node: int, calls: list
     with tempfile.TemporaryDirectory(dir=out) as name:
         folder = Path(name)
         (folder / "jobs").write_text("".join(f"{job}\n" for job in jobs))
-        statuses = run_smpi(bench_bin / "smpi_recorder.so", ["jobs"], folder, nodes, ranks_per_node, {}, preload=True)
+        recorder = bench_bin / "smpi_recorder.so"
+        statuses = run_smpi(recorder, ["jobs"], folder, nodes, ranks_per_node, {}, missing=missing, preload=True)
         for number, (job, status) in enumerate(zip(jobs, statuses.split(), strict=True)):
             entries[job] = store(folder / str(number), int(status), out)
         (folder / "index").write_text(json.dumps({"version": INDEX_VERSION, "jobs": entries}, indent=1))
@@ -118,13 +122,13 @@ def record_entries(bench_bin: Path, nodes: int, ranks_per_node: int, calls: list
 
 
 def record(
-    bench_bin: Path, nodes: int, ranks_per_node: int, calls: list[Call], out: Path
+    bench_bin: Path, nodes: int, ranks_per_node: int, calls: list[Call], out: Path, missing: int = 0
 ) -> dict[Call, dict[str, Path | str]]:
     """For each call and selector, the recording's file or the reason why there is none.
 
     Equal recordings are one file, and those already in `out` are reused. Different shapes may be recorded at once.
     """
-    entries = record_entries(bench_bin, nodes, ranks_per_node, calls, out)
+    entries = record_entries(bench_bin, nodes, ranks_per_node, calls, out, missing)
 
     def result(entry: Entry) -> Path | str:
         return out / entry["file"] if "file" in entry else entry["reason"]

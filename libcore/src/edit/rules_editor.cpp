@@ -40,8 +40,8 @@ bool RulesEditor::Line::is_tuned() const {
   if (rules.size() != 1) return false;
   const rules::Condition& when = rules[0].when;
   const std::string_view code = trim(std::string_view(text).substr(0, text.find('#')));
-  return when.ranks.min == when.ranks.max && when.oversubscribed && rules[0].total_bytes == Range{} &&
-         code.starts_with("- {") &&
+  return when.ranks.min == when.ranks.max && when.oversubscribed && !when.equal_nodes &&
+         rules[0].total_bytes == Range{} && code.starts_with("- {") &&
          std::count(code.begin(), code.end(), '{') == std::count(code.begin(), code.end(), '}');
 }
 

@@ -46,6 +46,7 @@ std::string yaml_rule(const rules::Rule& rule) {
   range("nodes", rule.when.nodes, false);
   range("ranks_per_node", rule.when.ranks_per_node, false);
   if (rule.when.oversubscribed) field("oversubscribed", *rule.when.oversubscribed ? "true" : "false");
+  if (rule.when.equal_nodes) field("equal_nodes", *rule.when.equal_nodes ? "true" : "false");
   range("bytes", rule.bytes, true);
   range("total_bytes", rule.total_bytes, true);
   field("component", rule.choice.component.empty() ? "default" : yaml_scalar(rule.choice.component));

@@ -41,8 +41,8 @@ class Transport {
   virtual int send(const void* from, uint64_t bytes, int peer, int tag, Ticket& ticket) = 0;
   virtual int recv(void* to, uint64_t bytes, int peer, int tag, Ticket& ticket) = 0;
   virtual int test(Ticket& ticket, bool& done) = 0;
-  // Tests up to `most_tested` at the cost of one, and lists those that have ended in ascending order. Gives
-  // their number.
+  // Tests up to `most_tested`, perhaps at the cost of one, and lists those that have ended in ascending
+  // order. Gives their number.
   struct Ended {
     int index, error;
   };

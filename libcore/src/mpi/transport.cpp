@@ -21,6 +21,27 @@ int post_bytes(uint64_t bytes, engine::Ticket& ticket, Post post) {
   return code;
 }
 
+[[maybe_unused]] int test_at_once(std::span<engine::Ticket> tickets, Transport::Ended* ended) {
+  using Ended = Transport::Ended;
+  constexpr size_t most_tested = Transport::most_tested;
+  std::array<MPI_Request, most_tested> requests;
+  std::array<int, most_tested> indexes;
+  std::array<MPI_Status, most_tested> statuses;
+  std::ranges::transform(tickets, requests.begin(), request_of);
+  int count = 0;
+  const int code = host.Testsome(static_cast<int>(tickets.size()), requests.data(), &count, indexes.data(),
+                                 statuses.data());
+  if (code != MPI_SUCCESS && count <= 0) {
+    *ended = {0, code};
+    return 1;
+  }
+  for (int at = 0; at < count; ++at)
+    ended[at] = {indexes[at], code == MPI_SUCCESS ? 0 : engine_error_of(statuses[at].MPI_ERROR)};
+  if (count > 1)
+    std::sort(ended, ended + count, [](Ended one, Ended other) { return one.index < other.index; });
+  return count;
+}
+
 // Each takes one of the few thousand communicators that the program can have.
 constexpr int most_native_groups = 64;
 std::atomic<int> native_group_count{0};
@@ -72,29 +93,13 @@ int Transport::test(engine::Ticket& ticket, bool& done) {
   return engine_error_of(code);
 }
 
-// Each test turns the host's progress engine, which over TCP is a system call.
+// Each test turns the host's progress engine, which over TCP is a system call. But MPICH gives the errors of
+// MPI_Testsome to the handler of MPI_COMM_WORLD, which is the program's.
 int Transport::test_some(std::span<engine::Ticket> tickets, Ended* ended) {
-  if (tickets.size() == 1) {
-    bool done = false;
-    *ended = {0, Transport::test(tickets[0], done)};
-    return done || ended->error != 0 ? 1 : 0;
-  }
-  std::array<MPI_Request, most_tested> requests;
-  std::array<int, most_tested> indexes;
-  std::array<MPI_Status, most_tested> statuses;
-  std::ranges::transform(tickets, requests.begin(), request_of);
-  int count = 0;
-  const int code = host.Testsome(static_cast<int>(tickets.size()), requests.data(), &count, indexes.data(),
-                                 statuses.data());
-  if (code != MPI_SUCCESS && count <= 0) {
-    *ended = {0, code};
-    return 1;
-  }
-  for (int at = 0; at < count; ++at)
-    ended[at] = {indexes[at], code == MPI_SUCCESS ? 0 : engine_error_of(statuses[at].MPI_ERROR)};
-  if (count > 1)
-    std::sort(ended, ended + count, [](Ended one, Ended other) { return one.index < other.index; });
-  return count;
+#ifdef OPEN_MPI
+  if (tickets.size() > 1) return test_at_once(tickets, ended);
+#endif
+  return engine::Transport::test_some(tickets, ended);
 }
 
 std::optional<engine::Envelope> Transport::probe(int tag) {

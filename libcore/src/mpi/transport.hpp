@@ -6,7 +6,7 @@
 namespace colltool::mpi {
 
 // The engine's messages, on a private communicator where no wildcard receive of the program can take them.
-class Transport : public engine::Transport {
+class Transport final : public engine::Transport {
  public:
   // Takes over `comm`.
   explicit Transport(MPI_Comm comm);

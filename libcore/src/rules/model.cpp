@@ -48,7 +48,8 @@ bool Condition::covers(const Condition& other) const {
   const Range real{1, unbounded};
   return collective == other.collective && level == other.level && ranks.covers(other.ranks & real) &&
          nodes.covers(other.nodes & real) && ranks_per_node.covers(other.ranks_per_node & real) &&
-         (!oversubscribed || oversubscribed == other.oversubscribed);
+         (!oversubscribed || oversubscribed == other.oversubscribed) &&
+         (!equal_nodes || equal_nodes == other.equal_nodes);
 }
 
 Range Rule::bytes_for(uint64_t ranks) const {

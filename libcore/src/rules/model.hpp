@@ -83,6 +83,7 @@ struct Condition {
   Range nodes;
   Range ranks_per_node;  // on the fullest node
   std::optional<bool> oversubscribed;
+  std::optional<bool> equal_nodes;  // all have as many ranks
 
   bool covers(const Condition& other) const;
   auto operator<=>(const Condition&) const = default;

@@ -176,8 +176,8 @@ class YamlReader {
 
   void read_rule(const TreeNode& map) {
     static const std::vector<std::string> keys = {
-        "collective", "level",       "ranks",     "nodes",     "ranks_per_node", "oversubscribed",
-        "bytes",      "total_bytes", "component", "algorithm", "parameters"};
+        "collective",  "level", "ranks",       "nodes",     "ranks_per_node", "oversubscribed",
+        "equal_nodes", "bytes", "total_bytes", "component", "algorithm",      "parameters"};
     static const std::vector<std::string> collective_list = collective_names();
     static const std::vector<std::string> level_list = name_list(level_names);
     const size_t errors = findings_.count(Severity::error);
@@ -192,6 +192,7 @@ class YamlReader {
       if (key == "nodes") rule.when.nodes = read_range(value, false);
       if (key == "ranks_per_node") rule.when.ranks_per_node = read_range(value, false);
       if (key == "oversubscribed") rule.when.oversubscribed = read_flag(value);
+      if (key == "equal_nodes") rule.when.equal_nodes = read_flag(value);
       if (key == "bytes") rule.bytes = read_range(value, true);
       if (key == "total_bytes") rule.total_bytes = read_range(value, true);
       if (key == "component") rule.choice.component = read_word(value);

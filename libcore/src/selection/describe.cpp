@@ -46,6 +46,7 @@ std::string further_conditions(const rules::Rule& rule) {
   add("total_bytes", rule.total_bytes, true);
   if (rule.when.oversubscribed)
     parts.emplace_back(*rule.when.oversubscribed ? "oversubscribed" : "not oversubscribed");
+  if (rule.when.equal_nodes) parts.emplace_back(*rule.when.equal_nodes ? "equal nodes" : "unequal nodes");
   return join(parts, ", ");
 }
 

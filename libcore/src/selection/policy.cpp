@@ -76,7 +76,8 @@ void transfer_layers(Archive& archive, Layers& layers) {
     archive.length(file.rules);
     for (auto& rule : file.rules) {
       auto& when = rule.when;
-      fields(when.collective, when.level, when.ranks, when.nodes, when.ranks_per_node, when.oversubscribed);
+      fields(when.collective, when.level, when.ranks, when.nodes, when.ranks_per_node, when.oversubscribed,
+             when.equal_nodes);
       fields(rule.bytes, rule.total_bytes, rule.place, rule.dead, rule.for_all);
       fields(rule.choice.component, rule.choice.algorithm);
       archive.length(rule.choice.parameters);

@@ -26,8 +26,9 @@ struct TeamClass {
   Range ranks, nodes, ranks_per_node;
   bool oversubscribed;
 
-  // Its smallest and its largest, since total_bytes means another size on each.
-  std::array<TeamFacts, 2> ends(Level level) const {
+  // Its smallest and its largest, since total_bytes means another size on each, and its smallest with equal
+  // nodes.
+  std::array<TeamFacts, 3> ends(Level level) const {
     const auto with = [&](uint64_t count) {
       return TeamFacts{.level = level,
                        .ranks = static_cast<int>(count),
@@ -35,7 +36,8 @@ struct TeamClass {
                        .most_ranks_on_a_node = static_cast<int>(ranks_per_node.min),
                        .oversubscribed = oversubscribed};
     };
-    return {with(ranks.min), with(ranks.max)};
+    return {with(ranks.min), with(ranks.max),
+            with(std::clamp(nodes.min * ranks_per_node.min, ranks.min, ranks.max))};
   }
 };
 

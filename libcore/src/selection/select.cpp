@@ -167,9 +167,11 @@ class Selector {
 }  // namespace
 
 bool matches_team(const rules::Condition& when, const TeamFacts& team) {
+  const bool has_equal_nodes = team.ranks >= int64_t{team.nodes} * team.most_ranks_on_a_node;
   return when.ranks.contains(team.ranks) && when.nodes.contains(team.nodes) &&
          when.ranks_per_node.contains(team.most_ranks_on_a_node) &&
-         when.oversubscribed.value_or(team.oversubscribed) == team.oversubscribed;
+         when.oversubscribed.value_or(team.oversubscribed) == team.oversubscribed &&
+         when.equal_nodes.value_or(has_equal_nodes) == has_equal_nodes;
 }
 
 std::vector<SizeRange> select(const Policy& policy, const registry::Registry& registry, const TeamFacts& team,

@@ -88,7 +88,8 @@ class Converter {
     const bool any_nodes = when.nodes.covers(all);
     const bool any_fill = when.ranks_per_node.covers(all);
     const bool is_layout = (when.nodes.max == 1 && any_fill) || (when.ranks_per_node.max == 1 && any_nodes);
-    if (when.oversubscribed || !((any_nodes && any_fill) || (to_ == Format::tuned_json && is_layout))) {
+    if (when.oversubscribed || when.equal_nodes ||
+        !((any_nodes && any_fill) || (to_ == Format::tuned_json && is_layout))) {
       leave_out(
           fmt::format("the {} format has no such conditions on nodes or oversubscription", name_of(to_)));
     } else if (is_tuned(to_) && when.level != rules::Level::global_communicator) {

@@ -118,20 +118,41 @@ void wire_torus(Cluster& cluster, const Wiring& wiring) {
   cluster.fabric.link.latency = wiring.latency;
 }
 
+// A <config> could change the model or write files, and a trace would favour what is simulated first.
+std::string plain_platform(const std::string& path) {
+  std::string text = normalize_text(read_file(path, most_file_bytes), path);
+  for (size_t at = text.find('<'); at != std::string::npos; at = text.find('<', at)) {
+    const bool is_comment = text.compare(at, 4, "<!--") == 0;
+    const size_t end = text.find(is_comment ? "-->" : ">", at);
+    const std::string_view tag = std::string_view(text).substr(at, is_comment ? 0 : end - at);
+    for (const char* word :
+         {"<config", "<trace", "bandwidth_file", "latency_file", "state_file", "speed_file"}) {
+      if (tag.find(word) == std::string::npos) continue;
+      throw Error(fmt::format("{}:{}: settings and traces cannot be simulated here; remove this {}",
+                              printable(path), 1 + std::count(text.begin(), text.begin() + at, '\n'),
+                              *word == '<' ? "element" : word));
+    }
+    at = end;
+  }
+  return text;
+}
+
 void wire_as_slurm_says(Cluster& cluster, const Wiring& wiring) {
   const std::string& path = wiring.slurm_file;
   const topology::Network network(normalize_text(read_file(path, most_file_bytes), path), path,
                                   process_settings().text("network_topology"));
   std::vector<std::string> hosts = wiring.hosts;
-  const auto add_host = [&](int place) {
-    if (place >= std::ssize(network.nodes()))
-      throw Error(fmt::format("{} has only {}; lower --nodes", printable(path),
-                              counted(network.nodes().size(), "node")));
-    hosts.push_back(network.nodes()[place]);
-  };
-  if (hosts.empty())
-    std::ranges::for_each(allocate(cluster.seating.nodes, wiring.nodes_per_switch, wiring.is_ragged),
-                          add_host);
+  if (network.nodes().empty())
+    throw Error(printable(path) + " puts no nodes on switches; use --network star instead");
+  if (hosts.empty()) {
+    const std::vector<int> places =
+        allocate(cluster.seating.nodes, wiring.nodes_per_switch, wiring.is_ragged);
+    if (places.back() >= std::ssize(network.nodes())) {
+      throw Error(fmt::format("{} has only {}, and the job spreads over {}; lower --nodes", printable(path),
+                              counted(network.nodes().size(), "node"), places.back() + 1));
+    }
+    for (const int place : places) hosts.push_back(network.nodes()[place]);
+  }
 
   TreeGrower grower(cluster.fabric.link, cluster.seating.cards);
   std::map<std::vector<std::string>, int> leaves;
@@ -174,7 +195,7 @@ Cluster::Cluster(const Seating& its_seating, const Wiring& wiring, const Costs& 
   fabric.link = {wiring.latency / 2, wiring.bandwidth};
   fabric.port_of_card = plan::Sequence::counting(seating.nodes * seating.cards).values();
   if (const std::string& path = wiring.platform_file; !path.empty()) {
-    fabric.shape = PlatformFile{path, normalize_text(read_file(path, most_file_bytes), path), wiring.hosts};
+    fabric.shape = PlatformFile{path, plain_platform(path), wiring.hosts};
   } else if (!wiring.slurm_file.empty()) {
     wire_as_slurm_says(*this, wiring);
   } else if (wiring.topology == Topology::fat_tree) {
@@ -191,6 +212,7 @@ Cluster::Cluster(const Seating& its_seating, const Wiring& wiring, const Costs& 
 Cluster Cluster::with_one_rank_a_node() const {
   Cluster leaders = *this;
   leaders.seating.ranks_per_node = 1;
+  leaders.seating.missing = 0;
   return leaders;
 }
 

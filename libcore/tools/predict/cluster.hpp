@@ -24,10 +24,11 @@ struct Costs {
 // Ranks lie in blocks: on the nodes, and within a node on its caches, packages and cards.
 struct Seating {
   int nodes = 1, ranks_per_node = 1;
+  int missing = 0;  // from the last node
   int cards = 1;
   int ranks_per_cache = 8, ranks_per_package = 64;
 
-  int ranks() const { return nodes * ranks_per_node; }
+  int ranks() const { return nodes * ranks_per_node - missing; }
   int node_of(int rank) const { return rank / ranks_per_node; }
   int card_of(int rank) const { return static_cast<int>(int64_t{rank} * cards / ranks_per_node); }
   selection::TeamFacts facts(const plan::Sequence& members, rules::Level level) const;

@@ -64,7 +64,8 @@ class Network {
   };
 
   virtual ~Network() = default;
-  // The sum of the latencies between two cards, and the least bandwidth.
+  // The sum of the latencies between two cards, and the least bandwidth. Throws std::exception if they
+  // have no route.
   virtual Link route(int from, int to) = 0;
   virtual void start(uint32_t flow, int from, int to, uint64_t bytes) = 0;
   virtual void run(Driver& driver) = 0;

@@ -188,8 +188,10 @@ Candidate Planner::resolve(const Call& call, const rules::Choice& choice) const 
   const Table forced = selection::select(no_rules, registry_, facts_for(call), call.collective, &choice);
   const std::vector<Candidate>& chain = chain_for(forced, size_for_rules(call));
   const Candidate& chosen = first_to_serve(chain, call);
-  if (chosen.is_default) throw Error(refusal_of(chain.front(), call));
-  return chosen;
+  if (!chosen.is_default) return chosen;
+  const Candidate& refused = chain.front();
+  const bool needs_exact = refused.refusal.empty() && (refused.algorithm->needs & COLLTOOL_NEEDS_EXACT) != 0;
+  throw Error(refusal_of(refused, call) + (needs_exact && call.is_commutative ? " (see --exact)" : ""));
 }
 
 Planned Planner::plan(const Call& call, const Candidate& chosen) {

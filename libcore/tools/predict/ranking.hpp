@@ -9,7 +9,7 @@
 namespace colltool::predict {
 
 // All that predictions depend on beside the call.
-struct Setting {
+struct Scenario {
   const Cluster& cluster;
   const registry::Registry& registry;
   const selection::Policy* policy;
@@ -20,10 +20,14 @@ struct Setting {
   Planner planner() const { return {cluster, *policy, registry, most_messages}; }
 };
 
-// Runs `answer` for each task, in worker processes. It gets that process's network. What it throws becomes a
+// Gives the process's network, which is made only when first needed.
+using NetworkSource = std::function<Network&()>;
+
+// Runs `answer` for each task, in worker processes. What it throws becomes a
 // failure, with the code "too-large" or "refused". Throws Error if the cluster's network cannot be made.
-std::vector<verify::TaskResult> ask_workers(const Setting& setting, const std::vector<std::string>& labels,
-                                            const std::function<std::string(size_t task, Network&)>& answer);
+std::vector<verify::TaskResult> ask_workers(
+    const Scenario& scenario, const std::vector<std::string>& labels,
+    const std::function<std::string(size_t task, const NetworkSource&)>& answer);
 
 struct Prediction {
   rules::Choice choice;  // with its algorithm, and the parameters that differ from their defaults
@@ -34,14 +38,14 @@ struct Prediction {
 };
 
 // Each algorithm that can serve the call, with its default parameters.
-std::vector<rules::Choice> choices_for(const Setting& setting, const Call& call);
+std::vector<rules::Choice> choices_for(const Scenario& scenario, const Call& call);
 
 // Fastest first, and the skipped ones last.
-std::vector<Prediction> rank_choices(const Setting& setting, const Call& call,
+std::vector<Prediction> rank_choices(const Scenario& scenario, const Call& call,
                                      const std::vector<rules::Choice>& choices);
 
 // Writes the file. Throws Error.
-void draw_timeline(const Setting& setting, const Call& call, const rules::Choice& choice,
+void draw_timeline(const Scenario& scenario, const Call& call, const rules::Choice& choice,
                    const std::string& path);
 
 }  // namespace colltool::predict

@@ -18,10 +18,12 @@ using rules::Choice;
 
 constexpr double clear_gain = 1.05;  // beyond the tolerance of the simulation
 
+// Tries each algorithm, and then other parameters for the best few. The rules' own choice stays unless
+// another is clearly faster.
 class Search {
  public:
-  Search(const Setting& setting, Planner& planner, Network& network, const Call& call)
-      : setting_(setting), planner_(planner), network_(network), call_(call) {}
+  Search(const Scenario& scenario, Planner& planner, Network& network, const Call& call)
+      : scenario_(scenario), planner_(planner), network_(network), call_(call) {}
 
   Winner run() {
     constexpr double hope = 3;  // what other parameters may gain
@@ -29,7 +31,7 @@ class Search {
     const Choice usual = choice_of(planner_.default_for(call_));
     Winner best{usual, time_of(usual, INFINITY) / clear_gain};
     std::vector<Winner> entrants;
-    for (const Choice& choice : choices_for(setting_, call_)) {
+    for (const Choice& choice : choices_for(scenario_, call_)) {
       entrants.push_back({choice, time_of(choice, best.seconds * hope)});
       if (entrants.back().seconds < best.seconds) best = entrants.back();
     }
@@ -46,7 +48,7 @@ class Search {
  private:
   double time_of(const Choice& choice, double deadline) {
     try {
-      return simulate(planner_.plan(call_, planner_.resolve(call_, choice)).workload, setting_.cluster,
+      return simulate(planner_.plan(call_, planner_.resolve(call_, choice)).workload, scenario_.cluster,
                       network_, deadline);
     } catch (const Error&) {
       return INFINITY;  // Ranking one call names the reason.
@@ -59,13 +61,13 @@ class Search {
     const Choice& plain = winner.choice;
     const tune::Entrant entrant{plain,
                                 {},
-                                setting_.registry.find_component(plain.component)
+                                scenario_.registry.find_component(plain.component)
                                     ->find(call_.collective, plain.algorithm)
                                     ->parameter_list};
     std::set<std::string> tried;
     for (int pass = 0; pass < 2; ++pass) {
       for (const Choice& choice :
-           entrant.variants(winner.choice, call_.bytes, setting_.cluster.seating.ranks())) {
+           entrant.variants(winner.choice, call_.bytes, scenario_.cluster.seating.ranks())) {
         if (!tried.insert(selection::describe_choice(choice)).second) continue;
         const double seconds = time_of(choice, winner.seconds / any_gain);
         if (std::isfinite(seconds)) winner = {choice, seconds};
@@ -73,7 +75,7 @@ class Search {
     }
   }
 
-  const Setting& setting_;
+  const Scenario& scenario_;
   Planner& planner_;
   Network& network_;
   const Call& call_;
@@ -111,20 +113,20 @@ edit::Spans spans_of(std::span<const SweptCell> cells, const rules::Range& bytes
   return spans;
 }
 
-std::vector<SweptCell> sweep_level(const Setting& setting, rules::Level level,
+std::vector<SweptCell> sweep_level(const Scenario& scenario, rules::Level level,
                                    const std::vector<Collective>& collectives, const rules::Range& bytes,
                                    edit::RulesEditor& editor) {
   std::vector<SweptCell> cells;
   std::vector<std::string> labels;
   for (const Collective collective : collectives) {
-    for (const uint64_t size : sizes_to_try(collective, bytes, setting.cluster.seating.ranks())) {
+    for (const uint64_t size : sizes_to_try(collective, bytes, scenario.cluster.seating.ranks())) {
       cells.push_back({{.collective = collective, .bytes = size, .level = level}});
       labels.push_back(fmt::format("{} {} {}", name_of(level), name_of(collective), format_size(size)));
     }
   }
-  Planner planner = setting.planner();
-  const auto results = ask_workers(setting, labels, [&](size_t at, Network& network) {
-    const auto [choice, seconds] = find_winner(setting, planner, network, cells[at].call);
+  Planner planner = scenario.planner();
+  const auto results = ask_workers(scenario, labels, [&](size_t at, const NetworkSource& network) {
+    const auto [choice, seconds] = Search(scenario, planner, network(), cells[at].call).run();
     return json_text(nlohmann::json{choice.component, choice.algorithm, choice.parameters,
                                     choice.component.empty() ? 0 : seconds},
                      -1);
@@ -141,7 +143,8 @@ std::vector<SweptCell> sweep_level(const Setting& setting, rules::Level level,
     const auto end = std::find_if(
         first, cells.end(), [&](const SweptCell& cell) { return cell.call.collective != call.collective; });
     const rules::Range sizes = has_message_size(call.collective) ? bytes : rules::Range{};
-    editor.replace(call.collective, planner.facts_for(call), sizes, spans_of({first, end}, sizes));
+    for (const edit::Span& span : spans_of({first, end}, sizes))
+      editor.replace(call.collective, planner.facts_for(call), span.bytes, {span});
     first = end;
   }
   return cells;
@@ -149,11 +152,7 @@ std::vector<SweptCell> sweep_level(const Setting& setting, rules::Level level,
 
 }  // namespace
 
-Winner find_winner(const Setting& setting, Planner& planner, Network& network, const Call& call) {
-  return Search(setting, planner, network, call).run();
-}
-
-std::vector<SweptCell> sweep(Setting setting, const std::vector<selection::Policy::Layer>& layers,
+std::vector<SweptCell> sweep(Scenario scenario, const std::vector<selection::Policy::Layer>& layers,
                              const std::vector<Collective>& collectives, const rules::Range& bytes,
                              edit::RulesEditor& editor) {
   const auto policy_now = [&] {
@@ -162,17 +161,17 @@ std::vector<SweptCell> sweep(Setting setting, const std::vector<selection::Polic
     return std::make_unique<selection::Policy>(std::move(all));
   };
   std::vector<SweptCell> cells;
-  if (setting.cluster.seating.ranks_per_node > 1) {
+  if (scenario.cluster.seating.ranks_per_node > 1) {
     // A step's size differs from its call's, so all are swept.
-    const Cluster leaders = setting.cluster.with_one_rank_a_node();
+    const Cluster leaders = scenario.cluster.with_one_rank_a_node();
     const auto policy = policy_now();
-    cells = sweep_level({leaders, setting.registry, policy.get(), setting.most_messages,
-                         setting.seconds_for_a_plan, setting.progress},
+    cells = sweep_level({leaders, scenario.registry, policy.get(), scenario.most_messages,
+                         scenario.seconds_for_a_plan, scenario.progress},
                         rules::Level::inter_node, collectives, {}, editor);
   }
   const auto policy = policy_now();
-  setting.policy = policy.get();
-  std::ranges::copy(sweep_level(setting, rules::Level::global_communicator, collectives, bytes, editor),
+  scenario.policy = policy.get();
+  std::ranges::copy(sweep_level(scenario, rules::Level::global_communicator, collectives, bytes, editor),
                     std::back_inserter(cells));
   return cells;
 }

@@ -13,10 +13,6 @@ struct Winner {
   double seconds = INFINITY;
 };
 
-// Tries each algorithm, and then other parameters for the best few. The rules' own choice stays unless
-// another is clearly faster.
-Winner find_winner(const Setting& setting, Planner& planner, Network& network, const Call& call);
-
 struct SweptCell {
   Call call;
   Winner winner;
@@ -24,7 +20,7 @@ struct SweptCell {
 
 // First the level between nodes, and then whole calls with those rules. `layers` are the rules that stay in
 // effect below the editor's. Throws Error.
-std::vector<SweptCell> sweep(Setting setting, const std::vector<selection::Policy::Layer>& layers,
+std::vector<SweptCell> sweep(Scenario scenario, const std::vector<selection::Policy::Layer>& layers,
                              const std::vector<Collective>& collectives, const rules::Range& bytes,
                              edit::RulesEditor& editor);
 

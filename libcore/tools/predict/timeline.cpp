@@ -32,6 +32,7 @@ std::map<int, int> rows_of_ranks(const Seating& seating) {
   std::map<int, int> rows;
   for (int row = 0; row < std::min(most_rows / per_node, seating.nodes) * per_node; ++row)
     rows[row / per_node * seating.ranks_per_node + row % per_node] = row;
+  rows.erase(rows.lower_bound(seating.ranks()), rows.end());
   return rows;
 }
 

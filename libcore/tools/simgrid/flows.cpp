@@ -5,6 +5,7 @@
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
+#include <stdexcept>
 #include <unordered_map>
 
 #include "simgrid/platform.hpp"
@@ -31,7 +32,9 @@ class SimGridNetwork : public Network {
     cards_[from]->route_to(cards_[to], links, &route.latency);
     for (const simgrid::s4u::Link* link : links)
       route.bandwidth = std::min(route.bandwidth, link->get_bandwidth());
-    return route;
+    if (route.bandwidth > 0 && (!links.empty() || route.latency > 0)) return route;
+    throw std::runtime_error("there is no route with any bandwidth from " + cards_[from]->get_name() +
+                             " to " + cards_[to]->get_name());
   }
 
   void start(uint32_t flow, int from, int to, uint64_t bytes) override {

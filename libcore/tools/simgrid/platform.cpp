@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/NetZone.hpp>
@@ -102,11 +101,11 @@ void load(const PlatformFile& file) {
   if (write(copy, file.text.data(), file.text.size()) != std::ssize(file.text))
     throw std::runtime_error(file.path + ": there is no memory for a copy");
   const std::string name = "/proc/self/fd/" + std::to_string(copy);
-  s4u::Engine::set_config("path", std::filesystem::absolute(file.path).parent_path().string());
   try {
     s4u::Engine::get_instance()->load_platform(name);
   } catch (const std::exception& error) {
     std::string text = error.what();
+    text.resize(std::min(text.size(), text.find('\n')));
     const size_t at = text.find(name);
     throw std::runtime_error(file.path +
                              (at == std::string::npos ? ": " + text : text.substr(at + name.size())));

@@ -1,5 +1,6 @@
 // Mistakes that a program survives on the plain MPI.
 #include <stdexcept>
+#include <thread>
 
 #include "call.hpp"
 
@@ -60,6 +61,17 @@ const Case short_receiver("short_receiver", [] {
     require(class_of(code) == (is_short ? MPI_ERR_TRUNCATE : MPI_SUCCESS), "the bcast gave the wrong code");
     check_all_are_in_step();
   }
+});
+
+// Rank 0 comes late, so that one test finds both its send and its receive ended.
+const Case short_in_an_exchange("short_in_an_exchange", [] {
+  const WithHandler returning(MPI_ERRORS_RETURN);
+  std::vector<int> own(4), sums(4);
+  MPI_Barrier(comm);
+  if (rank == 0) std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  const int code = MPI_Allreduce(own.data(), sums.data(), rank == 0 ? 2 : 4, MPI_INT, MPI_SUM, comm);
+  require(rank != 0 || class_of(code) == MPI_ERR_TRUNCATE, "the allreduce gave the wrong code");
+  check_all_are_in_step();
 });
 
 const Case refused_at_the_root("refused_at_the_root", [] {
