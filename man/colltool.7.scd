@@ -102,6 +102,7 @@ If the ranks of a node give different sizes, all of them return. Those that lack
 their data get MPI_ERR_TRUNCATE, and later calls work. That includes a bcast with a
 receive count above the root's, which Open MPI lets pass; the message names the way
 round, *--mca disable bcast*. A rank that expects no bytes at all notices nothing.
+Where the data goes by messages, MPICH 4 may give the error to the handler of MPI_COMM_WORLD instead.
 
 As on the host MPI, ranks that name different roots or collectives may hang. So may
 ranks on several nodes whose sizes select different algorithms. *colltool run --check*

@@ -34,8 +34,8 @@ class Mistakes(MpiCase):
         words = " ".join(f"form={form} throwing_handler" for form in ("api_blocking", "api_nonblocking"))
         self.host(2, "comm=dup " + words, WITH_API)
 
-    def test_an_error_of_messages_stays_on_its_communicator(self):
-        self.served(2, "comm=dup short_in_an_exchange", rules=["collective: all, component: p2p"])
+    def test_a_truncation_among_several_messages_is_returned(self):
+        self.served(2, "short_in_an_exchange", rules=["collective: all, component: p2p"])
 
     def test_a_receiver_with_too_little_room(self):
         result = self.served(3, "short_receiver", timeout=60)
