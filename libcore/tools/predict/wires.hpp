@@ -1,8 +1,8 @@
 // Messages between nodes, while they wait for their cards and are on the links.
 //
-// SimGrid shares the links out anew whenever a flow starts or ends, which costs time for every flow. So things
-// that happen within a tolerance of one another happen to it at once, and equal messages between two cards are
-// then one flow. A message is given back the time by which it started early.
+// SimGrid shares the links out anew whenever a flow starts or ends, which costs time for every flow. So
+// things that happen within a tolerance of one another happen to it at once, and equal messages between two
+// cards are then one flow. A message is given back the time by which it started early.
 #pragma once
 
 #include <deque>
@@ -28,7 +28,8 @@ class Wires {
   void end(uint32_t id, double now, Left left) {
     const Flow& flow = flows_[id];
     for (const Message& message : flow.messages)
-      left(message.id, std::max(message.time, flow.start) + std::max(now - flow.start, flow.seconds_alone), flow.latency);
+      left(message.id, std::max(message.time, flow.start) + std::max(now - flow.start, flow.seconds_alone),
+           flow.latency);
     forget(id);
   }
 
