@@ -159,8 +159,8 @@ void wire_as_slurm_says(Cluster& cluster, const Wiring& wiring) {
   for (const std::string& node : network.nodes()) {
     const std::vector<std::string> switches = network.place_of(node).switches;
     std::vector<TreeGrower::Step> down;
-    for (auto name = switches.rbegin(); name != switches.rend(); ++name) {
-      if (!name->empty()) down.push_back({*name, wiring.taper});
+    for (const std::string& name : switches) {
+      if (!name.empty()) down.insert(down.begin(), {name, wiring.taper});
     }
     leaves[switches] = grower.add_node(down);
   }
