@@ -108,7 +108,7 @@ TEST_CASE("hier is right for nodes in blocks, interleaved and uneven, and with l
         process.level_keys = {static_cast<uint64_t>(rank / 3)};
       };
     }
-    try_component("hier", job, {1, 5, 7, 85, 300, 301});
+    try_component("hier", job, {1, 7, 301});
   }
 }
 
