@@ -115,7 +115,8 @@ A _TIME_ has a unit: *s*, *ms*, *us* or *ns*. A _RATE_ is in bits, as *100Gbps* 
 
 *--most-messages* _N_
 	Skip an algorithm that sends more, over all ranks; 1200000 by default. A million take from 2 seconds,
-	if the ranks keep in step, to about 30, and 300 MB. Up to four algorithms are simulated at once.
+	if the ranks keep in step, to about 30, and 300 MB. Up to four algorithms are simulated at once. One is also
+	skipped if planning all ranks would take over 5 seconds, and over 5 µs for each of these messages.
 
 *--timeout* _SECONDS_
 	How long a planner may take for one rank; 30 by default. One that crashes or hangs is skipped.

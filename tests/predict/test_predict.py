@@ -138,6 +138,10 @@ class Predict(harness.Case):
         self.assertIn("may round", reasons["swing_short"])
         self.assertGreater(self.seconds("--coll allreduce --bytes 8 --nodes 4 --algorithm swing_short --exact"), 2 * LATENCY)
 
+    def test_a_plan_that_walks_all_ranks_on_each_is_skipped_on_a_large_job(self):
+        line = "--coll allreduce --bytes 8 --nodes 4096 --ranks-per-node 64 --component p2p --algorithm ring --most-messages 900000"
+        self.assertRegex(self.predict(line, status=1)["skipped"][0]["reason"], "planning all ranks|more than 900000")
+
     def test_uneven_nodes_keep_their_alltoall_native(self):
         line = "--coll alltoall --bytes 8 --nodes 4 --ranks-per-node 8 --algorithm linear"
         self.assertEqual(self.predict(line)["default"]["algorithm"], "lanes")

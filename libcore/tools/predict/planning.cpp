@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ctime>
+#include <limits>
 #include <numeric>
 #include <set>
 
@@ -108,14 +110,22 @@ class Planner::Job {
   // By the least of three ranks, so that a ring on a large job need not be planned to be skipped.
   void refuse_if_hopeless() const {
     uint64_t least_sends = UINT64_MAX;
+    std::clock_t least_ticks = std::numeric_limits<std::clock_t>::max();
     for (const int64_t quarters : {1, 2, 3}) {
+      const std::clock_t start = std::clock();
       const plan::Plan plan =
           plan_of(static_cast<int>((problem_.ranks * quarters / 4 + quarters - 1) % problem_.ranks));
       const uint64_t sends = std::ranges::count(plan.steps, StepKind::send, &plan::Step::kind);
       least_sends = std::min(least_sends, sends);
+      least_ticks = std::min(least_ticks, std::clock() - start);
     }
     constexpr double doubt = 2;
     check_size(static_cast<double>(least_sends) * problem_.ranks / doubt, 0);
+    // A ring of a short vector sends little, but each rank's planner still walks all the way round.
+    constexpr double least_limit = 5, seconds_for_a_message = 5e-6;
+    const double seconds = static_cast<double>(least_ticks) / CLOCKS_PER_SEC * problem_.ranks;
+    if (seconds > std::max(least_limit, seconds_for_a_message * planner_.most_messages_))
+      throw plan::TooLarge(fmt::format("planning all ranks would take about {:.0f} s", seconds));
   }
 
   const selection::TeamFacts& facts_of(const plan::Subgroup& group) {
